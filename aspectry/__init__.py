@@ -1,0 +1,1 @@
+"""Rule knowledge base for review analysis."""

@@ -1,0 +1,1 @@
+"""Rule and query text, to and from an immutable model."""

@@ -1,0 +1,1 @@
+"""Corpora, matching, learning and analysis, with one API over them."""

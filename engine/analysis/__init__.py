@@ -1,0 +1,1 @@
+"""Which aspects move opinion, and which travel together."""

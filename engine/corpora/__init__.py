@@ -1,0 +1,1 @@
+"""Reviews from files, parsed once and kept as token columns."""

@@ -1,0 +1,96 @@
+"""Parsed texts as flat columns, which whole-corpus matching reads with numpy."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc
+
+Ints = NDArray[np.integer[Any]]
+Mask = NDArray[np.bool_]
+
+ATTRIBUTES = ("ORTH", "LOWER", "SHAPE", "LEMMA", "POS", "TAG", "DEP", "MORPH")
+
+
+@dataclass(frozen=True, eq=False)
+class Tokens:
+    """The tokens of many documents, end to end.
+
+    Tokens that agree in every attribute share a *form*. Forms are far fewer than tokens, so a
+    condition is tested once for each form and then looked up.
+    """
+
+    values: Mapping[str, Sequence[str]]  # attribute -> its distinct strings
+    codes: Mapping[str, Ints]  # attribute -> for each form, an index into `values`
+    form: Ints  # for each token
+    head: Ints  # for each token, the index of its head; a root is its own head
+    offset: Ints  # for each token, its first code point in its document's text
+    bounds: Ints  # document d is the tokens bounds[d]:bounds[d + 1]
+
+    @classmethod
+    def from_docs(cls, docs: Iterable[Doc]) -> Tokens:
+        docs = list(docs)
+        tables = [doc.to_array([*ATTRIBUTES, "HEAD", "IDX"]) for doc in docs if len(doc)]
+        table = np.concatenate([np.empty((0, len(ATTRIBUTES) + 2), np.uint64), *tables])
+        values, columns = {}, {}
+        form = np.zeros(len(table), np.int64)
+        for attribute, column in zip(ATTRIBUTES, table.T, strict=False):
+            hashes, columns[attribute] = np.unique(column, return_inverse=True)
+            values[attribute] = [docs[0].vocab.strings[key] for key in hashes.tolist()]
+            form = np.unique(form * len(hashes) + columns[attribute], return_inverse=True)[1]
+        first = np.unique(form, return_index=True)[1]
+        return cls(
+            values,
+            {attribute: column[first].astype(np.int32) for attribute, column in columns.items()},
+            form.astype(np.int32),
+            (table[:, -2].astype(np.int64) + np.arange(len(table))).astype(np.int32),
+            table[:, -1].astype(np.int32),
+            np.cumsum([0, *map(len, docs)]),
+        )
+
+    def __len__(self) -> int:
+        return len(self.form)
+
+    @property
+    def documents(self) -> int:
+        return len(self.bounds) - 1
+
+    def column(self, attribute: str, tokens: Ints | slice = slice(None)) -> Ints:
+        """For each of `tokens`, an index into `values[attribute]`."""
+        return self.codes[attribute][self.form[tokens]]
+
+    def strings(self, attribute: str, tokens: Ints | slice) -> list[str]:
+        values = self.values[attribute]
+        return [values[code] for code in self.column(attribute, tokens).tolist()]
+
+    def document_of(self, tokens: Ints) -> Ints:
+        return np.searchsorted(self.bounds, tokens, side="right") - 1
+
+    def characters(self, start: Ints, end: Ints) -> tuple[Ints, Ints]:
+        """Where the token spans `start:end` lie in their documents' texts."""
+        last = end - 1
+        return self.offset[start], self.offset[last] + self._lengths[self.column("ORTH", last)]
+
+    @cached_property
+    def _lengths(self) -> Ints:
+        return np.fromiter(map(len, self.values["ORTH"]), np.int32)
+
+    @cached_property
+    def sentence(self) -> Ints:
+        """For each token, the number of its sentence: one parse tree, in one piece."""
+        root = self.head
+        while not np.array_equal(higher := root[root], root):
+            root = higher
+        return np.cumsum(np.diff(root, prepend=root[:1]) != 0, dtype=np.int32)
+
+    @cached_property
+    def sentence_bounds(self) -> Ints:
+        """Sentence s is the tokens sentence_bounds[s]:sentence_bounds[s + 1]."""
+        return np.concatenate([[0], np.cumsum(np.bincount(self.sentence))])

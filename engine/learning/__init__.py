@@ -1,0 +1,1 @@
+"""Gold data, its measures, and the learners of extraction rules."""

@@ -1,0 +1,1 @@
+"""Rules compiled to DependencyMatcher patterns, and the matchers that run them."""

@@ -1,0 +1,1 @@
+"""Synthetic reviews with known planted effects."""

@@ -1,0 +1,1 @@
+"""Knowledge as RDF: the vocabulary, the store, queries and the shipped packs."""

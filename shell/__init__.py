@@ -1,0 +1,1 @@
+"""The command line, the REPL, the language server and the report."""
