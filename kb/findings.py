@@ -1,0 +1,115 @@
+"""What an analysis found, as plain values. None means no value, and a `note` then says why."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Method = Literal["default", "paper"]
+Polarity = Literal["negative", "objective", "positive"]
+Effect = Literal["negative", "positive", "none"]
+
+
+@dataclass(frozen=True)
+class CutPoint:
+    """The log odds of `tag` or worse for a review with no aspect: a constant of Table 2."""
+
+    tag: Polarity
+    coef: float
+    se: float
+    z: float
+    p: float
+
+
+@dataclass(frozen=True)
+class AspectEffect:
+    """How often an aspect comes up and how it moves opinion; odds over 1 lean negative."""
+
+    aspect: str
+    reviews: int
+    frequency: float  # of all reviews (equation 3)
+    negative_share: float | None = None  # of this aspect's reviews
+    objective_share: float | None = None
+    positive_share: float | None = None
+    negative_frequency: float | None = None  # of all negative reviews (equation 4)
+    objective_frequency: float | None = None
+    positive_frequency: float | None = None
+    coef: float | None = None
+    se: float | None = None
+    z: float | None = None
+    p: float | None = None
+    p_adjusted: float | None = None  # the one that decides `effect`
+    odds_ratio: float | None = None
+    ci_low: float | None = None
+    ci_high: float | None = None
+    effect: Effect = "none"
+    note: str | None = None
+
+
+@dataclass(frozen=True)
+class Edge:
+    """A link of the averaged network. Its arrow means nothing unless `directed`."""
+
+    source: str
+    target: str
+    strength: float  # the share of bootstraps that hold the link
+    confidence: float  # the share of those in which it points this way
+    directed: bool
+    sign: Literal["positive", "negative"]  # negative: the two crowd each other out
+
+
+@dataclass(frozen=True)
+class TripleMeasure:
+    """The reviews that mention all three aspects of a triple, and what the network says of it."""
+
+    first: str
+    middle: str
+    last: str
+    connection: Literal["chain", "common cause", "common effect"]
+    mined: bool
+    reviews: int
+    polarity: Polarity | None  # their commonest tag
+    share: float | None  # of that tag among them (equation 5)
+    lift: float | None  # `share` over that tag's share of all reviews
+    negative_share: float | None
+    identified: bool  # the data tell both arrows, and they point as written
+    positive_links: bool  # both links are in the network and positive
+    supported: bool  # the network has this shape, or one that the data cannot tell from it
+    note: str | None = None
+
+
+@dataclass(frozen=True)
+class ProbabilityTable:
+    """P(aspect | length band, parents), a value for each state; the last parent varies fastest."""
+
+    aspect: str
+    parents: tuple[str, ...]
+    probabilities: tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class LengthBand:
+    """The reviews of `shortest` to `longest` words, which the network compares with each other."""
+
+    shortest: int
+    longest: int
+    share: float
+
+
+@dataclass(frozen=True)
+class Findings:
+    """Everything that one analysis of one set of reviews found."""
+
+    method: Method
+    seed: int
+    reviews: int
+    negative: int
+    objective: int
+    positive: int
+    groups: int | None = None
+    concordance: float | None = None  # the share of differently tagged pairs put in order
+    cut_points: tuple[CutPoint, ...] = ()
+    aspects: tuple[AspectEffect, ...] = ()
+    edges: tuple[Edge, ...] = ()
+    triples: tuple[TripleMeasure, ...] = ()
+    bands: tuple[LengthBand, ...] = ()
+    tables: tuple[ProbabilityTable, ...] = ()
+    notes: tuple[str, ...] = ()
