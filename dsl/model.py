@@ -1,0 +1,255 @@
+"""What rule files say, as immutable values. Equality ignores layout and comments."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+
+Attribute = Literal["text", "lower", "lemma", "word", "pos", "tag", "dep", "morph", "shape"]
+Relation = Literal["head of", "ancestor of", "sibling of", "before"]
+Connection = Literal["chain", "common cause", "common effect"]
+Polarity = Literal["negative", "objective", "positive"]
+
+SIDES = ("left", "right")  # stand in for a label where a span grows over its neighbours
+
+
+@dataclass(frozen=True)
+class Test:
+    """A token's attribute is among some values and lexicons, or fits a regular expression."""
+
+    attribute: Attribute
+    values: frozenset[str] = frozenset()
+    lexicons: frozenset[str] = frozenset()
+    regex: str | None = None
+    negated: bool = False
+
+
+@dataclass(frozen=True)
+class Condition:
+    """Holds when any of its tests does."""
+
+    tests: tuple[Test, ...]
+
+
+@dataclass(frozen=True)
+class Node:
+    """A named token that meets all its conditions. Each `_` is named `_1`, `_2` and so on."""
+
+    name: str
+    conditions: tuple[Condition, ...] = ()
+
+
+@dataclass(frozen=True)
+class Link:
+    """Two nodes in a relation. Labels are the target's; a distance is a limit in tokens."""
+
+    source: str
+    relation: Relation
+    target: str
+    labels: frozenset[str] = frozenset()
+    distance: int | None = None
+
+
+@dataclass(frozen=True)
+class Argument:
+    """A node that a pattern takes or is given."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class Call:
+    """A use of a named pattern."""
+
+    pattern: str
+    arguments: tuple[Argument, ...]
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Alternative branches, of which one must match."""
+
+    branches: tuple[Block, ...]
+
+
+@dataclass(frozen=True)
+class Block:
+    """Facts that hold together, with the parts that must be absent and those that may be."""
+
+    nodes: tuple[Node, ...] = ()
+    links: tuple[Link, ...] = ()
+    calls: tuple[Call, ...] = ()
+    either: tuple[Choice, ...] = ()
+    unless: tuple[Block, ...] = ()
+    maybe: tuple[Block, ...] = ()
+
+    def __and__(self, other: Block) -> Block:
+        """The block in which both hold."""
+        conditions: dict[str, tuple[Condition, ...]] = {}
+        for node in self.nodes + other.nodes:
+            conditions[node.name] = conditions.get(node.name, ()) + node.conditions
+        return Block(
+            tuple(Node(*item) for item in conditions.items()),
+            self.links + other.links,
+            self.calls + other.calls,
+            self.either + other.either,
+            self.unless + other.unless,
+            self.maybe + other.maybe,
+        )
+
+    def walk(self) -> Iterator[Block]:
+        """This block and every block inside it."""
+        yield self
+        branches = (branch for choice in self.either for branch in choice.branches)
+        for inner in (*branches, *self.unless, *self.maybe):
+            yield from inner.walk()
+
+
+@dataclass(frozen=True)
+class Growth:
+    """A step from a token along a dependency label, or to the `left` or `right`."""
+
+    label: str
+    conditions: tuple[Condition, ...] = ()
+
+
+@dataclass(frozen=True)
+class Extract:
+    """Makes a mention of the span that covers some nodes, grown and spread as told."""
+
+    nodes: tuple[Argument, ...]
+    growths: tuple[Growth, ...] = ()
+    spreads: tuple[Growth, ...] = ()
+    aspect: str | None = None
+    implicit: bool = False
+
+
+@dataclass(frozen=True)
+class Veto:
+    """Removes the mentions that hold a node: all, or those of one aspect."""
+
+    node: str
+    aspect: str | None = None
+
+
+@dataclass(frozen=True)
+class Opinion:
+    """Scores an opinion word, outright or from a lexicon; ties it to a target; or both."""
+
+    node: str
+    score: float | None = None
+    lexicon: str | None = None
+    target: str | None = None
+    weight: float = 1.0
+
+
+@dataclass(frozen=True)
+class Scale:
+    """Multiplies the score of an opinion word: negation, intensity and contrast."""
+
+    node: str
+    factor: float
+
+
+Action = Extract | Veto | Opinion | Scale
+
+
+@dataclass(frozen=True)
+class Example:
+    """An `expect` or `reject` line. Square brackets in its text mark spans."""
+
+    text: str
+    expected: bool = True
+    polarity: Polarity | None = None
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A word or phrase of a lexicon."""
+
+    word: str
+    score: float | None = None
+
+
+@dataclass(frozen=True)
+class Definition:
+    """Something named in a rule file, with its text as typed and whatever stands above it."""
+
+    name: str
+    comment: str = field(default="", compare=False, repr=False, kw_only=True)
+    source: str = field(default="", compare=False, repr=False, kw_only=True)
+    preamble: str = field(default="", compare=False, repr=False, kw_only=True)
+
+    @property
+    def keyword(self) -> str:
+        return type(self).__name__.lower()
+
+    @property
+    def key(self) -> str:
+        """What tells it from every other definition, such as `rule/pricey`."""
+        return f"{self.keyword}/{self.name}"
+
+
+@dataclass(frozen=True)
+class Lexicon(Definition):
+    """A named set of words and phrases."""
+
+    entries: frozenset[Entry] = frozenset()
+
+
+@dataclass(frozen=True)
+class Aspect(Definition):
+    """A thing that reviewers judge. Keywords name it, and clues imply it."""
+
+    keywords: frozenset[str] = frozenset()
+    clues: frozenset[str] = frozenset()
+    parent: str | None = None
+    examples: tuple[Example, ...] = ()
+
+
+@dataclass(frozen=True)
+class Pattern(Definition):
+    """A reusable block. Nodes other than its parameters are its own."""
+
+    parameters: tuple[Argument, ...] = ()
+    body: Block = Block()
+
+
+@dataclass(frozen=True)
+class Rule(Definition):
+    """A dependency pattern, and what to do wherever it matches."""
+
+    body: Block = Block()
+    actions: tuple[Action, ...] = ()
+    examples: tuple[Example, ...] = ()
+    priority: int = 0
+    off: bool = False
+
+
+@dataclass(frozen=True)
+class Triple(Definition):
+    """Three aspects that reviews mention together. A chain runs from first to last."""
+
+    first: str
+    middle: str
+    last: str
+    connection: Connection
+    off: bool = False
+
+    @property
+    def aspects(self) -> tuple[str, str, str]:
+        return self.first, self.middle, self.last
+
+
+@dataclass(frozen=True)
+class RuleFile:
+    """The definitions of one file, in order, and the text after the last."""
+
+    name: str
+    definitions: tuple[Definition, ...] = ()
+    tail: str = ""
+
+    @property
+    def text(self) -> str:
+        return "".join(each.preamble + each.source for each in self.definitions) + self.tail
