@@ -47,3 +47,26 @@ class AspectMatrix:
     def nested(self, one: str, other: str) -> bool:
         """Whether one aspect is part of the other, so that their link is mere logic."""
         return one in self.ancestors(other) or other in self.ancestors(one)
+
+
+@dataclass(frozen=True, eq=False)
+class DistinctRows:
+    """Reviews that look alike to a model, counted once: all the speed of the statistics."""
+
+    examples: NDArray[np.intp]  # a review for each row
+    row: NDArray[np.intp]  # the row of each review
+    counts: NDArray[np.intp]
+
+
+def distinct_rows(present: NDArray[np.bool_], *codes: NDArray[np.integer]) -> DistinctRows:
+    """Rows with the same codes and aspects, sorted by the first code."""
+    key = np.zeros(len(present), np.int64)
+    for part in (*codes, *np.packbits(present, axis=1).T):
+        size = int(part.max()) + 1
+        if int(key.max()) * size >= 2**62:
+            key = np.unique(key, return_inverse=True)[1]
+        key = key * size + part.astype(np.int64)
+    _, row, counts = np.unique(key, return_inverse=True, return_counts=True)
+    examples = np.empty(len(counts), np.intp)
+    examples[row] = np.arange(len(row))
+    return DistinctRows(examples, row, counts)

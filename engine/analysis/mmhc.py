@@ -1,0 +1,143 @@
+"""Max-min hill climbing (Tsamardinos, Brown and Aliferis 2006), with bnlearn's tie-breaking.
+
+A graph is a list with a set of aspects for each node: its neighbours, or its parents.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+from .samples import Samples, members
+
+Graph = list[int]
+
+TOLERANCE = 1.5e-8  # equivalent arcs score alike but for rounding, and the first must win
+
+
+def skeleton(samples: Samples, sample: int, nested: Sequence[int]) -> Graph:
+    """MMPC: the pairs that no set of either one's neighbours makes independent."""
+    found = [_neighbours(samples, sample, node, nested) for node in range(samples.aspects)]
+    return [
+        sum(1 << other for other in members(others) if found[other] >> node & 1)
+        for node, others in enumerate(found)
+    ]
+
+
+def _neighbours(samples: Samples, sample: int, node: int, nested: Sequence[int]) -> int:
+    """Admits the candidate whose weakest association is strongest, and tests all again given it.
+
+    An aspect is neither linked to its own parent or child, nor tested given one.
+    """
+    p_values, alpha, bit = samples.p_values, samples.alpha, 1 << node
+    alive = {
+        other: p
+        for other in range(samples.aspects)
+        if not (nested[node] | bit) >> other & 1
+        and (p := p_values(bit | 1 << other, 0)[sample]) <= alpha
+    }
+    waiting = list(alive)
+    subsets = [0]  # of those admitted, with room for one more
+    while waiting:
+        newest = min(waiting, key=alive.__getitem__)
+        conditions = [subset | 1 << newest for subset in subsets]
+        for other, weakest in list(alive.items()):
+            pair, barred = bit | 1 << other, nested[other] | 1 << other
+            for given in conditions:
+                if not given & barred and (p := p_values(pair, given)[sample]) > weakest:
+                    alive[other] = weakest = p
+                    if p > alpha:
+                        del alive[other]
+                        break
+        subsets += [given for given in conditions if given.bit_count() < samples.most_conditions]
+        waiting = [other for other in waiting if other != newest and other in alive]
+    return sum(1 << other for other in alive)
+
+
+class Climber:
+    """Greedy search for the best-scoring acyclic graph within a skeleton."""
+
+    def __init__(self, samples: Samples, sample: int, allowed: Graph, order: Sequence[int]) -> None:
+        self.scores, self.sample, self.size = samples.scores, sample, len(allowed)
+        self.arcs = [(a, b) for a in order for b in order if allowed[a] >> b & 1]
+        self.allowed = allowed
+        self._gains: dict[tuple[int, int], dict[int, float]] = {}
+
+    def climb(self, start: Graph | None = None) -> Graph:
+        """Adds, drops or turns the arc that gains most, until none gains."""
+        parents = list(start or [0] * self.size)
+        gains = [self._toggles(node, each) for node, each in enumerate(parents)]
+        while True:
+            best, move = TOLERANCE, None
+            for a, b in self.arcs:
+                if gains[b][a] > best and not parents[b] >> a & 1 and not _descends(parents, a, b):
+                    best, move = gains[b][a] + TOLERANCE, [(a, b)]
+            held = [(a, b) for a, b in self.arcs if parents[b] >> a & 1]
+            for a, b in held:
+                if gains[b][a] > best:
+                    best, move = gains[b][a] + TOLERANCE, [(a, b)]
+            for a, b in held:
+                gain = gains[b][a] + gains[a][b]
+                if gain > best and not any(_descends(parents, p, a) for p in members(parents[b])):
+                    best, move = gain + TOLERANCE, [(a, b), (b, a)]
+            if move is None:
+                return parents
+            for a, b in move:
+                parents[b] ^= 1 << a
+                gains[b] = self._toggles(b, parents[b])
+
+    def escape(self, parents: Graph) -> Graph:
+        """Climbs on from equivalent graphs: a plain climb often stalls beside a common effect."""
+        for start in self._equivalents(parents):
+            reached = self.climb(start)
+            if reached != start:
+                return self.escape(reached)
+        return parents
+
+    def _equivalents(self, parents: Graph) -> Iterator[Graph]:
+        """The graphs with one covered arc turned, which score the same."""
+        for a, b in self.arcs:
+            if parents[b] == parents[a] | 1 << a:
+                turned = list(parents)
+                turned[a], turned[b] = parents[a] | 1 << b, parents[a]
+                yield turned
+
+    def _toggles(self, node: int, parents: int) -> dict[int, float]:
+        """What adding or dropping each allowed parent gains."""
+        if (node, parents) not in self._gains:
+            now = self.scores(node, parents)[self.sample]
+            self._gains[node, parents] = {
+                other: self.scores(node, parents ^ 1 << other)[self.sample] - now
+                for other in members(self.allowed[node])
+            }
+        return self._gains[node, parents]
+
+
+def _descends(parents: Graph, node: int, ancestor: int) -> bool:
+    seen, frontier = 0, parents[node]
+    while frontier and not frontier >> ancestor & 1:
+        seen |= frontier
+        for each in members(frontier):
+            frontier |= parents[each]
+        frontier &= ~seen
+    return bool(frontier)
+
+
+def compelled(parents: Graph) -> Graph:
+    """The arcs that every equivalent graph shares: common effects, closed under Meek's rules."""
+    near = list(parents)
+    arcs = [(a, b) for b, each in enumerate(parents) for a in members(each)]
+    for a, b in arcs:
+        near[a] |= 1 << b
+    fixed = [sum(1 << a for a in members(each) if each & ~near[a] != 1 << a) for each in parents]
+
+    def follows(a: int, b: int) -> bool:
+        beside = members(fixed[b] & near[a] & ~fixed[a])
+        return (
+            bool(fixed[a] & ~near[b])
+            or any(fixed[c] >> a & 1 for c in members(fixed[b]))
+            or any(not near[c] >> d & 1 for c, d in combinations(beside, 2))
+        )
+
+    while settled := [(a, b) for a, b in arcs if not fixed[b] >> a & 1 and follows(a, b)]:
+        for a, b in settled:
+            fixed[b] |= 1 << a
+    return fixed

@@ -1,0 +1,65 @@
+from itertools import combinations, permutations
+
+import numpy as np
+import pytest
+
+from aspectry.engine.analysis.mmhc import Climber, compelled, skeleton
+from aspectry.engine.analysis.samples import Samples, members
+
+
+def unsampled(reference):
+    return Samples(reference.matrix.present, 0, np.random.default_rng(0))
+
+
+def climbed(samples):
+    allowed = skeleton(samples, 0, [0] * samples.aspects)
+    return Climber(samples, 0, allowed, range(samples.aspects)).climb()
+
+
+def named(reference, graph):
+    names = reference.matrix.aspects
+    return {(names[a], names[b]) for b, each in enumerate(graph) for a in members(each)}
+
+
+def test_chi_square_tests_match_bnlearn(reference):
+    samples = unsampled(reference)
+    bits = {name: 1 << index for index, name in enumerate(reference.matrix.aspects)}
+    for test in reference.table("ci_tests").itertuples():
+        pair, given = bits[test.x] | bits[test.y], sum(bits[name] for name in test.z.split())
+        assert samples.chi_square(pair, given)[0] == pytest.approx(test.statistic, abs=1e-9)
+        assert samples.p_values(pair, given)[0] == pytest.approx(test.p, rel=1e-9, abs=0)
+
+
+def test_the_skeleton_matches_bnlearn(reference):
+    samples = unsampled(reference)
+    found = named(reference, skeleton(samples, 0, [0] * samples.aspects))
+    assert set(map(frozenset, found)) == set(map(frozenset, reference.arcs("mmpc_skeleton")))
+
+
+def test_arcs_scores_and_equivalence_class_match_bnlearn(reference):
+    samples = unsampled(reference)
+    parents = climbed(samples)
+    arcs = named(reference, parents)
+    assert arcs == reference.arcs("mmhc_arcs")
+    scores = [samples.scores(node, each)[0] for node, each in enumerate(parents)]
+    assert scores == pytest.approx(list(reference.table("mmhc_bic").bic), abs=1e-9)
+    either_way = {(b, a) for a, b in arcs - named(reference, compelled(parents))}
+    assert arcs | either_way == reference.arcs("mmhc_cpdag")
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_compelled_arcs_are_those_that_all_equivalent_graphs_share(seed):
+    random = np.random.default_rng(seed)
+    arcs = {pair for pair in combinations(range(5), 2) if random.random() < 0.6}
+
+    def colliders(graph):
+        meeting = ((a, b, c) for a, b in graph for c, d in graph if b == d and a < c)
+        return {(a, b, c) for a, b, c in meeting if (a, c) not in arcs}
+
+    def parents(graph):
+        return [sum(1 << a for a, b in graph if b == node) for node in range(5)]
+
+    orders = permutations(range(5))
+    graphs = ({tuple(sorted(arc, key=order.index)) for arc in arcs} for order in orders)
+    shared = set.intersection(*(g for g in graphs if colliders(g) == colliders(arcs)))
+    assert compelled(parents(arcs)) == parents(shared)
