@@ -4,15 +4,22 @@ from pathlib import Path
 
 from .errors import AspectryError
 
-# Left to choose freely, the detector takes Windows-1252 for its neighbours and garbles accents.
+# In order of preference. Left to choose freely, the detector takes Windows-1252 for its
+# neighbours and garbles accents.
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
-def decode(data: bytes, name: str | Path) -> str:
-    """The text in `data`, without a byte-order mark. `name` is for the error message."""
+def encoding_of(data: bytes, name: str | Path) -> str:
+    """The codec that reads `data` and drops a byte-order mark. `name` is for the error message."""
     from charset_normalizer import from_bytes
 
-    best = from_bytes(data, cp_isolation=ENCODINGS, threshold=1.0).best()
-    if best is None:
-        raise AspectryError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252.")
-    return str(best)
+    fits = from_bytes(data, cp_isolation=ENCODINGS, threshold=float("inf"))
+    for encoding in ENCODINGS:
+        if any(encoding in fit.could_be_from_charset and "\0" not in str(fit) for fit in fits):
+            return encoding.replace("utf_8", "utf_8_sig")
+    raise AspectryError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
+
+
+def decode(data: bytes, name: str | Path) -> str:
+    """The text in `data`, without a byte-order mark."""
+    return data.decode(encoding_of(data, name))

@@ -85,6 +85,13 @@ def describe(name: str | Path) -> ModelInfo | None:
         raise _damaged(folder, error) from error
 
 
+def require(name: str | Path) -> ModelInfo:
+    """As `describe`, but fetches a pipeline that is not here."""
+    info = describe(locate(name))
+    assert info
+    return info
+
+
 def load(name: str | Path) -> Language:
     """The pipeline without its entity recogniser, tuned for speed. Loaded once in a process."""
     folder = locate(name)

@@ -1,0 +1,1 @@
+"""Review files as people have them, to batches of clean reviews."""

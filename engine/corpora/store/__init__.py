@@ -1,0 +1,1 @@
+"""Reviews and their parses on disk, in a knowledge base's corpora folder."""

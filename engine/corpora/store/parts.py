@@ -1,0 +1,100 @@
+"""A part's file: an Arrow table with a row for each review."""
+
+import hashlib
+import zlib
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from ....dsl.errors import AspectryError
+from .index import CorpusInfo, Part, replacing
+
+CELL = "cell:"  # before the names of the user's own columns, which follow these:
+FIELDS = {
+    "text": pa.string(),
+    "id": pa.string(),
+    "key": pa.uint64(),  # hash of the text, by which its parse is found
+    "row": pa.uint64(),  # hash of the whole row, by which it is known when added again
+    "empty": pa.uint8(),
+    "repeated": pa.uint8(),
+    "foreign": pa.uint8(),
+    "rating": pa.float64(),
+    "tag": pa.int8(),
+    "day": pa.int64(),  # as numpy's datetime64[D]
+}
+
+
+def path_of(folder: Path, part: Part) -> Path:
+    return folder / "reviews" / f"{part.digest}.arrow"
+
+
+def write_batches(path: Path, batches: Iterable[pa.RecordBatch]) -> int:
+    """Returns the number of rows."""
+    rows, writer = 0, None
+    with replacing(path) as file:
+        for batch in batches:
+            writer = writer or pa.ipc.new_stream(file, batch.schema)
+            writer.write_batch(batch)
+            rows += len(batch)
+        if writer:
+            writer.close()
+    return rows
+
+
+def read_batches(path: Path) -> Iterator[pa.RecordBatch]:
+    with pa.OSFile(str(path)) as file:
+        if file.size():
+            yield from pa.ipc.open_stream(file)
+
+
+def numbers(column: Any) -> NDArray[Any]:
+    """A numeric column. Arrow's own to_numpy would import pandas."""
+    array = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
+    return np.from_dlpack(array)
+
+
+def read_numbers(paths: Iterable[Path], field: str) -> NDArray[np.uint64]:
+    """One field of hashes, without holding the texts in memory."""
+    columns = (numbers(batch[field]).copy() for path in paths for batch in read_batches(path))
+    return np.concatenate([np.empty(0, np.uint64), *columns])
+
+
+def seal(folder: Path, draft: Path, info: CorpusInfo, origin: str) -> Part:
+    """Names a finished file for its content."""
+    digest, checksum = hashlib.sha256(), 0
+    for block in _blocks(draft):
+        digest.update(block)
+        checksum = zlib.crc32(block, checksum)
+    part = Part(info, digest.hexdigest()[:24], checksum, origin)
+    draft.replace(path_of(folder, part))
+    return part
+
+
+def is_intact(folder: Path, part: Part) -> bool:
+    checksum, path = 0, path_of(folder, part)
+    for block in _blocks(path) if path.is_file() else ():
+        checksum = zlib.crc32(block, checksum)
+    return checksum == part.checksum
+
+
+def check(folder: Path, part: Part) -> Path:
+    """The part's file, if it is as it was written."""
+    if not is_intact(folder, part):
+        raise AspectryError(
+            f'The reviews of the corpus "{part.info.name}" are damaged ({path_of(folder, part)}).\n'
+            "Add its file again, or remove the corpus."
+        )
+    return path_of(folder, part)
+
+
+def read_table(folder: Path, part: Part) -> pa.Table:
+    return pa.ipc.open_stream(check(folder, part).read_bytes()).read_all()
+
+
+def _blocks(path: Path) -> Iterator[bytes]:
+    with path.open("rb") as file:
+        yield from iter(lambda: file.read(1 << 20), b"")
