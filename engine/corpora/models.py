@@ -98,12 +98,19 @@ def load(name: str | Path) -> Language:
     return _load(folder, _fingerprint(folder))
 
 
+def unload() -> None:
+    """Lets go of the loaded pipelines, with every word that they have met."""
+    _load.cache_clear()
+
+
 @lru_cache(maxsize=4)
 def _load(folder: Path, fingerprint: str) -> Language:
     import spacy
+    from thinc.api import Model, NumpyOps
 
     try:
-        nlp = spacy.load(folder, exclude=["ner", "senter"])
+        unused = spacy.util.load_config(folder / "config.cfg")["nlp"].get("disabled", [])
+        nlp = spacy.load(folder, exclude=["ner", *unused])
     except Exception as error:  # each component fails in its own way
         raise _damaged(folder, error) from error
     if not any("token.dep" in nlp.get_pipe_meta(pipe).assigns for pipe in nlp.pipe_names):
@@ -111,6 +118,12 @@ def _load(folder: Path, fingerprint: str) -> Language:
             f"The spaCy pipeline in {folder} has no dependency parser, which rules need.\n"
             f"Choose one that has, such as {DEFAULT_MODELS['en']}."
         )
+    ops = NumpyOps(use_blis=False)  # numpy's BLAS knows newer processors than BLIS does
+    for _, pipe in nlp.pipeline:
+        if isinstance(model := getattr(pipe, "model", None), Model) and model.ops.name == "numpy":
+            for node in model.walk():
+                node.ops = ops
+    nlp.batch_size = 32  # larger batches fall out of the processor's cache
     return nlp
 
 

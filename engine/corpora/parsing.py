@@ -6,17 +6,25 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from itertools import chain, islice
 from multiprocessing import Pipe
 from pathlib import Path
-from threading import Thread
-from typing import Any, Protocol, TypeVar
+from threading import Lock, Thread
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from ...dsl.errors import AspectryError
 from . import models
+from .splicing import concatenate
 from .tokens import Tokens
 
+if TYPE_CHECKING:
+    from spacy.language import Language
+
+AT_ONCE = 120_000  # characters, which bounds the memory that the network needs
 FEW = 4  # batches that one process parses sooner than a pool can start
+MOST_WORDS = 200_000  # in a pipeline's vocabulary; it is then loaded anew, to keep memory flat
+_ONE_AT_A_TIME = Lock()  # a Dask worker may have several threads, but has one pipeline
 ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "BLIS")}
 
 
@@ -30,7 +38,14 @@ B = TypeVar("B", bound=HasTexts)
 
 def parse_texts(texts: Iterable[str], model: str | Path) -> Tokens:
     """Parses in this process. Document i is text i."""
-    return Tokens.from_docs(models.load(model).pipe(texts, batch_size=32))
+    with _ONE_AT_A_TIME:
+        nlp = models.load(model)
+        annotate = _annotator(nlp)
+        parts = [annotate(batch) for batch in _bounded(texts)]
+        if len(nlp.vocab) > MOST_WORDS:  # spaCy never forgets a word
+            models.unload()
+            _annotator.cache_clear()
+    return parts[0] if len(parts) == 1 else concatenate(parts)
 
 
 def parse_shard(texts: Sequence[str], model: str | Path, identity: str) -> Tokens:
@@ -69,6 +84,26 @@ def parse_batches(
                 batch, future = pending.popleft()
                 yield batch, future.result()
         yield from ((batch, future.result()) for batch, future in pending)
+
+
+def _bounded(texts: Iterable[str]) -> Iterator[list[str]]:
+    batch, size = [], 0
+    for text in texts:
+        if size > AT_ONCE:
+            yield batch
+            batch, size = [], 0
+        batch.append(text)
+        size += len(text)
+    yield batch
+
+
+@lru_cache(maxsize=4)
+def _annotator(nlp: "Language") -> Callable[[Sequence[str]], Tokens]:
+    from .annotator import Annotator, is_supported
+
+    if is_supported(nlp):
+        return Annotator(nlp)
+    return lambda texts: concatenate([Tokens.from_docs(nlp.pipe(texts))])
 
 
 def _identity(model: str | Path) -> str:

@@ -1,0 +1,58 @@
+"""spaCy's convolutional token encoder, for inference only: the same sums with less copying."""
+
+from typing import Any
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+
+BLOCK = 256  # rows whose products stay in the processor's cache
+
+
+class Encoder:
+    """MaxoutWindowEncoder.v2 with a window of one: x += LayerNorm(Maxout([left, x, right]))."""
+
+    def __init__(self, model: Any) -> None:
+        nodes = list(model.walk(order="dfs_pre"))
+        maxouts = [node for node in nodes if node.name == "maxout"]
+        norms = [node for node in nodes if node.name == "layernorm"]
+        self.pad = model.attrs["pad"]
+        self.layers = [_Layer(*pair) for pair in zip(maxouts, norms, strict=True)]
+
+    def __call__(self, embedded: Floats, lengths: NDArray[Any]) -> Floats:
+        """Encodes documents that lie end to end. Blank rows part them, as in spaCy."""
+        gaps = self.pad * np.repeat(np.cumsum(lengths > 0), lengths)
+        places = np.arange(len(embedded)) + gaps + 1
+        rows = np.zeros((places[-1] + self.pad + 2, embedded.shape[1]), np.float32)
+        rows[places] = embedded
+        spare = np.zeros_like(rows)
+        for layer in self.layers:
+            layer.apply(rows, spare)
+            rows, spare = spare, rows
+        return rows[places]
+
+
+class _Layer:
+    def __init__(self, maxout: Any, norm: Any) -> None:
+        weights = maxout.get_param("W")
+        self.width, self.pieces, inputs = weights.shape
+        self.weights = np.ascontiguousarray(weights.transpose(1, 0, 2).reshape(-1, inputs))
+        self.bias = np.ascontiguousarray(maxout.get_param("b").T).reshape(-1, 1)
+        self.gain, self.shift = norm.get_param("G")[:, None], norm.get_param("b")[:, None]
+
+    def apply(self, rows: Floats, out: Floats) -> None:
+        """Works on transposed blocks, in which each step runs along contiguous memory."""
+        windows = sliding_window_view(rows.ravel(), 3 * self.width)[:: self.width]
+        for start in range(0, len(windows), BLOCK):
+            block = np.ascontiguousarray(windows[start : start + BLOCK])
+            products = self.weights @ block.T
+            products += self.bias
+            best = products.reshape(self.pieces, self.width, -1).max(axis=0)
+            best -= best.mean(axis=0)
+            best *= (np.einsum("ij,ij->j", best, best) / self.width + 1e-8) ** -0.5
+            best *= self.gain
+            best += self.shift
+            middle = slice(start + 1, start + 1 + len(block))
+            np.add(rows[middle], best.T, out=out[middle])
