@@ -65,12 +65,18 @@ def _count(matrix: AspectMatrix, aspect: str) -> AspectEffect:
     counts = np.bincount(matrix.tags[matrix.column(aspect)], minlength=4)[1:].tolist()
     totals = np.bincount(matrix.tags, minlength=4)[1:].tolist()
     reviews = sum(counts)
+    shares = [count / reviews if reviews else None for count in counts]
+    rates = [count / total if total else None for count, total in zip(counts, totals, strict=True)]
     return AspectEffect(
         aspect,
         reviews,
-        reviews / max(1, len(matrix)),
-        *(count / reviews if reviews else None for count in counts),
-        *(count / total if total else None for count, total in zip(counts, totals, strict=True)),
+        frequency=reviews / max(1, len(matrix)),
+        negative_share=shares[0],
+        objective_share=shares[1],
+        positive_share=shares[2],
+        negative_frequency=rates[0],
+        objective_frequency=rates[1],
+        positive_frequency=rates[2],
     )
 
 
@@ -135,7 +141,7 @@ class _Model:
         counted = replace(counted, effect="negative" if coef > 0 else "positive")
         if self.fit.unbounded[at]:
             return replace(counted, p=self._likelihood_ratio(at, column), note=_SEPARATED)
-        margin = stats.t.isf(ALPHA / 2, self.freedom) * se
+        margin = float(stats.t.isf(ALPHA / 2, self.freedom)) * se
         odds, low, high = np.exp(np.minimum([coef, coef - margin, coef + margin], 700)).tolist()
         return replace(
             counted,

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 from ...dsl.errors import AspectryError, did_you_mean
 from ...kb.findings import Findings
@@ -47,9 +48,9 @@ def to_pgmpy(findings: Findings) -> DiscreteBayesianNetwork:
 def probability(findings: Findings, aspect: str, given: Mapping[str, bool]) -> float:
     """The chance that a review mentions `aspect`, given others that it does or does not."""
     _check(findings, [aspect, *given])
-    evidence = {name: STATES[present] for name, present in given.items()}
+    evidence: Any = {name: STATES[present] for name, present in given.items()}
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # 0 / 0, caught below
-        answer = VariableElimination(to_pgmpy(findings)).query(
+        answer: Any = VariableElimination(to_pgmpy(findings)).query(
             [aspect], evidence, show_progress=False
         )
     chance = float(answer.values[1])

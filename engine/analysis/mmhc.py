@@ -12,17 +12,26 @@ Graph = list[int]
 
 TOLERANCE = 1.5e-8  # equivalent arcs score alike but for rounding, and the first must win
 
+# Testing given every subset of neighbours is exponential. A short search takes subsets of up to
+# two of the strongest few, and leaves the score to prune the rest.
+STRONGEST = 6
+MOST_TABLES = 1_500_000  # of a full search: enough for 11 aspects that are all linked
 
-def skeleton(samples: Samples, sample: int, nested: Sequence[int]) -> Graph:
+
+class TooDenseError(Exception):
+    """A full search would not end in reasonable time."""
+
+
+def skeleton(samples: Samples, sample: int, nested: Sequence[int], full: bool = True) -> Graph:
     """MMPC: the pairs that no set of either one's neighbours makes independent."""
-    found = [_neighbours(samples, sample, node, nested) for node in range(samples.aspects)]
+    found = [_neighbours(samples, sample, node, nested, full) for node in range(samples.aspects)]
     return [
         sum(1 << other for other in members(others) if found[other] >> node & 1)
         for node, others in enumerate(found)
     ]
 
 
-def _neighbours(samples: Samples, sample: int, node: int, nested: Sequence[int]) -> int:
+def _neighbours(samples: Samples, sample: int, node: int, nested: Sequence[int], full: bool) -> int:
     """Admits the candidate whose weakest association is strongest, and tests all again given it.
 
     An aspect is neither linked to its own parent or child, nor tested given one.
@@ -36,7 +45,9 @@ def _neighbours(samples: Samples, sample: int, node: int, nested: Sequence[int])
     }
     waiting = list(alive)
     subsets = [0]  # of those admitted, with room for one more
-    while waiting:
+    while waiting and (full or len(subsets) <= STRONGEST):
+        if full and samples.tables_tested > MOST_TABLES:
+            raise TooDenseError
         newest = min(waiting, key=alive.__getitem__)
         conditions = [subset | 1 << newest for subset in subsets]
         for other, weakest in list(alive.items()):
@@ -47,7 +58,7 @@ def _neighbours(samples: Samples, sample: int, node: int, nested: Sequence[int])
                     if p > alpha:
                         del alive[other]
                         break
-        subsets += [given for given in conditions if given.bit_count() < samples.most_conditions]
+        subsets += conditions if full else [1 << newest]
         waiting = [other for other in waiting if other != newest and other in alive]
     return sum(1 << other for other in alive)
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ...kb.findings import Edge, Method
 from .controls import grouping, length_bands
 from .matrix import AspectMatrix
-from .mmhc import Climber, compelled, skeleton
+from .mmhc import Climber, Graph, TooDenseError, compelled, skeleton
 from .samples import AdjustedSamples, Samples, members
 
 BOOTSTRAPS = 100
@@ -37,17 +37,17 @@ def learn_network(matrix: AspectMatrix, method: Method = "default", seed: int = 
     random = np.random.default_rng(seed)
     samples = _samples(matrix, aspects, method, random)
     nested = [sum(1 << i for i, b in enumerate(aspects) if matrix.nested(a, b)) for a in aspects]
+    numbers = range(1, BOOTSTRAPS + 1)
+    try:
+        skeletons = [skeleton(samples, each, nested, full=method == "paper") for each in numbers]
+    except TooDenseError:
+        skeletons = [skeleton(samples, each, nested, full=False) for each in numbers]
+        notes += ("The network is too dense for every test, so tests had two conditions at most.",)
     votes = np.zeros((len(aspects), len(aspects)))
-    for sample in range(1, BOOTSTRAPS + 1):
+    for sample, allowed in zip(numbers, skeletons, strict=True):
         # Ties between arrows fall to the first column, so each sample has its own order.
-        order = random.permutation(len(aspects)).tolist()
-        climber = Climber(samples, sample, skeleton(samples, sample, nested), order)
-        parents = climber.climb() if method == "paper" else climber.escape(climber.climb())
-        for target, fixed in enumerate(compelled(parents)):
-            for source in members(parents[target]):
-                told = fixed >> source & 1
-                votes[source, target] += 1 if told else 0.5
-                votes[target, source] += 0 if told else 0.5
+        climber = Climber(samples, sample, allowed, random.permutation(len(aspects)).tolist())
+        _vote(votes, climber.climb() if method == "paper" else climber.escape(climber.climb()))
     strength = (votes + votes.T) / BOOTSTRAPS
     confidence = votes / np.maximum(votes + votes.T, 1)
     linked = strength >= SUPPORT
@@ -67,6 +67,15 @@ def learn_network(matrix: AspectMatrix, method: Method = "default", seed: int = 
     ]
     edges.sort(key=lambda edge: (-edge.strength, edge.source, edge.target))
     return Network(aspects, votes / BOOTSTRAPS, tuple(edges), notes)
+
+
+def _vote(votes: NDArray[np.float64], parents: Graph) -> None:
+    """Counts a graph's equivalence class: an arc that could point either way is half of each."""
+    for target, fixed in enumerate(compelled(parents)):
+        for source in members(parents[target]):
+            share = 1 if fixed >> source & 1 else 0.5
+            votes[source, target] += share
+            votes[target, source] += 1 - share
 
 
 def _nodes(matrix: AspectMatrix) -> tuple[tuple[str, ...], tuple[str, ...]]:

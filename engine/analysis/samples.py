@@ -42,7 +42,7 @@ class Samples:
         self.strata = int(strata.max()) + 1
         self.clusters = None if clusters is None else int(clusters.max()) + 1
         self.alpha = ALPHA
-        self.most_conditions = self.aspects
+        self.tables_tested = 0
         self._columns = np.ascontiguousarray(present[rows.examples].T)
         self._starts = np.searchsorted(strata[rows.examples], np.arange(self.strata + 1))
         self._weights = _resample(rows, bootstraps, random, clusters)
@@ -52,7 +52,7 @@ class Samples:
         self.scores = cache(self._scores)
 
     def _count(self, having: int) -> NDArray[np.float32]:
-        rows = self._columns[members(having), :].all(axis=0).nonzero()[0]
+        rows = np.flatnonzero(self._columns[members(having), :].all(axis=0))
         chosen = self._weights.take(rows, axis=0)
         ones = np.ones(len(rows), np.float32)
         bounds = rows.searchsorted(self._starts).tolist()
@@ -83,6 +83,7 @@ class Samples:
         return (excess**2 / np.maximum(variance, 1e-12)).sum(axis=0)
 
     def _p_values(self, pair: int, given: int) -> Sequence[float]:
+        self.tables_tested += 2 ** given.bit_count()
         statistic = self.chi_square(pair, given)
         if not given:  # the same value as below, many times sooner
             return _scalars(special.erfc(np.sqrt(statistic / 2)))
@@ -92,11 +93,9 @@ class Samples:
         """BIC of one node. Each further stratum costs what chance gains it in a resample."""
         total = self.counts(0, parents).astype(float)
         present = self.counts(1 << aspect, parents).astype(float)
-        fit = sum(
-            n * np.log(np.maximum(n, 1) / np.maximum(total, 1)) for n in (present, total - present)
-        )
+        fit = _n_log_n(present) + _n_log_n(total - present) - _n_log_n(total)
         cost = np.log(self.reviews) / 2 + self.strata - 1
-        return _scalars(np.sum(fit, axis=0) - cost * 2 ** parents.bit_count())
+        return _scalars(fit - cost * 2 ** parents.bit_count())
 
 
 class AdjustedSamples(Samples):
@@ -111,7 +110,6 @@ class AdjustedSamples(Samples):
         clusters: NDArray[np.intp] | None,
     ) -> None:
         super().__init__(present, bootstraps, random, strata, clusters)
-        self.most_conditions = 2  # the score prunes what only more conditions would
         self.alpha = ALPHA / (self.aspects * (self.aspects - 1) / 2)
         if self.clusters:  # the variance is then an estimate, so the bar is Student's
             freedom = 1 / (1 / (self.clusters - 1) + 1 / bootstraps)
@@ -127,6 +125,10 @@ class AdjustedSamples(Samples):
             variance *= max(1, excess.var() / variance[0] * self.clusters / (self.clusters - 1))
         p = special.erfc(np.maximum(size - 0.5, 0) / np.sqrt(2 * variance))
         return _scalars(np.where(slight, 1, p))
+
+
+def _n_log_n(counts: Floats) -> Floats:
+    return np.einsum("ij,ij->j", counts, np.log(np.maximum(counts, 1)))
 
 
 def _scalars(values: Floats) -> Sequence[float]:

@@ -38,13 +38,14 @@ def measure_triples(
     base = float(np.mean(matrix.tags == 1)) if mined else 0
     # In proportion to the z-score of the triple's negative share against that of all reviews.
     mined.sort(key=lambda each: -abs((each.negative_share or 0) - base) * each.reviews**0.5)
+    mined.sort(key=lambda each: not each.positive_links)
     notes = ()
     if method == "default":
         mined = [each for each in mined if each.reviews >= FEWEST_REVIEWS]
         if len(mined) > MOST_MINED:
             notes = (
-                f"Of {len(mined)} triples, the {MOST_MINED} whose reviews differ most from the "
-                "rest are kept. Write any other as a rule to have it measured.",
+                f"Of {len(mined)} triples, the {MOST_MINED} most telling are kept. "
+                "Write any other as a rule to have it measured.",
             )
         mined = mined[:MOST_MINED]
     tested = dict.fromkeys(_measure(matrix, links, triple) for triple in hypotheses)

@@ -69,3 +69,10 @@ def test_any_arrows_are_oriented_without_a_cycle(seed):
     arcs = orient(arrows + arrows.T > 0, arrows, np.zeros((8, 8), bool))
     assert len(arcs) == arrows.sum()
     TopologicalSorter({b: [a for a, end in arcs if end == b] for _, b in arcs}).prepare()
+
+
+def test_a_search_that_would_not_end_is_cut_short_and_says_so(paper10, monkeypatch):
+    monkeypatch.setattr("aspectry.engine.analysis.mmhc.MOST_TABLES", 100)
+    network = learn_network(paper10.matrix, "paper")
+    assert "too dense" in network.notes[0]
+    assert links(network) >= {"".join(sorted(arc)) for arc in paper10.arcs("true_dag")}
