@@ -13,9 +13,8 @@ from numpy.typing import NDArray
 from spacy.language import Language
 from spacy.strings import get_string_id  # pyright: ignore[reportAttributeAccessIssue]
 from spacy.tokens import Doc
-from spacy.util import minibatch
 
-from .encoder import Encoder, Floats
+from .networks import Encoder, Floats, Parser
 from .splicing import canonical
 from .tokens import ATTRIBUTES, Ints, Mask, Tokens
 
@@ -42,14 +41,18 @@ def is_supported(nlp: Language) -> bool:
         encode.get("@architectures") == "spacy.MaxoutWindowEncoder.v2",
         encode.get("window_size") == 1,
     ]
-    for place, (config, (_, pipe)) in enumerate(zip(configs, nlp.pipeline, strict=True)):
+    pipeline: list[tuple[str, Any]] = nlp.pipeline
+    for place, (config, (_, pipe)) in enumerate(zip(configs, pipeline, strict=True)):
         model = config.get("model") or {}
         listens = model.get("tok2vec", {}).get("@architectures") == "spacy.Tok2VecListener.v1"
         match config["factory"]:
             case "tok2vec":
                 pass
             case "parser":
-                checks += [listens, not config["learn_tokens"]]
+                checks += [listens, not config["learn_tokens"], model.get("use_upper")]
+                checks.append(model.get("@architectures") == "spacy.TransitionBasedParser.v2")
+                checks.append(model.get("maxout_pieces", 0) > 1)
+                checks.append(not pipe.model.attrs.get("unseen_classes"))
             case "lemmatizer":  # other languages' lemmatizers may look at neighbours
                 checks.append(nlp.lang == "en")
             case "attribute_ruler":
@@ -67,7 +70,7 @@ class Annotator:
 
     def __init__(self, nlp: Language) -> None:
         pipes: dict[str, Any] = {nlp.get_pipe_meta(name).factory: p for name, p in nlp.pipeline}
-        tok2vec, self.parser = pipes.pop("tok2vec").model, pipes.pop("parser")
+        tok2vec, self.parser = pipes.pop("tok2vec").model, Parser(pipes.pop("parser"))
         self.nlp, self.pipes = nlp, pipes
         self.embed, self.encoder = tok2vec.get_ref("embed"), Encoder(tok2vec.get_ref("encode"))
         self.outputs = [pipes[n].model.get_ref("softmax") for n in pipes if n in CLASSIFIERS]
@@ -89,8 +92,7 @@ class Annotator:
         for doc, start, end in zip(docs, bounds, bounds[1:], strict=False):
             doc.tensor = tensor[start:end]
         docs = [doc for doc in docs if len(doc)]
-        for batch in minibatch(sorted(docs, key=len), 32):  # a batch steps until its longest ends
-            self.parser.set_annotations(batch, self.parser.predict(batch))
+        self.parser(docs)
         parsed = np.concatenate([doc.to_array(["LOWER", "DEP", "HEAD", "IDX"]) for doc in docs])
         lower, dep, head, offset = parsed.T
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
+from stat import S_ISREG
 from typing import TYPE_CHECKING
 
 from ...dsl.errors import AspectryError
@@ -128,16 +129,23 @@ def _load(folder: Path, fingerprint: str) -> Language:
 
 
 def _fingerprint(folder: Path) -> str:
+    files = []
+    for path in folder.rglob("*"):
+        name, status = path.relative_to(folder).as_posix(), path.stat()
+        if S_ISREG(status.st_mode) and not re.search(r"(^|/)(\.|__pycache__)", name):
+            files.append((name, status.st_size, status.st_mtime_ns))
+    return _hashed(folder, tuple(sorted(files)))
+
+
+@lru_cache(maxsize=8)
+def _hashed(folder: Path, files: tuple[tuple[str, int, int], ...]) -> str:
     """Hashes small files whole and weights by their ends, which any training changes."""
     digest = hashlib.sha256()
-    for name in sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*")):
-        path = folder / name
-        if path.is_file() and not name.startswith(".") and "__pycache__" not in name:
-            size = path.stat().st_size
-            with path.open("rb") as file:
-                digest.update(f"{name} {size}".encode() + file.read(SAMPLE))
-                file.seek(max(SAMPLE, size - SAMPLE))
-                digest.update(file.read())
+    for name, size, _ in files:
+        with (folder / name).open("rb") as file:
+            digest.update(f"{name} {size}".encode() + file.read(SAMPLE))
+            file.seek(max(SAMPLE, size - SAMPLE))
+            digest.update(file.read())
     return digest.hexdigest()[:12]
 
 

@@ -1,17 +1,20 @@
 """Texts to token columns: in this process, on every core, or on a Dask cluster."""
 
+import gc
 import os
 import signal
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager, suppress
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import chain, islice
 from multiprocessing import Pipe
 from pathlib import Path
 from threading import Lock, Thread
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+
+from threadpoolctl import ThreadpoolController
 
 from ...dsl.errors import AspectryError
 from . import models
@@ -41,7 +44,8 @@ def parse_texts(texts: Iterable[str], model: str | Path) -> Tokens:
     with _ONE_AT_A_TIME:
         nlp = models.load(model)
         annotate = _annotator(nlp)
-        parts = [annotate(batch) for batch in _bounded(texts)]
+        with _threads().limit(limits=1):  # on products this small, more threads only spin
+            parts = [annotate(batch) for batch in _bounded(texts)]
         if len(nlp.vocab) > MOST_WORDS:  # spaCy never forgets a word
             models.unload()
             _annotator.cache_clear()
@@ -50,7 +54,7 @@ def parse_texts(texts: Iterable[str], model: str | Path) -> Tokens:
 
 def parse_shard(texts: Sequence[str], model: str | Path, identity: str) -> Tokens:
     """What a worker runs, here or on another machine."""
-    if (found := _identity(model)) != identity:
+    if (found := models.require(model).identity) != identity:
         raise AspectryError(
             f"A worker has the spaCy pipeline {found}, not {identity}.\n"
             "Install the same one on every machine."
@@ -74,7 +78,7 @@ def parse_batches(
     if not scheduler and (len(first) <= FEW or (workers := workers or _cores()) == 1):
         yield from ((batch, parse_texts(batch.texts, model)) for batch in chain(first, batches))
         return
-    identity = _identity(model)
+    identity = models.require(model).identity
     with _cluster(scheduler) if scheduler else _pool(workers or 1) as (submit, slots):
         where = model if scheduler else models.locate(model)
         pending: deque[tuple[B, Any]] = deque()
@@ -84,6 +88,11 @@ def parse_batches(
                 batch, future = pending.popleft()
                 yield batch, future.result()
         yield from ((batch, future.result()) for batch, future in pending)
+
+
+@cache
+def _threads() -> ThreadpoolController:
+    return ThreadpoolController()
 
 
 def _bounded(texts: Iterable[str]) -> Iterator[list[str]]:
@@ -104,10 +113,6 @@ def _annotator(nlp: "Language") -> Callable[[Sequence[str]], Tokens]:
     if is_supported(nlp):
         return Annotator(nlp)
     return lambda texts: concatenate([Tokens.from_docs(nlp.pipe(texts))])
-
-
-def _identity(model: str | Path) -> str:
-    return models.require(model).identity
 
 
 def _cores() -> int:
@@ -145,6 +150,7 @@ def _follow(lifeline: Any) -> None:
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to report
+    gc.set_threshold(100_000)  # a pipeline's tables make each collection slow
     Thread(target=wait, daemon=True).start()
 
 

@@ -51,7 +51,7 @@ class Reviews:
                 ids.append((id_at is not None and row.cells[id_at]) or str(number))
                 texts.append(self._text(row, text_at))
                 rows.append(row.cells)
-                size += len(texts[-1]) + 50
+                size += len(texts[-1]) + 50 + sum(map(len, row.cells)) // 100  # wide rows too
                 if size >= BATCH:
                     yield Batch(ids, texts, rows)
                     ids, texts, rows, size = [], [], [], 0

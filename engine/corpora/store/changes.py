@@ -22,7 +22,7 @@ from ..tokens import Mask
 from . import parts
 from .corpora import AddReport, Corpora, Progress
 from .corpus import Corpus
-from .index import CorpusInfo, Part, digest_of, read_index, short_digest, write_index
+from .index import CorpusInfo, Part, digest_of, parses_folder, read_index, short_digest, write_index
 from .parses import Keys, Parses, Shard
 
 if TYPE_CHECKING:
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 
 NO_REVIEWS = 'There are no reviews yet. Add some with "aspectry add FILE".'
 SAME_FILE = 0.9  # a source that holds this share of a part's texts is a new version of it
+TELLING = 20  # reviews; fewer could be in two unrelated files by chance
 
 log = logging.getLogger(__name__)
 
@@ -67,7 +68,7 @@ class Change:
 
     @cached_property
     def parses(self) -> Parses:
-        return Parses(self.folder / "parses" / short_digest(self.identity.encode()))
+        return Parses(parses_folder(self.folder, self.identity))
 
     def add(self, source: "Source", options: ReadOptions, name: str | None) -> AddReport:
         from ..reading.reviews import read_reviews
@@ -81,8 +82,7 @@ class Change:
             raise AspectryError(f"There are no reviews in {reviews.label}.")
         rows, keys = (parts.read_numbers([intake.draft], field) for field in ("row", "key"))
         origin = short_digest(rows.tobytes())
-        title = next((part.info.name for part in self.parts if part.origin == origin), title)
-        title = next((p.info.name for p in self.parts if _same(p.info.name, title)), title)
+        title = self._home(title, origin, rows, keys)
 
         # Rows that another corpus holds stay there. Under this name, the source's rows win.
         others = [parts.check(self.folder, p) for p in self.parts if p.info.name != title]
@@ -95,14 +95,13 @@ class Change:
 
         count = parts.write_batches(self.draft, intake.finished(new))
         info = CorpusInfo(title, count, intake.columns, intake.scale, intake.header)
-        result = [part for old in self.parts if (part := remains.get(old, old))]
-        parsed = 0
+        result, parsed = [remains.get(old, old) for old in self.parts], 0
         if count:
             part = parts.seal(self.folder, self.draft, info, origin)
             parsed = self._parse([part])
             place = self.parts.index(earlier[-1]) if earlier else len(self.parts)
-            result.insert(sum(bool(remains.get(p, p)) for p in self.parts[: place + 1]), part)
-        self._commit(result)
+            result.insert(place + 1, part)
+        self._commit([part for part in result if part])
         added, counts = max(0, count - replaced), intake.counts
         return AddReport(
             *(title, intake.columns, intake.scale, added, intake.rows - added, parsed, kept),
@@ -132,7 +131,7 @@ class Change:
         if (tokens := self.parses.gathered(keys)) is None:
             return None
         infos = [part.info for part in self.parts]
-        return Corpus(infos, tables, tokens, digest_of(self.parts, self.identity))
+        return Corpus(infos, tables, tokens, digest_of(self.parts, self.parses.folder))
 
     def repaired(self) -> Corpus:
         """The corpus, after gathering its parses and making any that are missing."""
@@ -167,6 +166,17 @@ class Change:
                 return replace(options, scale=str(info.scale))
         return options
 
+    def _home(self, name: str, origin: str, rows: Keys, keys: Keys) -> str:
+        """The corpus that the source goes into: a copy of a file joins its original's."""
+        for part in self.parts:
+            if part.origin == origin:
+                return part.info.name
+            if part.info.reviews >= TELLING and parts.is_intact(self.folder, part):
+                known = np.isin(parts.read_numbers([parts.path_of(self.folder, part)], "row"), rows)
+                if known.mean() < SAME_FILE and _is_new_version(keys, self._keys([part])):
+                    return part.info.name  # saved another way, so its rows cannot be told apart
+        return next((p.info.name for p in self.parts if _same(p.info.name, name)), name)
+
     def _remainder(self, part: Part, rows: Keys, keys: Keys) -> Part | None:
         """The reviews of an earlier part that the source does not hold."""
         if not parts.is_intact(self.folder, part):
@@ -174,9 +184,8 @@ class Change:
             return None
         path = parts.path_of(self.folder, part)
         stays = ~np.isin(parts.read_numbers([path], "row"), rows)
-        same_text = np.isin(parts.read_numbers([path], "key"), keys)
-        if same_text.mean() >= SAME_FILE:  # so a corrected rating or a new column doubles nothing
-            stays &= ~same_text
+        if _is_new_version(keys, old := self._keys([part])):
+            stays &= ~np.isin(old, keys)  # so a corrected rating or a new column doubles nothing
         if stays.all() or not stays.any():
             return part if stays.any() else None
         count = parts.write_batches(self.draft, _filtered(path, stays))
@@ -212,6 +221,13 @@ class Change:
     def _drop_other_models(self) -> None:
         for folder in set(self.folder.glob("parses/*")) - {self.parses.folder}:
             shutil.rmtree(folder, ignore_errors=True)
+
+
+def _is_new_version(keys: Keys, old: Keys) -> bool:
+    """Whether texts continue the `old` ones, or hold nearly all of them, and they are varied."""
+    varied = len(np.unique(old)) > len(old) / 2
+    continues = np.array_equal(keys[: len(old)], old)
+    return continues or bool(varied and np.isin(old, keys).mean() >= SAME_FILE)
 
 
 def _filtered(path: Path, keep: Mask) -> Iterator[pa.RecordBatch]:

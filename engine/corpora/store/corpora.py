@@ -13,7 +13,7 @@ from ....dsl.errors import AspectryError, did_you_mean
 from .. import models
 from ..reading.options import Columns, ReadOptions
 from ..reading.ratings import Scale
-from .index import CorpusInfo, digest_of, read_index
+from .index import CorpusInfo, digest_of, parses_folder, read_index
 
 if TYPE_CHECKING:
     from ..reading.formats import Source
@@ -64,8 +64,10 @@ class Corpora:
         """Changes when the reviews, their ratings or the model do. None with no corpus."""
         if not (parts := read_index(self.folder)):
             return None
-        model = models.describe(self.model)
-        return digest_of(parts, model.identity if model else "")
+        if model := models.describe(self.model):
+            return digest_of(parts, parses_folder(self.folder, model.identity))
+        # A model that is not on this machine is taken to be the one that made the parses.
+        return digest_of(parts, min(self.folder.glob("parses/*"), default=Path()))
 
     def add(
         self,

@@ -32,8 +32,8 @@ class Part:
     """What one `add` stored. A corpus has several if several files were added under its name."""
 
     info: CorpusInfo
-    digest: str  # of its file, which is named for it
-    checksum: int  # CRC-32 of its file: quicker to check than the digest
+    digest: str  # of its reviews
+    checksum: int  # CRC-32 of its file
     origin: str  # digest of the rows it was read from
 
 
@@ -59,10 +59,13 @@ def write_index(folder: Path, parts: Sequence[Part]) -> None:
         file.write(json.dumps(index, indent=1).encode())
 
 
-def digest_of(parts: Sequence[Part], model: str) -> str:
+def digest_of(parts: Sequence[Part], parses: Path) -> str:
     """Of everything that findings depend on, and of no name, path or time."""
-    read = [(part.digest, part.info.columns.group) for part in parts]
-    return short_digest(json.dumps([read, model]).encode())
+    return short_digest(" ".join([*(part.digest for part in parts), parses.name]).encode())
+
+
+def parses_folder(folder: Path, identity: str) -> Path:
+    return folder / "parses" / short_digest(identity.encode())
 
 
 def short_digest(data: bytes) -> str:

@@ -13,6 +13,7 @@ import pyarrow as pa
 
 from ....dsl.errors import AspectryError
 from ..languages import is_foreign
+from ..reading.columns import fold
 from ..reading.dates import DateOrder, read_date
 from ..reading.options import ReadOptions
 from ..reading.ratings import NONE, Scale, is_missing
@@ -36,6 +37,8 @@ class Intake:
         self._dates = DateOrder()
         self._copies: dict[int, int] = {}
         self._posts: set[int] = set()
+        read = (self.columns.text, self.columns.rating, self.columns.date)
+        self._others = sorted((fold(name), name) for name in self.header if name not in read)
         stated = Scale.parse(options.scale) if options.scale else None
         if stated and not self.columns.rating:
             raise AspectryError(f"{self._label}: a scale needs ratings. Name them with --rating.")
@@ -73,15 +76,16 @@ class Intake:
         self._ratings.update(cells.get(self.columns.rating or "", ()))
         if len(self._ratings) > MOST_RATINGS:
             raise AspectryError(f"{self._where(self.columns.rating)} does not hold ratings.")
-        for cell in set(cells.get(self.columns.date or "", ())):
+        for cell in cells.get(self.columns.date or "", ()):
             self._dates.see(cell)
         empty = [not text for text in batch.texts]
-        rows, repeated = zip(*map(self._identified, batch.texts, batch.rows), strict=True)
+        rows, rests, repeated = zip(*map(self._identified, batch.texts, batch.rows), strict=True)
         fields = {
             "text": batch.texts,
             "id": batch.ids,
             "key": list(map(_hash, batch.texts)),
             "row": rows,
+            "rest": rests,
             "empty": np.array(empty, np.uint8),
             "repeated": np.array(repeated, np.uint8),
             "foreign": np.array([is_foreign(text, self._lang) for text in batch.texts], np.uint8),
@@ -92,15 +96,14 @@ class Intake:
                 arrays[CELL + name] = pa.array(cells[name], pa.string())
         return pa.record_batch(arrays)
 
-    def _identified(self, text: str, row: Sequence[str]) -> tuple[int, bool]:
-        """The row's hash, and whether it repeats an earlier row.
+    def _identified(self, text: str, row: Sequence[str]) -> tuple[int, int, bool]:
+        """The fields `row` and `rest`, and whether it repeats an earlier row.
 
         Equal rows are one review if something besides their words says so: the same id, the same
         group and date, or a text too long for chance. A long text sent twice on one date is also
         one review, whatever ids it was given.
         """
         columns, cells = self.columns, dict(zip(self.header, map(_plain, row), strict=True))
-        cells[columns.text] = text
         identity = _hash("\0".join(sorted(filter(None, cells.values()))))
         copies = self._copies[identity] = self._copies.get(identity, 0) + 1
         has_id, has_group, has_date = (
@@ -112,7 +115,8 @@ class Intake:
             post = _hash("\0".join(cell for name, cell in cells.items() if name != columns.id))
             repeated |= post in self._posts
             self._posts.add(post)
-        return (identity + copies) % 2**64, repeated and bool(text)
+        rest = "\0".join(f"{key}={cells[name]}" for key, name in self._others if cells[name])
+        return (identity + copies) % 2**64, _hash(rest), repeated and bool(text)
 
     def _check_scale(self) -> None:
         cells = [cell for cell, _ in self._ratings.most_common() if not is_missing(cell)]

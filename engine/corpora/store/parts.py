@@ -11,6 +11,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ....dsl.errors import AspectryError
+from ..reading.columns import fold
 from .index import CorpusInfo, Part, replacing
 
 CELL = "cell:"  # before the names of the user's own columns, which follow these:
@@ -19,6 +20,7 @@ FIELDS = {
     "id": pa.string(),
     "key": pa.uint64(),  # hash of the text, by which its parse is found
     "row": pa.uint64(),  # hash of the whole row, by which it is known when added again
+    "rest": pa.uint64(),  # hash of the cells that no other field stands for
     "empty": pa.uint8(),
     "repeated": pa.uint8(),
     "foreign": pa.uint8(),
@@ -29,7 +31,7 @@ FIELDS = {
 
 
 def path_of(folder: Path, part: Part) -> Path:
-    return folder / "reviews" / f"{part.digest}.arrow"
+    return folder / "reviews" / f"{part.digest}-{part.checksum:08x}.arrow"
 
 
 def write_batches(path: Path, batches: Iterable[pa.RecordBatch]) -> int:
@@ -64,21 +66,19 @@ def read_numbers(paths: Iterable[Path], field: str) -> NDArray[np.uint64]:
 
 
 def seal(folder: Path, draft: Path, info: CorpusInfo, origin: str) -> Part:
-    """Names a finished file for its content."""
-    digest, checksum = hashlib.sha256(), 0
-    for block in _blocks(draft):
-        digest.update(block)
-        checksum = zlib.crc32(block, checksum)
-    part = Part(info, digest.hexdigest()[:24], checksum, origin)
+    """Names a finished file for its content, which is the same however the source was saved."""
+    digest = hashlib.sha256(fold(info.columns.group or "").encode())
+    fields = [name for name in FIELDS if name not in ("text", "id", "row")]
+    for batch in read_batches(draft):
+        digest.update(np.rec.fromarrays([numbers(batch[name]) for name in fields]).tobytes())
+    part = Part(info, digest.hexdigest()[:24], _checksum(draft), origin)
     draft.replace(path_of(folder, part))
     return part
 
 
 def is_intact(folder: Path, part: Part) -> bool:
-    checksum, path = 0, path_of(folder, part)
-    for block in _blocks(path) if path.is_file() else ():
-        checksum = zlib.crc32(block, checksum)
-    return checksum == part.checksum
+    path = path_of(folder, part)
+    return path.is_file() and _checksum(path) == part.checksum
 
 
 def check(folder: Path, part: Part) -> Path:
@@ -95,6 +95,9 @@ def read_table(folder: Path, part: Part) -> pa.Table:
     return pa.ipc.open_stream(check(folder, part).read_bytes()).read_all()
 
 
-def _blocks(path: Path) -> Iterator[bytes]:
+def _checksum(path: Path) -> int:
+    checksum = 0
     with path.open("rb") as file:
-        yield from iter(lambda: file.read(1 << 20), b"")
+        while block := file.read(1 << 20):
+            checksum = zlib.crc32(block, checksum)
+    return checksum

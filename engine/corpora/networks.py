@@ -1,14 +1,19 @@
-"""spaCy's convolutional token encoder, for inference only: the same sums with less copying."""
+"""spaCy's encoder and parser networks, for inference only: the same sums with less copying."""
 
+from collections.abc import Sequence
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
+from spacy.ml.parser_model import ParserStepModel  # pyright: ignore[reportMissingImports]
+from spacy.tokens import Doc
 
 Floats = NDArray[np.float32]
 
 BLOCK = 256  # rows whose products stay in the processor's cache
+ABREAST = 8  # documents in step, on average, below which spaCy's own parsing loop is quicker
 
 
 class Encoder:
@@ -56,3 +61,36 @@ class _Layer:
             best += self.shift
             middle = slice(start + 1, start + 1 + len(block))
             np.add(rows[middle], best.T, out=out[middle])
+
+
+class Parser:
+    """TransitionBasedParser.v2. spaCy makes the moves, scored here for many texts at once."""
+
+    def __init__(self, pipe: Any) -> None:
+        self.pipe = pipe
+        self.project, lower, upper = pipe.model.layers
+        weights = lower.get_param("W")
+        features, self.width, self.pieces, inputs = weights.shape
+        self.weights = weights.transpose(0, 3, 2, 1).reshape(features * inputs, -1)
+        self.absent = lower.get_param("pad")[0].transpose(0, 2, 1).reshape(features, -1)
+        self.bias = lower.get_param("b").T.ravel()
+        self.move_weights = np.ascontiguousarray(upper.get_param("W").T)
+        self.move_bias = upper.get_param("b")
+        self.step = SimpleNamespace(state2vec=SimpleNamespace(nF=features))  # for get_token_ids
+
+    def __call__(self, docs: Sequence[Doc]) -> None:
+        """Sets the heads and labels of documents that have tokens and a tensor."""
+        if sum(map(len, docs)) < ABREAST * max(map(len, docs)):
+            self.pipe.set_annotations(docs, self.pipe.predict(docs))
+            return
+        vectors = np.pad(self.project.predict(docs), ((0, 1), (0, 0)))  # token -1 is no token
+        states = unfinished = self.pipe.moves.init_batch(docs)
+        while unfinished:
+            tokens = ParserStepModel.get_token_ids(self.step, unfinished)
+            hidden = vectors.take(tokens, axis=0).reshape(len(tokens), -1) @ self.weights
+            hidden += (tokens < 0).astype(np.float32) @ self.absent
+            hidden += self.bias
+            best = hidden.reshape(-1, self.pieces, self.width).max(axis=1)
+            scores = best @ self.move_weights + self.move_bias
+            unfinished = self.pipe.transition_states(unfinished, scores)
+        self.pipe.set_annotations(docs, states)
