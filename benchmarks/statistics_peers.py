@@ -59,13 +59,13 @@ def logit_timings() -> Iterator[Timing]:
 
 
 def simulate(reviews: int, aspects: int, dense: bool = False) -> AspectMatrix:
-    """A random tree of aspects. In a dense matrix, length also ties each one to every other."""
+    """A random tree of aspects. In a dense matrix, a hidden trait also ties each one to every other."""
     random = np.random.default_rng(0)
-    size = random.normal(size=reviews)
+    size, trait = random.normal(size=(2, reviews))
     present = np.zeros((reviews, aspects), bool)
     for aspect in range(aspects):
         parent = present[:, random.integers(max(aspect, 1))]
-        present[:, aspect] = random.random(reviews) < expit(parent + dense * size - 1.2)
+        present[:, aspect] = random.random(reviews) < expit(parent + dense * trait - 1.2)
     anger = present @ random.normal(0, 0.6, aspects) + random.logistic(size=reviews)
     names = tuple(f"A{aspect:02}" for aspect in range(aspects))
     lengths = np.exp(4 + 0.8 * size).astype(int) + 1

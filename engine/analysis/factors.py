@@ -11,8 +11,8 @@ from ...kb.findings import AspectEffect, CutPoint, Method
 from .controls import Grouping, grouping, length_curve
 from .matrix import POLARITIES, AspectMatrix, distinct_rows
 from .ordered_logit import fit_logit, independent_columns
+from .samples import ALPHA
 
-ALPHA = 0.05
 FEWEST_REVIEWS = 30
 FEWEST_MENTIONS = 5
 

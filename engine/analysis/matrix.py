@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 
 from ...kb.findings import Polarity
 
+Floats = NDArray[np.float64]
+
 POLARITIES: tuple[Polarity, ...] = ("negative", "objective", "positive")  # tags 1, 2 and 3
 
 

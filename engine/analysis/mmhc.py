@@ -22,12 +22,18 @@ class TooDenseError(Exception):
     """A full search would not end in reasonable time."""
 
 
-def skeleton(samples: Samples, sample: int, nested: Sequence[int], full: bool = True) -> Graph:
-    """MMPC: the pairs that no set of either one's neighbours makes independent."""
-    found = [_neighbours(samples, sample, node, nested, full) for node in range(samples.aspects)]
+def skeletons(
+    samples: Samples, numbers: Sequence[int], nested: Sequence[int], full: bool = True
+) -> list[Graph]:
+    """MMPC on each numbered sample: the pairs that no set of neighbours makes independent."""
+    # Node by node, since the samples then ask for the same counts while those are still cached.
+    by_node = [
+        [_neighbours(samples, sample, node, nested, full) for sample in numbers]
+        for node in range(samples.aspects)
+    ]
     return [
-        sum(1 << other for other in members(others) if found[other] >> node & 1)
-        for node, others in enumerate(found)
+        [sum(1 << b for b in members(near) if found[b] >> a & 1) for a, near in enumerate(found)]
+        for found in zip(*by_node, strict=True)
     ]
 
 
@@ -67,14 +73,14 @@ class Climber:
     """Greedy search for the best-scoring acyclic graph within a skeleton."""
 
     def __init__(self, samples: Samples, sample: int, allowed: Graph, order: Sequence[int]) -> None:
-        self.scores, self.sample, self.size = samples.scores, sample, len(allowed)
+        self.scores, self.sample = samples.scores, sample
         self.arcs = [(a, b) for a in order for b in order if allowed[a] >> b & 1]
         self.allowed = allowed
         self._gains: dict[tuple[int, int], dict[int, float]] = {}
 
     def climb(self, start: Graph | None = None) -> Graph:
         """Adds, drops or turns the arc that gains most, until none gains."""
-        parents = list(start or [0] * self.size)
+        parents = list(start or [0] * len(self.allowed))
         gains = [self._toggles(node, each) for node, each in enumerate(parents)]
         while True:
             best, move = TOLERANCE, None

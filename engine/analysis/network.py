@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ...kb.findings import Edge, Method
 from .controls import grouping, length_bands
 from .matrix import AspectMatrix
-from .mmhc import Climber, Graph, TooDenseError, compelled, skeleton
+from .mmhc import Climber, Graph, TooDenseError, compelled, skeletons
 from .samples import AdjustedSamples, Samples, members
 
 BOOTSTRAPS = 100
@@ -39,12 +39,12 @@ def learn_network(matrix: AspectMatrix, method: Method = "default", seed: int = 
     nested = [sum(1 << i for i, b in enumerate(aspects) if matrix.nested(a, b)) for a in aspects]
     numbers = range(1, BOOTSTRAPS + 1)
     try:
-        skeletons = [skeleton(samples, each, nested, full=method == "paper") for each in numbers]
+        found = skeletons(samples, numbers, nested, full=method == "paper")
     except TooDenseError:
-        skeletons = [skeleton(samples, each, nested, full=False) for each in numbers]
+        found = skeletons(samples, numbers, nested, full=False)
         notes += ("The network is too dense for every test, so tests had two conditions at most.",)
     votes = np.zeros((len(aspects), len(aspects)))
-    for sample, allowed in zip(numbers, skeletons, strict=True):
+    for sample, allowed in zip(numbers, found, strict=True):
         # Ties between arrows fall to the first column, so each sample has its own order.
         climber = Climber(samples, sample, allowed, random.permutation(len(aspects)).tolist())
         _vote(votes, climber.climb() if method == "paper" else climber.escape(climber.climb()))

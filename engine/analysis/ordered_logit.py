@@ -9,9 +9,7 @@ from scipy.special import expit, logit
 from statsmodels.miscmodels.ordinal_model import OrderedModel
 
 from ...dsl.errors import AspectryError
-from .matrix import DistinctRows
-
-Floats = NDArray[np.float64]
+from .matrix import DistinctRows, Floats
 
 # Moves no real estimate, but stops a separated one far out, where its standard error betrays it.
 RIDGE = 1e-7

@@ -11,11 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse, special
 
-from .matrix import DistinctRows, distinct_rows
+from .matrix import DistinctRows, Floats, distinct_rows
 
-Floats = NDArray[np.float64]
-
-ALPHA = 0.05
+ALPHA = 0.05  # the paper's level, for links and factors alike
 WEAKEST_LINK = np.log(1.2)  # a log odds ratio; length within a band can explain less than this
 
 

@@ -3,7 +3,7 @@ from itertools import combinations, permutations
 import numpy as np
 import pytest
 
-from aspectry.engine.analysis.mmhc import Climber, compelled, skeleton
+from aspectry.engine.analysis.mmhc import Climber, compelled, skeletons
 from aspectry.engine.analysis.samples import Samples, members
 
 
@@ -12,7 +12,7 @@ def unsampled(reference):
 
 
 def climbed(samples):
-    allowed = skeleton(samples, 0, [0] * samples.aspects)
+    allowed = skeletons(samples, [0], [0] * samples.aspects)[0]
     return Climber(samples, 0, allowed, range(samples.aspects)).climb()
 
 
@@ -32,7 +32,7 @@ def test_chi_square_tests_match_bnlearn(reference):
 
 def test_the_skeleton_matches_bnlearn(reference):
     samples = unsampled(reference)
-    found = named(reference, skeleton(samples, 0, [0] * samples.aspects))
+    found = named(reference, skeletons(samples, [0], [0] * samples.aspects)[0])
     assert set(map(frozenset, found)) == set(map(frozenset, reference.arcs("mmpc_skeleton")))
 
 
