@@ -59,7 +59,7 @@ def logit_timings() -> Iterator[Timing]:
 
 
 def simulate(reviews: int, aspects: int, dense: bool = False) -> AspectMatrix:
-    """A random tree of aspects. In a dense matrix, a hidden trait also ties each one to every other."""
+    """A random tree of aspects. When dense, a hidden trait also ties each to every other."""
     random = np.random.default_rng(0)
     size, trait = random.normal(size=(2, reviews))
     present = np.zeros((reviews, aspects), bool)
