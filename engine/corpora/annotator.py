@@ -79,12 +79,12 @@ class Annotator:
         self.phrases = [pattern for pattern in patterns if len(pattern) > 1]
 
     def __call__(self, texts: Sequence[str]) -> Tokens:
-        docs = [self.nlp.make_doc(text) for text in texts]
+        docs: list[Any] = [self.nlp.make_doc(text) for text in texts]
         lengths = np.array([len(doc) for doc in docs], np.int64)
         bounds = np.concatenate([[0], np.cumsum(lengths)])
         if not bounds[-1]:
             return Tokens.from_docs(docs)
-        words = np.concatenate([doc.to_array(GIVEN[:3]) for doc in docs if len(doc)])
+        words = _table(docs, GIVEN[:3])
         first, word = _distinct(words)
         embedded = self.embed.predict([self._doc(words[first])])[0]
         tensor = self.encoder(embedded[word], lengths)
@@ -93,8 +93,7 @@ class Annotator:
             doc.tensor = tensor[start:end]
         docs = [doc for doc in docs if len(doc)]
         self.parser(docs)
-        parsed = np.concatenate([doc.to_array(["LOWER", "DEP", "HEAD", "IDX"]) for doc in docs])
-        lower, dep, head, offset = parsed.T
+        lower, dep, head, offset = _table(docs, ["LOWER", "DEP", "HEAD", "IDX"]).T
 
         follows = self._follows({"LOWER": lower, "DEP": dep})
         follows[bounds] = False
@@ -157,17 +156,21 @@ class Annotator:
                 pipe.set_annotations(doc, real)
             else:
                 pipe(doc)
-        return doc.to_array(list(ATTRIBUTES))
+        return _table([doc], ATTRIBUTES)
 
-    def _doc(self, given: Hashes) -> Doc:
+    def _doc(self, given: Hashes) -> Any:
         words = [self.nlp.vocab.strings[key] for key in given[:, 0].tolist()]
-        doc = Doc(self.nlp.vocab, words, (given[:, 2] > 0).tolist())
+        doc: Any = Doc(self.nlp.vocab, words, (given[:, 2] > 0).tolist())
         columns = [1, 3] if given.shape[1] > 3 else [1]
         return doc.from_array([GIVEN[column] for column in columns], given[:, columns])
 
 
 def _patterns(ruler: Any) -> list[list[dict[str, Any]]]:
     return [pattern for rule in ruler.patterns for pattern in rule["patterns"]]
+
+
+def _table(docs: Sequence[Any], attributes: Sequence[str]) -> Hashes:
+    return np.concatenate([doc.to_array(list(attributes)) for doc in docs if len(doc)])
 
 
 def _rows(table: Hashes) -> NDArray[np.void]:

@@ -5,7 +5,7 @@ import os
 import signal
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor
+from concurrent.futures import BrokenExecutor, CancelledError
 from contextlib import contextmanager, suppress
 from functools import cache, lru_cache
 from itertools import chain, islice
@@ -80,7 +80,8 @@ def parse_batches(
         return
     identity = models.require(model).identity
     with _cluster(scheduler) if scheduler else _pool(workers or 1) as (submit, slots):
-        where = model if scheduler else models.locate(model)
+        by_name = scheduler and not Path(model).exists()  # each machine then finds its own copy
+        where = str(model if by_name else models.locate(model))
         pending: deque[tuple[B, Any]] = deque()
         for batch in chain(first, batches):
             pending.append((batch, submit(parse_shard, batch.texts, where, identity)))
@@ -161,7 +162,6 @@ def _cluster(address: str) -> Iterator[tuple[Callable[..., Any], int]]:
         from distributed import Client, KilledWorker
     except ImportError as error:
         raise AspectryError('A scheduler needs Dask: pip install "aspectry[cluster]"') from error
-    from concurrent.futures import CancelledError
 
     try:
         client = Client(address, timeout=10, set_as_default=False)

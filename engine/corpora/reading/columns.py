@@ -83,7 +83,7 @@ def choose_columns(
         named = _named(role, free)
         candidates = named or [name for name in free if _suggests(role, free[name])]
         if role == "text" and not candidates:
-            candidates = [name for name in free if free[name] and _allows(role, free[name])]
+            candidates = [name for name in free if _has_phrases(free[name]) or len(header) == 1]
         if len(candidates) == 1 and (named or role != "rating"):  # small numbers can be anything
             chosen[role] = candidates[0]
         elif role == "text" or (candidates and role != "id"):
@@ -115,6 +115,10 @@ def _allows(role: str, values: Sequence[str]) -> bool:
     if role == "date":
         return fmean(map(looks_like_date, values)) >= 0.5
     return fmean(map(len, values)) < 80
+
+
+def _has_phrases(values: Sequence[str]) -> bool:
+    return any(re.search(r"[^\W\d] [^\W\d]", value) for value in values)
 
 
 def _suggests(role: str, values: Sequence[str]) -> bool:

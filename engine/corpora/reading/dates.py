@@ -6,6 +6,7 @@ from collections import Counter
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 from functools import lru_cache
+from typing import Any
 
 from dateutil import parser
 
@@ -23,7 +24,7 @@ class Months(parser.parserinfo):
     """Month names in English and Portuguese."""
 
     JUMP = [*parser.parserinfo.JUMP, "de", "às"]  # noqa: RUF012
-    MONTHS = [  # noqa: RUF012
+    MONTHS: Any = [  # noqa: RUF012
         (*english, name, name[:3])
         for english, name in zip(
             parser.parserinfo.MONTHS, [*PORTUGUESE.split(), "dezembro"], strict=True

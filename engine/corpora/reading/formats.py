@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Generator, Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing
 from io import TextIOWrapper
 from itertools import chain, islice
@@ -75,7 +75,8 @@ def _text_file(name: str, path: Path, options: ReadOptions, stack: ExitStack) ->
     tabular = suffix in (".csv", ".tsv", ".tab")
     is_json = suffix in (".json", ".jsonl", ".ndjson") or re.match(r'\{\s*"|\[\s*[{"\]]', opening)
     if opening and is_json and not tabular:
-        if suffix in (".jsonl", ".ndjson") or re.match(r"\{.*\}\s*\n\s*\{", opening):
+        by_line = suffix in (".jsonl", ".ndjson") and not opening.startswith("[")
+        if by_line or re.match(r"\{.*\}\s*\n\s*\{", opening):
             return read_json_lines(name, lines)
         limits.check(name, path.stat().st_size, limits.WHOLE_FILE, "bytes", "Use JSON Lines.")
         return read_json(name, path.read_text(encoding))
@@ -97,11 +98,12 @@ def _encoding(name: str, path: Path) -> str:
     return encoding_of(block, name)
 
 
-def _lines(name: str, path: Path, encoding: str) -> Any:
+def _lines(name: str, path: Path, encoding: str) -> Generator[str]:
     with TextIOWrapper(path.open("rb"), encoding, newline="") as file:
         for number, line in enumerate(iter(lambda: file.readline(limits.LINE + 1), ""), 1):
             if len(line) > limits.LINE:
-                limits.check(f"{name}, line {number},", len(line), limits.LINE, "characters", "")
+                where = f"{name}, line {number},"
+                limits.check(where, len(line), limits.LINE, "characters", "Put a review a line.")
             yield line
 
 

@@ -10,7 +10,7 @@ from ....dsl.errors import AspectryError
 
 NONE, NEGATIVE, OBJECTIVE, POSITIVE = range(4)
 
-_NUMBER = r"[-+]?\d{1,9}(?:[.,]\d+)?"
+_NUMBER = r"[-+]?\d{1,9}(?:[.,]\d+)?(?:e[-+]?\d\d?)?"
 RATING = re.compile(
     rf"(?:rated |nota )?'?({_NUMBER})(?: ?(?:stars?|estrelas?) ?)?"
     rf"(?: ?(?:/|out of|of|de|em) ?({_NUMBER}))?"

@@ -16,6 +16,7 @@ from .tables import Row
 
 BATCH = 100_000  # characters: under a second of parsing, so little is lost to an interruption
 SAMPLE = 500  # rows by which columns are recognised
+WHOLE = re.compile(r"^(\d+)\.0$")  # an id that has been through a column of floats
 LONG_WORD = re.compile(rf"(?<!\S)\S{{{limits.WORD + 1}}}")
 
 
@@ -48,7 +49,8 @@ class Reviews:
         ids, texts, rows, size = [], [], [], 0
         with self._explained(), self._open_files:
             for number, row in enumerate(self._rows, 1):
-                ids.append((id_at is not None and row.cells[id_at]) or str(number))
+                given = "" if id_at is None else row.cells[id_at]
+                ids.append(WHOLE.sub(r"\1", given) or str(number))
                 texts.append(self._text(row, text_at))
                 rows.append(row.cells)
                 size += len(texts[-1]) + 50 + sum(map(len, row.cells)) // 100  # wide rows too

@@ -45,10 +45,11 @@ class Table:
         start = header_index([row.cells for row in top], options)
         names = top[start].cells
         limits.check(source, len(names), limits.COLUMNS, "columns", "Remove the unused ones.")
-        if not known_names(names, options) and _is_data(names):
+        lone_phrase = len(names) == 1 and re.fullmatch(r"\S+ .*[^?:]", names[0])
+        if not known_names(names, options) and (_is_data(names) or lone_phrase):
             raise AspectryError(
                 f"{source}, {top[start].place}: this looks like a review, not like a header.\n"
-                "Add a first row that names the columns. A review a line needs none in a .txt file."
+                "Add a first row that names the columns, or name the text's column with --text."
             )
         body = (row for row in chain(top[start + 1 :], rows) if row.cells != names or not names[1:])
         return cls(_distinct(names), (_fitted(source, row, len(names)) for row in body))

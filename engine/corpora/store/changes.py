@@ -78,8 +78,6 @@ class Change:
         title = _name(source, name)
         options = self._with_earlier_scale(options, title, reviews.header, reviews.columns.rating)
         intake = Intake(reviews, options, self.lang, self.draft.with_name("intake.arrow"))
-        if not intake.rows:
-            raise AspectryError(f"There are no reviews in {reviews.label}.")
         rows, keys = (parts.read_numbers([intake.draft], field) for field in ("row", "key"))
         origin = short_digest(rows.tobytes())
         title = self._home(title, origin, rows, keys)

@@ -12,7 +12,7 @@ from ....dsl.errors import AspectryError, did_you_mean
 from ..reading.columns import lookup
 from ..tokens import Ints, Mask, Tokens
 from .index import CorpusInfo
-from .parts import CELL, numbers
+from .parts import CELL, FLAGS, numbers
 
 
 class Corpus:
@@ -59,7 +59,7 @@ class Corpus:
     @cached_property
     def usable(self) -> Mask:
         """The reviews that findings count: not empty, not repeated, not in another language."""
-        return (self._numbers("empty") | self._numbers("repeated") | self._numbers("foreign")) == 0
+        return np.all([self._numbers(flag) == 0 for flag in FLAGS], axis=0)
 
     @cached_property
     def groups(self) -> Ints | None:

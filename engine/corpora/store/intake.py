@@ -19,7 +19,7 @@ from ..reading.options import ReadOptions
 from ..reading.ratings import NONE, Scale, is_missing
 from ..reading.reviews import Batch, Reviews
 from ..tokens import Mask
-from .parts import CELL, FIELDS, numbers, read_batches, write_batches
+from .parts import CELL, FIELDS, FLAGS, read_batches, write_batches
 
 LONG = 10  # words; two people hardly write the same text of this length
 DECIMAL = re.compile(r"(\d+)[.,](\d*?)0*")
@@ -43,12 +43,15 @@ class Intake:
         if stated and not self.columns.rating:
             raise AspectryError(f"{self._label}: a scale needs ratings. Name them with --rating.")
         self.rows = write_batches(draft, map(self._drafted, reviews))
+        if self.counts["empty"] == self.rows:
+            why = f': the column "{self.columns.text}" is empty' if self.rows else ""
+            raise AspectryError(f"There are no reviews in {self._label}{why}.")
         self.scale = stated or Scale.infer(self._ratings, self._where(self.columns.rating))
         self._order = self._dates.settle(options.date_order, lang, self._where(self.columns.date))
         self._check_scale()
 
     def finished(self, keep: Mask) -> Iterator[pa.RecordBatch]:
-        """The rows to `keep`, with ratings and dates. Counts the whole source as it goes."""
+        """The rows to `keep`, with ratings and dates. Counts those of all rows as it goes."""
         rate = lru_cache(MOST_RATINGS)(self.scale.rating) if self.scale else lambda _: None
         start = 0
         for batch in read_batches(self.draft):
@@ -59,8 +62,6 @@ class Intake:
                 if rating is None:
                     self.counts["unrated" if is_missing(cell) else "off_scale"] += 1
             self.counts["undated"] += days.count(None)
-            for flag in ("empty", "repeated", "foreign"):
-                self.counts[flag] += int(numbers(batch[flag]).sum())
             derived = {
                 "rating": np.array(ratings, np.float64),
                 "tag": [self.scale.tag(rating) if self.scale else NONE for rating in ratings],
@@ -90,6 +91,7 @@ class Intake:
             "repeated": np.array(repeated, np.uint8),
             "foreign": np.array([is_foreign(text, self._lang) for text in batch.texts], np.uint8),
         }
+        self.counts.update({flag: int(np.sum(fields[flag])) for flag in FLAGS})
         arrays = {name: pa.array(column, FIELDS[name]) for name, column in fields.items()}
         for name in self.header:
             if name != self.columns.text:

@@ -9,6 +9,7 @@ import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,7 +37,7 @@ class Parses:
     folder: Path
 
     def keys(self) -> Keys:
-        """Of every text that is parsed, by which alone the shards are not checked."""
+        """Of every text that is parsed. Damage elsewhere in a shard shows when it is gathered."""
         found = [np.empty(0, np.uint64)]
         for path in self._paths():
             try:
@@ -49,7 +50,7 @@ class Parses:
     def save(self, shard: Shard, kind: str = "batch") -> Path:
         tokens, path = shard.tokens, self._path(shard.keys, kind)
         values = json.dumps({name: list(tokens.values[name]) for name in ATTRIBUTES}).encode()
-        arrays = {name: getattr(tokens, name) for name in ARRAYS} | dict(tokens.codes)
+        arrays: dict[str, Any] = {name: getattr(tokens, name) for name in ARRAYS} | {**tokens.codes}
         with replacing(path, durable=False) as file:  # a torn shard fails its checksum
             np.savez(file, keys=shard.keys, values=np.frombuffer(values, np.uint8), **arrays)
         return path

@@ -28,6 +28,7 @@ FIELDS = {
     "tag": pa.int8(),
     "day": pa.int64(),  # as numpy's datetime64[D]
 }
+FLAGS = ("empty", "repeated", "foreign")  # each keeps a review out of the findings
 
 
 def path_of(folder: Path, part: Part) -> Path:
