@@ -1,42 +1,59 @@
 """Joins and reorders parsed documents. The result does not depend on how they were batched."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
 from .tokens import ATTRIBUTES, Ints, Tokens
 
+STEP = 2_000  # documents copied at once
+
+
+class Splicer:
+    """Builds token columns from pieces that come in any order, holding no piece for long."""
+
+    def __init__(self, lengths: Ints) -> None:
+        self.bounds = np.concatenate([[0], np.cumsum(lengths)]).astype(np.int64)
+        self.form, self.head, self.offset = (np.zeros(self.bounds[-1], np.int32) for _ in range(3))
+        self.values: dict[str, dict[str, int]] = {name: {} for name in ATTRIBUTES}
+        self.forms: dict[bytes, int] = {}  # a row of codes -> its number
+
+    def put(self, piece: Tokens, sources: Ints, targets: Ints) -> None:
+        """Copies the piece's documents `sources` to the places `targets`."""
+        codes = np.empty((len(piece.codes["ORTH"]), len(ATTRIBUTES)), np.int32)
+        for column, (name, known) in zip(codes.T, self.values.items(), strict=True):
+            column[:] = _numbered(piece.values[name], known)[piece.codes[name]]
+        forms = _numbered(codes.view(f"V{4 * len(ATTRIBUTES)}").ravel().tolist(), self.forms)
+        for start in range(0, len(sources), STEP):
+            taken = _tokens_of(piece.bounds, sources[start : start + STEP])
+            placed = _tokens_of(self.bounds, targets[start : start + STEP])
+            self.form[placed] = forms[piece.form[taken]]
+            self.head[placed] = piece.head[taken] + placed - taken
+            self.offset[placed] = piece.offset[taken]
+
+    def tokens(self) -> Tokens:
+        table = np.frombuffer(b"".join(self.forms), np.int32).reshape(-1, len(ATTRIBUTES))
+        values = {name: list(known) for name, known in self.values.items()}
+        codes = dict(zip(ATTRIBUTES, table.T, strict=True))
+        return canonical(values, codes, self.form, self.head, self.offset, self.bounds)
+
 
 def concatenate(parts: Sequence[Tokens]) -> Tokens:
     """The documents of all the parts, in order."""
-    values, codes = {}, {}
-    for name in ATTRIBUTES:
-        known: dict[str, int] = {}
-        columns = []
-        for part in parts:
-            renumbered = [known.setdefault(value, len(known)) for value in part.values[name]]
-            columns.append(np.array(renumbered, np.int32)[part.codes[name]])
-        values[name], codes[name] = list(known), _joined(columns)
-    forms = np.cumsum([0, *(len(part.codes["ORTH"]) for part in parts)]).tolist()
-    starts = np.cumsum([0, *map(len, parts)]).tolist()
-    return canonical(
-        values,
-        codes,
-        _joined([part.form + first for part, first in zip(parts, forms, strict=False)]),
-        _joined([part.head + start for part, start in zip(parts, starts, strict=False)]),
-        _joined([part.offset for part in parts]),
-        np.concatenate([[0], *(p.bounds[1:] + s for p, s in zip(parts, starts, strict=False))]),
-    )
+    splicer, start = Splicer(np.concatenate([np.diff(part.bounds) for part in parts])), 0
+    for part in parts:
+        documents = np.arange(part.documents)
+        splicer.put(part, documents, documents + start)
+        start += part.documents
+    return splicer.tokens()
 
 
 def select(tokens: Tokens, documents: Ints) -> Tokens:
     """These documents, in this order. One may be taken more than once."""
-    lengths = np.diff(tokens.bounds)[documents]
-    bounds = np.concatenate([[0], np.cumsum(lengths)])
-    shift = np.repeat((tokens.bounds[documents] - bounds[:-1]).astype(np.int32), lengths)
-    taken = np.arange(len(shift), dtype=np.int32) + shift
-    form, head, offset = tokens.form[taken], tokens.head[taken] - shift, tokens.offset[taken]
-    return canonical(tokens.values, tokens.codes, form, head, offset, bounds)
+    splicer = Splicer(np.diff(tokens.bounds)[documents])
+    splicer.put(tokens, documents, np.arange(len(documents)))
+    return splicer.tokens()
 
 
 def canonical(
@@ -68,5 +85,10 @@ def canonical(
     return Tokens(strings, distinct, new_form[form], head, offset, bounds)
 
 
-def _joined(arrays: Sequence[Ints]) -> Ints:
-    return np.concatenate([np.empty(0, np.int32), *arrays])
+def _numbered(items: Sequence[Any], known: dict[Any, int]) -> Ints:
+    return np.array([known.setdefault(item, len(known)) for item in items], np.int32)
+
+
+def _tokens_of(bounds: Ints, documents: Ints) -> Ints:
+    lengths = bounds[documents + 1] - bounds[documents]
+    return np.arange(lengths.sum()) + np.repeat(bounds[documents + 1] - np.cumsum(lengths), lengths)

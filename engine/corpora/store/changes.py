@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 
 NO_REVIEWS = 'There are no reviews yet. Add some with "aspectry add FILE".'
 SAME_FILE = 0.9  # a source that holds this share of a part's texts is a new version of it
+GATHERED_AT_ONCE = 100_000  # reviews; more wait for the first opening, to keep `add` small
 TELLING = 20  # reviews; fewer could be in two unrelated files by chance
 
 log = logging.getLogger(__name__)
@@ -100,6 +101,10 @@ class Change:
             place = self.parts.index(earlier[-1]) if earlier else len(self.parts)
             result.insert(place + 1, part)
         self._commit([part for part in result if part])
+        if sum(part.info.reviews for part in self.parts) <= GATHERED_AT_ONCE:
+            with suppress(OSError):  # the reviews are in; opening will try again
+                if self.parses.gathered(keys := self._keys(self.parts)) is None:
+                    self.parses.gather(keys)
         added, counts = max(0, count - replaced), intake.counts
         return AddReport(
             *(title, intake.columns, intake.scale, added, intake.rows - added, parsed, kept),

@@ -6,7 +6,7 @@ into one, in the corpus's order, which later loads at once.
 
 import json
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,8 +14,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..splicing import concatenate, select
-from ..tokens import ATTRIBUTES, Tokens
+from ..splicing import Splicer
+from ..tokens import ATTRIBUTES, Ints, Tokens
 from .index import replacing, short_digest
 
 Keys = NDArray[np.uint64]
@@ -38,20 +38,13 @@ class Parses:
 
     def keys(self) -> Keys:
         """Of every text that is parsed. Damage elsewhere in a shard shows when it is gathered."""
-        found = [np.empty(0, np.uint64)]
-        for path in self._paths():
-            try:
-                with path.open("rb") as file, np.load(file) as arrays:
-                    found.append(arrays["keys"])
-            except Exception:  # zipfile and numpy report damage in many ways
-                _discard(path)
-        return np.concatenate(found)
+        return np.concatenate([np.empty(0, np.uint64), *(keys for _, keys, _ in self._contents())])
 
     def save(self, shard: Shard, kind: str = "batch") -> Path:
         tokens, path = shard.tokens, self._path(shard.keys, kind)
         values = json.dumps({name: list(tokens.values[name]) for name in ATTRIBUTES}).encode()
         arrays: dict[str, Any] = {name: getattr(tokens, name) for name in ARRAYS} | {**tokens.codes}
-        with replacing(path, durable=False) as file:  # a torn shard fails its checksum
+        with replacing(path, durable=kind == "corpus") as file:  # a torn batch is soon redone
             np.savez(file, keys=shard.keys, values=np.frombuffer(values, np.uint8), **arrays)
         return path
 
@@ -65,35 +58,42 @@ class Parses:
 
         Batches that hold other texts are an interrupted run's, and stay unless told to `forget`.
         """
-        shards = dict(self._shards())
-        held = np.concatenate([keys[:0], *(shard.keys for shard in shards.values())])
+        contents = list(self._contents())
+        held = np.concatenate([keys[:0], *(found for _, found, _ in contents)])
         if forget:
             keys = keys[np.isin(keys, held)]
         elif not np.isin(keys, held).all():
             return None
         order = np.argsort(held, kind="stable")
-        needed, start, spent = np.isin(held, keys), 0, []
-        for path, shard in shards.items():
-            end = start + len(shard.keys)
+        sources = order[np.searchsorted(held, keys, sorter=order)]
+        lengths = np.concatenate([sources[:0], *(lengths for _, _, lengths in contents)])
+        splicer, needed, start, spent = Splicer(lengths[sources]), np.isin(held, keys), 0, set()
+        for path, found, _ in contents:
+            end = start + len(found)
+            if len(targets := np.flatnonzero((start <= sources) & (sources < end))):
+                if not (shard := _load(path)):
+                    _discard(path)
+                    return self.gather(keys, forget)
+                splicer.put(shard.tokens, sources[targets] - start, targets)
+                del shard
             if forget or path.name.startswith("corpus") or needed[start:end].all():
-                spent.append(path)
+                spent.add(path)
             start = end
-        tokens = concatenate([shards.pop(path).tokens for path in list(shards)])
-        tokens = select(tokens, order[np.searchsorted(held, keys, sorter=order)])
-        kept = self.save(Shard(keys, tokens), "corpus")
-        for path in set(spent) - {kept}:
+        tokens = splicer.tokens()
+        for path in spent - {self.save(Shard(keys, tokens), "corpus")}:
             path.unlink()
         return tokens
 
-    def _shards(self) -> Iterator[tuple[Path, Shard]]:
-        for path in self._paths():
-            if shard := _load(path):
-                yield path, shard
-            else:
+    def _contents(self) -> Iterator[tuple[Path, Keys, Ints]]:
+        """Each shard with its documents' keys and lengths."""
+        for path in sorted(self.folder.glob("*.npz"), reverse=True):
+            try:
+                with path.open("rb") as file, np.load(file) as arrays:
+                    keys, bounds = arrays["keys"], arrays["bounds"]
+            except Exception:  # zipfile and numpy report damage in many ways
                 _discard(path)
-
-    def _paths(self) -> Sequence[Path]:
-        return sorted(self.folder.glob("*.npz"), reverse=True)
+            else:
+                yield path, keys, np.diff(bounds)
 
     def _path(self, keys: Keys, kind: str) -> Path:
         return self.folder / f"{kind}-{short_digest(keys.tobytes())}.npz"

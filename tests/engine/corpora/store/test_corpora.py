@@ -15,6 +15,7 @@ from aspectry.dsl.errors import AspectryError
 from aspectry.engine.corpora.parsing import parse_texts
 from aspectry.engine.corpora.reading import reviews
 from aspectry.engine.corpora.reading.options import ReadOptions
+from aspectry.engine.corpora.store import changes
 from aspectry.engine.corpora.store.corpora import Corpora
 
 LONG = "The nurse explained every step and the wait was short as well."
@@ -153,7 +154,8 @@ def test_a_removed_corpus_leaves_no_word_on_disk(corpora):
     "damage",
     [lambda data: b"", lambda data: data[:-30], lambda data: data.replace(b"fine", b"pine")],
 )
-def test_damaged_parses_are_made_again(corpora, annotations, gathered, damage):
+def test_damaged_parses_are_made_again(corpora, annotations, monkeypatch, gathered, damage):
+    monkeypatch.setattr(changes, "GATHERED_AT_ONCE", 0)
     corpora.add(visits(0, 5))
     if gathered:
         corpora.open()
