@@ -52,18 +52,11 @@ class Link:
 
 
 @dataclass(frozen=True)
-class Argument:
-    """A node that a pattern takes or is given."""
-
-    name: str
-
-
-@dataclass(frozen=True)
 class Call:
     """A use of a named pattern."""
 
     pattern: str
-    arguments: tuple[Argument, ...]
+    arguments: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -90,7 +83,7 @@ class Block:
         for node in self.nodes + other.nodes:
             conditions[node.name] = conditions.get(node.name, ()) + node.conditions
         return Block(
-            tuple(Node(*item) for item in conditions.items()),
+            tuple(Node(*item) for item in sorted(conditions.items())),
             self.links + other.links,
             self.calls + other.calls,
             self.either + other.either,
@@ -118,7 +111,7 @@ class Growth:
 class Extract:
     """Makes a mention of the span that covers some nodes, grown and spread as told."""
 
-    nodes: tuple[Argument, ...]
+    nodes: tuple[str, ...]
     growths: tuple[Growth, ...] = ()
     spreads: tuple[Growth, ...] = ()
     aspect: str | None = None
@@ -212,7 +205,7 @@ class Aspect(Definition):
 class Pattern(Definition):
     """A reusable block. Nodes other than its parameters are its own."""
 
-    parameters: tuple[Argument, ...] = ()
+    parameters: tuple[str, ...] = ()
     body: Block = Block()
 
 

@@ -1,0 +1,196 @@
+"""Finds what would otherwise fail silently in rules that parse."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, replace
+
+from .errors import Diagnostic, LocatedError, did_you_mean
+from .logic import check_logic, check_rivals
+from .model import (
+    SIDES,
+    Aspect,
+    Block,
+    Condition,
+    Definition,
+    Extract,
+    Lexicon,
+    Opinion,
+    Pattern,
+    Rule,
+    Test,
+    Triple,
+    Veto,
+)
+from .problems import Problem, locate
+from .rulebook import Rulebook
+from .symbols import Role
+
+PARTS_OF_SPEECH = frozenset(
+    "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SPACE SYM VERB X".split()  # noqa: SIM905
+)
+
+
+@dataclass(frozen=True)
+class Labels:
+    """What a language model can put on a token."""
+
+    deps: Collection[str]
+    tags: Collection[str]
+    features: Collection[str] = ()  # such as Number=Plur; none if the model does not list them
+
+
+def check(
+    book: Rulebook, labels: Labels | None = None, unread: Collection[str] = ()
+) -> list[Diagnostic]:
+    """Every problem in `book`. Names in `unread` exist, but their definitions did not parse."""
+    problems = [*_duplicate_names(book), *_shared_words(book), *check_rivals(book)]
+    for definition in book:
+        broken = list(_references(definition, book))
+        problems += [problem for problem in broken if problem.word not in unread]
+        problems += _vocabulary(definition, book, labels)
+        if isinstance(definition, Rule) and not any(p.role == "pattern" for p in broken):
+            problems += check_logic(definition, book)
+    return locate(problems, book)
+
+
+def check_vocabulary(book: Rulebook, labels: Labels | None) -> list[Diagnostic]:
+    """The part of `check` that depends on the language model."""
+    return locate((p for definition in book for p in _vocabulary(definition, book, labels)), book)
+
+
+def refuse(problems: Iterable[Diagnostic]) -> None:
+    """Raises the errors among `problems`, if there are any."""
+    if errors := [problem for problem in problems if not problem.warning]:
+        raise LocatedError(*errors)
+
+
+def _duplicate_names(book: Rulebook) -> Iterator[Problem]:
+    homes: dict[tuple[bool | str, str], str] = {}
+    for file in book.files:
+        for definition in file.definitions:
+            space = isinstance(definition, Rule | Triple) or definition.keyword
+            key = space, definition.name.casefold()
+            if key in homes:
+                message = f'"{definition.name}" is already defined in {homes[key]}'
+                yield Problem(definition, message, "Rename or remove one of the two.")
+            homes.setdefault(key, file.name)
+
+
+def _shared_words(book: Rulebook) -> Iterator[Problem]:
+    owners: dict[str, str] = {}
+    for aspect in (definition for definition in book if isinstance(definition, Aspect)):
+        for word in sorted(aspect.keywords | aspect.clues):
+            owner = owners.setdefault(" ".join(word.lower().split()), aspect.name)
+            if owner != aspect.name:
+                message = f'"{word}" belongs to both {owner} and {aspect.name}'
+                remedy = "Keep it in one aspect, or tell its senses apart with a rule."
+                yield Problem(aspect, message, remedy, "value", word)
+
+
+def _blocks(definition: Definition) -> Iterable[Block]:
+    return definition.body.walk() if isinstance(definition, Rule | Pattern) else ()
+
+
+def _extracts(definition: Definition) -> list[Extract]:
+    actions = definition.actions if isinstance(definition, Rule) else ()
+    return [action for action in actions if isinstance(action, Extract)]
+
+
+def _tests(definition: Definition) -> Iterator[Test]:
+    holders = [node for block in _blocks(definition) for node in block.nodes]
+    growths = [g for action in _extracts(definition) for g in action.growths + action.spreads]
+    conditions: list[Condition] = [c for each in (*holders, *growths) for c in each.conditions]
+    return (test for condition in conditions for test in condition.tests)
+
+
+def _unknown(
+    definition: Definition, what: str, role: Role, words: Iterable[str], known: Collection[str]
+) -> Iterator[Problem]:
+    for word in words:
+        if word not in known:
+            remedy = did_you_mean(word, known)
+            yield Problem(definition, f'unknown {what} "{word}"', remedy, role, word)
+
+
+def _references(definition: Definition, book: Rulebook) -> Iterator[Problem]:
+    lexicons = {name for test in _tests(definition) for name in test.lexicons}
+    aspects: list[str] = []
+    match definition:
+        case Aspect(parent=str(parent)):
+            aspects = [parent]
+            if definition.name in book.lineage(parent):
+                yield Problem(definition, "this aspect is its own ancestor", "Change its parent.")
+        case Triple():
+            aspects = list(definition.aspects)
+            if len(set(aspects)) < 3:
+                yield Problem(definition, "a triple needs three different aspects", "Replace one.")
+        case Rule(actions=actions):
+            aspects = [a.aspect for a in actions if isinstance(a, Extract | Veto) and a.aspect]
+            scored = {a.lexicon for a in actions if isinstance(a, Opinion) and a.lexicon}
+            lexicons |= scored
+            for name in scored & book.lexicons.keys():
+                entries = book.lexicons[name].entries
+                if entries and all(entry.score is None for entry in entries):
+                    remedy = "Give its words scores, as in good: 0.5."
+                    yield Problem(definition, f"@{name} has no scores", remedy, "lexicon", name)
+        case Lexicon():
+            yield from _rescored(definition)
+    yield from _unknown(definition, "aspect", "aspect", aspects, book.aspects)
+    yield from _unknown(definition, "lexicon", "lexicon", lexicons, book.lexicons)
+    for call in (call for block in _blocks(definition) for call in block.calls):
+        yield from _unknown(definition, "pattern", "pattern", [call.pattern], book.patterns)
+        pattern = book.patterns.get(call.pattern)
+        if pattern and len(pattern.parameters) != len(call.arguments):
+            usage = f"{pattern.name}({', '.join(pattern.parameters)})"
+            message = f"wrong number of nodes for {pattern.name}"
+            yield Problem(definition, message, f"Write {usage}.", "pattern", pattern.name)
+
+
+def _rescored(lexicon: Lexicon) -> Iterator[Problem]:
+    spellings = defaultdict(list)
+    for entry in lexicon.entries:
+        spellings[entry.word.lower()].append(entry)
+    for entries in spellings.values():
+        if len({entry.score for entry in entries}) > 1:
+            word = min(entry.word for entry in entries)
+            yield Problem(lexicon, f'"{word}" has two scores', "Keep one.", "value", word)
+
+
+def _vocabulary(definition: Definition, book: Rulebook, labels: Labels | None) -> Iterator[Problem]:
+    known: dict[str, tuple[str, Collection[str]]] = {"pos": ("part of speech", PARTS_OF_SPEECH)}
+    if labels:
+        known |= {"dep": ("dependency label", labels.deps), "tag": ("tag", labels.tags)}
+        known |= {"morph": ("feature", labels.features)} if labels.features else {}
+        used = {label for b in _blocks(definition) for link in b.links for label in link.labels}
+        for action in _extracts(definition):
+            used |= {growth.label for growth in action.growths if growth.label not in SIDES}
+            used |= {spread.label for spread in action.spreads}
+        yield from _unknown(definition, "dependency label", "label", used, labels.deps)
+    for test in _tests(definition):
+        if test.regex is not None:
+            yield from _regex(definition, test.regex)
+        if test.attribute in known:
+            what, allowed = known[test.attribute]
+            yield from _unknown(definition, what, "value", test.values, allowed)
+            for name in test.lexicons & book.lexicons.keys():
+                words = (entry.word for entry in book.lexicons[name].entries)
+                for problem in _unknown(definition, what, "lexicon", words, allowed):
+                    yield replace(problem, word=name)
+        elif test.attribute == "morph":
+            for value in test.values:
+                if not re.fullmatch(r"[^=|]+=[^=|]+", value):
+                    remedy = 'Write one feature in quotes, such as "Number=Plur".'
+                    yield Problem(definition, f'"{value}" is no feature', remedy, "value", value)
+
+
+def _regex(definition: Definition, pattern: str) -> Iterator[Problem]:
+    try:
+        if len(pattern) > 2000 or re.search(r"\{\d*,?\d{3,}|\}\)*\{|\}.*\)\{", pattern):
+            raise re.error("too long, or repeats too much")
+        re.compile(pattern)
+    except (re.error, RecursionError, OverflowError) as error:
+        message = f"bad regular expression: {error}"
+        yield Problem(
+            definition, message, "Use Python's syntax, and keep it short.", "text", pattern
+        )

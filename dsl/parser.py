@@ -1,0 +1,360 @@
+"""Rule text to the model."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import reduce
+from itertools import count, pairwise
+from operator import and_
+from typing import Any, TypeVar, get_args
+
+from lark import Token, Transformer, v_args
+from lark.exceptions import VisitError
+
+from .errors import Diagnostic, LocatedError, did_you_mean
+from .model import (
+    Action,
+    Aspect,
+    Attribute,
+    Block,
+    Call,
+    Choice,
+    Condition,
+    Definition,
+    Entry,
+    Example,
+    Extract,
+    Growth,
+    Lexicon,
+    Link,
+    Node,
+    Opinion,
+    Pattern,
+    Rule,
+    RuleFile,
+    Scale,
+    Test,
+    Triple,
+    Veto,
+)
+from .syntax import Mistake, parse_tree, unquote
+
+MAX_FILE_CHARACTERS = 10_000_000
+MAX_NAME_CHARACTERS = 100
+MAX_BLOCK_FACTS = 200
+SCORES = {"positive": 1.0, "objective": 0.0, "negative": -1.0}
+
+_HEADER = re.compile(r"^[ \t]*(lexicon|aspect|pattern|rule|triple)[ \t]+(\w+)\s*[{(]", re.M)
+_LINE_END = re.compile(r"[ \t]*#[^\n]*|")
+_FILLER = re.compile(r"(\n[ \t]*(#[^\n]*)?)*+")
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Reading:
+    """As much of a file as could be read, and what is wrong with the rest."""
+
+    file: RuleFile
+    mistakes: tuple[Diagnostic, ...]
+    unread: frozenset[str]  # names of the definitions that have a mistake
+
+
+def parse_file(text: str, name: str = "<rules>") -> RuleFile:
+    reading = read_file(text, name)
+    if reading.mistakes:
+        raise LocatedError(*reading.mistakes)
+    return reading.file
+
+
+def read_file(text: str, name: str, known: Iterable[Definition] = ()) -> Reading:
+    """Reads one definition at a time, so that a mistake hides nothing after it.
+
+    A `known` definition whose text is unchanged is not parsed again.
+    """
+    if len(text) > MAX_FILE_CHARACTERS:
+        message = f"the file is over {MAX_FILE_CHARACTERS:,} characters long"
+        raise LocatedError(Diagnostic(name, 1, 1, 1, message, "Split it."))
+    earlier = {definition.key: definition for definition in known}
+    definitions, mistakes, unread = [], [], set()
+    cuts = {_above_comments(text, header.start()) for header in _HEADER.finditer(text)}
+    done = 0
+    for start, end in pairwise(sorted({0, *cuts, len(text)})):
+        try:
+            for at, definition in _definitions(text[start:end], earlier):
+                definitions.append(replace(definition, preamble=text[done : start + at]))
+                done = start + at + len(definition.source)
+        except Mistake as mistake:
+            place = start + mistake.start, start + mistake.end
+            mistakes.append(Diagnostic.at(name, text, *place, mistake.message, mistake.remedy))
+            unread |= {header[2] for header in _HEADER.finditer(text, start, end)}
+    file = RuleFile(name, tuple(definitions), text[done:])
+    return Reading(file, tuple(mistakes), frozenset(unread))
+
+
+def _definitions(text: str, earlier: Mapping[str, Definition]) -> Iterator[tuple[int, Definition]]:
+    """Each definition with its place. Its source takes in the comments that touch it."""
+    header = _HEADER.search(text)
+    same = header and earlier.get(f"{header[1]}/{header[2]}")
+    if same and text.startswith(same.source) and _FILLER.fullmatch(text, len(same.source)):
+        yield 0, same
+        return
+    done = 0
+    for tree in parse_tree("rules", text).children:
+        assert not isinstance(tree, Token)
+        try:
+            definition = _Builder().transform(tree)
+        except VisitError as error:
+            raise error.orig_exc from None
+        start = max(done, _above_comments(text, tree.meta.start_pos))
+        rest = _LINE_END.match(text, tree.meta.end_pos)
+        done = rest.end() if rest else tree.meta.end_pos
+        lines = re.findall(r"# ?(.*)", text[start : tree.meta.start_pos])
+        yield start, replace(definition, source=text[start:done], comment="\n".join(lines))
+
+
+def _above_comments(text: str, at: int) -> int:
+    """The start of the line at `at`, or of the unbroken run of comment lines above it."""
+    start = text.rfind("\n", 0, at) + 1
+    while start:
+        above = text.rfind("\n", 0, start - 1) + 1
+        if not text[above:start].lstrip(" \t").startswith("#"):
+            break
+        start = above
+    return start
+
+
+@dataclass(frozen=True)
+class _Part:
+    """A named piece of a definition, on its way up the parse tree."""
+
+    name: str
+    value: Any
+
+
+def _all(items: Iterable[Any], kind: type[T]) -> tuple[T, ...]:
+    return tuple(item for item in items if isinstance(item, kind))
+
+
+def _words(items: Iterable[Any]) -> tuple[str, ...]:
+    """The values and node names among `items`, which unlike tokens are plain strings."""
+    return tuple(item for item in items if type(item) is str)
+
+
+def _named(items: Iterable[Any], name: str) -> list[Any]:
+    return [part.value for part in _all(items, _Part) if part.name == name]
+
+
+def _single(items: Iterable[Any], name: str) -> Token | None:
+    first, *more = _named(items, name) or [None]
+    if more:
+        raise Mistake.at(more[0], f"a second {name}", "Keep one.")
+    return first
+
+
+def _identifier(token: Token) -> str:
+    if not re.fullmatch(r"\w+", token) or len(token) > MAX_NAME_CHARACTERS:
+        remedy = f"Use up to {MAX_NAME_CHARACTERS} letters, digits and underscores."
+        raise Mistake.at(token, f'"{token[:40]}" cannot be a name', remedy)
+    return str(token)
+
+
+def _whole(token: Token) -> int:
+    if "." in token:
+        raise Mistake.at(token, f"{token} is not a whole number", "Round it.")
+    return int(token)
+
+
+def _together(items: Iterable[Any], place: Token) -> Block:
+    blocks = _all(items, Block)
+    if len(blocks) > MAX_BLOCK_FACTS:
+        raise Mistake.at(place, f"more than {MAX_BLOCK_FACTS} facts together", "Split the rule.")
+    return reduce(and_, blocks, Block())
+
+
+def _link(left: str, relation: Token | _Part, right: str) -> Link:
+    if isinstance(relation, Token):
+        labels = frozenset(relation.strip("<->").split("|")) - {""}
+        head, child = (right, left) if relation.startswith("<") else (left, right)
+        far = ">>" in relation or "<<" in relation
+        return Link(head, "ancestor of" if far else "head of", child, labels)
+    if relation.name == "sibling":
+        return Link(left, "sibling of", right)
+    first, second = (left, right) if relation.name == "before" else (right, left)
+    return Link(first, "before", second, distance=relation.value)
+
+
+@v_args(inline=True)
+class _Builder(Transformer[Token, Any]):
+    """Builds one definition. Each method is named for its rule in the grammar."""
+
+    def __init__(self) -> None:
+        super().__init__(visit_tokens=False)
+        self._anonymous = count(1)
+
+    def _word(self, word: Token) -> Token:
+        return word
+
+    name = aspect_name = pattern_name = label = polarity = _word
+
+    def lexicon(self, name: Token, *entries: Entry) -> Lexicon:
+        return Lexicon(_identifier(name), frozenset(entries))
+
+    def entry(self, word: str, score: Token | None = None) -> Entry:
+        return Entry(word, None if score is None else float(score))
+
+    def value(self, token: Token) -> str:
+        if not unquote(token).strip():
+            raise Mistake.at(token, "an empty word", "Write the word, or remove the quotes.")
+        return unquote(token)
+
+    def aspect(self, name: Token, *items: Any) -> Aspect:
+        parent = _single(items, "parent")
+        keywords, clues = (frozenset().union(*_named(items, n)) for n in ("keywords", "clues"))
+        examples = _all(items, Example)
+        return Aspect(_identifier(name), keywords, clues, parent and str(parent), examples)
+
+    def parent(self, name: Token) -> _Part:
+        return _Part("parent", name)
+
+    def keywords(self, *words: str) -> _Part:
+        return _Part("keywords", words)
+
+    def clues(self, *words: str) -> _Part:
+        return _Part("clues", words)
+
+    def triple(self, name: Token, path: tuple[Token, ...], off: _Part | None = None) -> Triple:
+        first, left, middle, right, last = map(str, path)
+        if left == right == "<-":
+            first, last = last, first
+        connection = "chain" if left == right else "common cause" if left == "<-" else None
+        return Triple(
+            _identifier(name), first, middle, last, connection or "common effect", bool(off)
+        )
+
+    def path(self, *path: Token) -> tuple[Token, ...]:
+        for arrow in path[1::2]:
+            if arrow not in ("->", "<-"):
+                raise Mistake.at(arrow, "a triple takes plain arrows", "Write -> or <-.")
+        return path
+
+    def pattern(self, name: Token, *items: Any) -> Pattern:
+        return Pattern(_identifier(name), items[:-1], items[-1])
+
+    def rule(self, name: Token, *items: Any) -> Rule:
+        priority = _single(items, "priority")
+        return Rule(
+            _identifier(name),
+            _together(items, name),
+            tuple(item for item in items if isinstance(item, Action)),
+            _all(items, Example),
+            _whole(priority) if priority else 0,
+            bool(_named(items, "off")),
+        )
+
+    def off(self) -> _Part:
+        return _Part("off", True)
+
+    def priority(self, number: Token) -> _Part:
+        return _Part("priority", number)
+
+    def example(self, keyword: Token, text: Token, polarity: Any = None) -> Example:
+        return Example(unquote(text), keyword == "expect", polarity and polarity.value)
+
+    def match(self, block: Block) -> Block:
+        return block
+
+    def unless(self, block: Block) -> Block:
+        return Block(unless=(block,))
+
+    def maybe(self, block: Block) -> Block:
+        return Block(maybe=(block,))
+
+    def either(self, *branches: Block) -> Block:
+        return Block(either=(Choice(branches),))
+
+    @v_args(meta=True)
+    def block(self, meta: Any, facts: list[Block]) -> Block:
+        brace = Token("LBRACE", "{", meta.start_pos)
+        if not facts:
+            raise Mistake.at(brace, "an empty block", "Describe a token: word[lemma=price].")
+        return _together(facts, brace)
+
+    def call(self, pattern: Token, *arguments: str) -> Block:
+        return Block(calls=(Call(str(pattern), arguments),))
+
+    def chain(self, *items: Any) -> Block:
+        nodes, relations = items[::2], items[1::2]
+        pairs = zip(pairwise(nodes), relations, strict=True)
+        links = tuple(_link(left.name, relation, right.name) for (left, right), relation in pairs)
+        return Block(nodes, links)
+
+    def node(self, name: Token, *conditions: Condition) -> Node:
+        return Node(self.node_name(name), conditions)
+
+    def node_name(self, name: Token) -> str:
+        if re.fullmatch(r"_\d+", name):
+            raise Mistake.at(name, f'"{name}" is kept for unnamed nodes', "Choose another name.")
+        return f"_{next(self._anonymous)}" if name == "_" else _identifier(name)
+
+    def order(self, *tokens: Token) -> _Part:
+        *limit, side = tokens
+        distance = None if not limit else 1 if limit[0] == "just" else _whole(limit[0])
+        if distance is not None and distance < 1:
+            raise Mistake.at(limit[0], "a distance is at least 1", 'Write "just" for neighbours.')
+        return _Part(str(side), distance)
+
+    def sibling(self) -> _Part:
+        return _Part("sibling", None)
+
+    def condition(self, *tests: Test) -> Condition:
+        return Condition(tests)
+
+    def attribute(self, word: Token) -> str:
+        if word not in get_args(Attribute):
+            remedy = did_you_mean(word, get_args(Attribute))
+            raise Mistake.at(word, f'unknown attribute "{word}"', remedy)
+        return str(word)
+
+    def test(self, attribute: Attribute, *items: Any) -> Test:
+        signs = {token.type: token for token in _all(items, Token)}
+        return Test(
+            attribute,
+            frozenset(_words(items)),
+            frozenset(_named(items, "lexicon")),
+            signs["REGEX"][1:-1] if "REGEX" in signs else None,
+            bool(signs.keys() & {"NOT", "DIFFERS", "MISSES"}),
+        )
+
+    def lexicon_name(self, name: Token) -> _Part:
+        return _Part("lexicon", str(name))
+
+    def extract(self, *items: Any) -> Extract:
+        how, *aspect = _all(items, Token) or ["as"]
+        growths, spreads = (sum(_named(items, name), ()) for name in ("growths", "spreads"))
+        named = str(aspect[0]) if aspect else None
+        return Extract(_words(items), growths, spreads, named, implicit=how != "as")
+
+    def growths(self, *growths: Growth) -> _Part:
+        return _Part("growths", growths)
+
+    def spreads(self, *growths: Growth) -> _Part:
+        return _Part("spreads", growths)
+
+    def growth(self, label: Token, *conditions: Condition) -> Growth:
+        return Growth(str(label), conditions)
+
+    def veto(self, node: str, *aspect: Token) -> Veto:
+        return Veto(node, str(aspect[-1]) if aspect else None)
+
+    def opinion(self, node: str, *items: Any) -> Opinion:
+        scores = [SCORES[t] if t in SCORES else float(t) for t in _all(items, Token)]
+        lexicon = next(iter(_named(items, "lexicon")), None)
+        target = next(iter(_named(items, "target")), ())
+        return Opinion(node, scores[0] if scores else None, lexicon, *target)
+
+    def target(self, node: str, weight: str = "1") -> _Part:
+        return _Part("target", (node, float(weight)))
+
+    def scale(self, node: str, factor: Token) -> Scale:
+        return Scale(node, float(factor))

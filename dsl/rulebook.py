@@ -1,0 +1,94 @@
+"""All the rule files of a knowledge base, looked up by name."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TypeVar
+
+from .errors import AspectryError, did_you_mean
+from .model import Aspect, Definition, Lexicon, Pattern, Rule, RuleFile, Triple
+from .parser import parse_file
+
+D = TypeVar("D", bound=Definition)
+
+
+@dataclass(frozen=True)
+class Rulebook:
+    """Definitions come sorted by name, so that nothing depends on the order of files or rules."""
+
+    files: tuple[RuleFile, ...] = ()
+
+    @classmethod
+    def parse(cls, text: str, name: str = "<rules>") -> "Rulebook":
+        return cls((parse_file(text, name),))
+
+    def __iter__(self) -> Iterator[Definition]:
+        return (definition for file in self.files for definition in file.definitions)
+
+    def plus(self, definitions: Iterable[Definition]) -> "Rulebook":
+        """This rulebook with more definitions, which replace their namesakes. For trials."""
+        added = {definition.key: definition for definition in definitions}
+        kept = (
+            replace(file, definitions=tuple(d for d in file.definitions if d.key not in added))
+            for file in self.files
+        )
+        return Rulebook((*kept, RuleFile("<rules>", tuple(added.values()))))
+
+    def _of(self, kind: type[D]) -> dict[str, D]:
+        return dict(sorted({d.name: d for d in self if isinstance(d, kind)}.items()))
+
+    @cached_property
+    def lexicons(self) -> dict[str, Lexicon]:
+        return self._of(Lexicon)
+
+    @cached_property
+    def aspects(self) -> dict[str, Aspect]:
+        return self._of(Aspect)
+
+    @cached_property
+    def patterns(self) -> dict[str, Pattern]:
+        return self._of(Pattern)
+
+    @cached_property
+    def rules(self) -> dict[str, Rule]:
+        return self._of(Rule)
+
+    @cached_property
+    def triples(self) -> dict[str, Triple]:
+        return self._of(Triple)
+
+    @cached_property
+    def homes(self) -> dict[str, RuleFile]:
+        """The file of each definition, by its key."""
+        return {d.key: file for file in self.files for d in file.definitions}
+
+    @cached_property
+    def owners(self) -> dict[str, str]:
+        """The aspect of each keyword and clue, in lower case."""
+        aspects = self.aspects.values()
+        return {word.lower(): each.name for each in aspects for word in each.keywords | each.clues}
+
+    def find(self, name: str, kind: type[D] = Definition) -> D:
+        """The definition that a user means by `name`, typed in any letter case."""
+        candidates = [d for d in self if isinstance(d, kind)]
+        found = [d for d in candidates if name in (d.name, d.key)] or [
+            d for d in candidates if name.casefold() in (d.name.casefold(), d.key.casefold())
+        ]
+        if len(found) > 1:
+            raise AspectryError(
+                f'"{name}" could be {" or ".join(d.key for d in found)}. Say which.'
+            )
+        if not found:
+            what = "name" if kind is Definition else kind.__name__.lower()
+            remedy = did_you_mean(name, (d.name for d in candidates))
+            raise AspectryError(f'Unknown {what} "{name}". {remedy}')
+        return found[0]
+
+    def lineage(self, aspect: str) -> list[str]:
+        """An aspect and its ancestors, nearest first."""
+        names: list[str] = []
+        name: str | None = aspect
+        while name in self.aspects and name not in names:
+            names.append(name)
+            name = self.aspects[name].parent
+        return names
