@@ -1,0 +1,115 @@
+"""Everything that a knowledge base knows, as one immutable value."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from hashlib import sha256
+from typing import Literal
+
+from ..dsl.model import Aspect, Definition, Rule, RuleFile, Triple
+from ..dsl.printer import print_definition
+from ..dsl.rulebook import Rulebook
+from .findings import Findings
+from .scores import Scores
+
+DEFAULT_BASE = "urn:aspectry:kb/"
+
+Maker = Literal["pack", "learn", "analyze", "discover", "opinions"]
+Statement = tuple[str, str, str]  # subject, predicate and object, each in Turtle
+
+
+def digest(text: str) -> str:
+    return sha256(text.encode()).hexdigest()[:16]
+
+
+def fingerprint(definition: Definition) -> str:
+    """Changes with any edit but one to white space."""
+    return digest("".join(definition.source.split()))
+
+
+@dataclass(frozen=True)
+class Origin:
+    """The program run that wrote a definition, and a fingerprint of what it wrote."""
+
+    definition: str
+    maker: Maker
+    method: str
+    fingerprint: str
+    used: str | None = None  # the name of the data that it worked from
+
+
+@dataclass(frozen=True)
+class Stamp:
+    """What a measurement came from. It is stale once any of these has changed."""
+
+    rules: str
+    corpus: str | None
+    model: str
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """The findings on all stored reviews."""
+
+    stamp: Stamp
+    findings: Findings
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """How the rules last scored against gold data."""
+
+    stamp: Stamp
+    scores: Scores
+
+
+@dataclass(frozen=True)
+class Knowledge:
+    """A knowledge base: its rule files, where they came from, and what was measured."""
+
+    language: str
+    model: str
+    files: tuple[RuleFile, ...] = ()
+    origins: frozenset[Origin] = frozenset()
+    analysis: Analysis | None = None
+    evaluation: Evaluation | None = None
+    base: str = DEFAULT_BASE
+    annotations: frozenset[Statement] = frozenset()  # triples of other vocabularies, kept as is
+
+    @cached_property
+    def rulebook(self) -> Rulebook:
+        return Rulebook(self.files)
+
+    @cached_property
+    def _origins(self) -> dict[str, Origin]:
+        return {origin.definition: origin for origin in self.origins}
+
+    def origin(self, definition: Definition) -> Origin | None:
+        return self._origins.get(definition.key)
+
+    def untouched(self, definition: Definition, maker: Maker) -> bool:
+        """Whether `maker` wrote the definition and nobody has edited it since."""
+        origin = self.origin(definition)
+        return bool(
+            origin and (origin.maker, origin.fingerprint) == (maker, fingerprint(definition))
+        )
+
+    def kind(self, rule: Rule | Triple) -> Literal["triple", "poria", "learned", "custom"]:
+        origin = self.origin(rule)
+        if isinstance(rule, Triple):
+            return "triple"
+        if origin and origin.method == "poria":
+            return "poria"
+        return "learned" if origin and origin.maker != "pack" else "custom"
+
+    @cached_property
+    def rules_digest(self) -> str:
+        """Changes with anything that can change a mention, and not with comments or examples."""
+        matching = (d for d in self.rulebook if not isinstance(d, Triple))
+        return digest(" ".join(sorted(map(_meaning, matching))))
+
+
+@lru_cache(maxsize=20_000)
+def _meaning(definition: Definition) -> str:
+    bare = replace(definition, examples=()) if isinstance(definition, Rule | Aspect) else definition
+    return digest(print_definition(replace(bare, comment="")))
