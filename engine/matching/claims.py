@@ -1,0 +1,95 @@
+"""What one rule says of a corpus, before it is weighed against the other rules."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...dsl.errors import AspectryError
+from ..corpora.tokens import Ints
+from .index import CHUNK, distinct, joined
+from .plans import Matches, Runner
+from .program import Aiming, CompiledRule, Effect, Extraction, Scoring
+from .spans import extracted
+from .words import WordList
+
+
+@dataclass(frozen=True)
+class Claim:
+    """Distinct pairs of tokens, in order: a span's start and end, or a word and its target."""
+
+    rule: CompiledRule
+    effect: Effect
+    first: Ints
+    second: Ints
+
+
+def claims_of(rule: CompiledRule, runner: Runner) -> list[Claim]:
+    found = [_Pairs() for _ in rule.effects]
+    try:
+        for matches in runner.run(rule.plans):
+            spans = {
+                effect: list(extracted(runner, effect, matches))
+                for effect in rule.effects
+                if isinstance(effect, Extraction)
+            }
+            for effect, pairs in zip(rule.effects, found, strict=True):
+                if isinstance(effect, Extraction):
+                    for _, start, end in spans[effect]:
+                        pairs.add(start, end)
+                elif effect.node in matches.nodes:
+                    every = [chunk for chunks in spans.values() for chunk in chunks]
+                    for first, second in _pairs(effect, matches, every, runner):
+                        pairs.add(first, second)
+    except AspectryError as error:
+        raise AspectryError(f'Rule "{rule.name}" cannot run: {error}') from None
+    claims = (
+        Claim(rule, effect, *p.columns())
+        for effect, p in zip(rule.effects, found, strict=True)
+        if p
+    )
+    return list(claims)
+
+
+def _pairs(
+    effect: Effect, matches: Matches, spans: Sequence[tuple[Ints, Ints, Ints]], runner: Runner
+) -> Iterator[tuple[Ints, Ints]]:
+    assert not isinstance(effect, Extraction)
+    word = matches.nodes[effect.node]
+    match effect:
+        case Aiming(target=None):
+            yield from ((word.take(rows), start) for rows, start, _ in spans)
+        case Aiming(target=str(target)):
+            yield from [(word, matches.nodes[target])] if target in matches.nodes else []
+        case Scoring(score=WordList() as words):
+            occurrences = runner.occurrences(words)
+            rows = occurrences.of(word)[1]
+            rows = rows[~np.isnan(occurrences.score.take(rows))]
+            yield occurrences.start.take(rows), occurrences.end.take(rows)
+        case _:
+            yield matches.span(effect.node)
+
+
+class _Pairs:
+    """Collects pairs as single numbers, and sheds repeats as it goes to keep memory bounded."""
+
+    def __init__(self) -> None:
+        self._chunks: list[Ints] = []
+        self._room = 8 * CHUNK
+
+    def __bool__(self) -> bool:
+        return any(map(len, self._chunks))
+
+    def add(self, first: Ints, second: Ints) -> None:
+        self._chunks.append(first.astype(np.int64) << 32 | second)
+        self._room -= len(first)
+        if self._room < 0:
+            self._room = 8 * CHUNK + len(self._distinct())
+
+    def _distinct(self) -> Ints:
+        self._chunks = [distinct(joined(self._chunks))]
+        return self._chunks[0]
+
+    def columns(self) -> tuple[Ints, Ints]:
+        packed = self._distinct()
+        return (packed >> 32).astype(np.int32), packed.astype(np.int32)

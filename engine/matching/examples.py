@@ -1,0 +1,91 @@
+"""Runs the `expect` and `reject` lines that rules and aspects carry."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...dsl.errors import Diagnostic
+from ...dsl.examples import Span, unmark
+from ...dsl.model import Aspect, Example, Veto
+from ...dsl.problems import Problem, locate
+from ...dsl.rulebook import Rulebook
+from ..corpora.tokens import Tokens
+from .annotation import Annotation, Annotator, Review
+from .index import joined
+from .mentions import unvetoed
+from .opinions import POLARITIES, tags_of
+from .program import Aiming, Extraction, Program
+
+
+@dataclass(frozen=True)
+class TestRun:
+    """How many example lines held, and what was wrong with the others."""
+
+    passed: int
+    failures: tuple[Diagnostic, ...]
+
+
+def run_examples(book: Rulebook, program: Program, parse: Callable[[list[str]], Tokens]) -> TestRun:
+    owners = [*book.aspects.values(), *(rule for rule in book.rules.values() if not rule.off)]
+    cases = [(owner, example) for owner in owners for example in owner.examples]
+    if not cases:
+        return TestRun(0, ())
+    texts = [unmark(example.text)[0] for _, example in cases]
+    annotation = Annotator(parse(texts)).annotate(program)
+    reviews = annotation.reviews(texts, range(len(texts)))
+    problems = []
+    for document, ((owner, example), review) in enumerate(zip(cases, reviews, strict=True)):
+        if isinstance(owner, Aspect):
+            own = (m for m in review.mentions if owner.name in book.lineage(m.aspect or ""))
+            found = {(mention.start, mention.end) for mention in own}
+        else:
+            found = rule_spans(annotation, owner.name, document)
+        for message in _faults(example, found, review, _polarities(annotation, review, document)):
+            remedy = f'See why with: why {owner.name} on "..."'
+            problems.append(Problem(owner, f"{owner.name} {message}", remedy, "text", example.text))
+    return TestRun(len(cases) - len(problems), tuple(locate(problems, book)))
+
+
+def rule_spans(annotation: Annotation, name: str, document: int) -> set[Span]:
+    """What a rule marks in a text: its terms that no veto removes, or else the nodes it acts on."""
+    rule = next(rule for rule in annotation.program.rules if rule.name == name)
+    claims = annotation.annotator.claims(rule)
+    if any(isinstance(effect, Extraction) for effect in rule.effects):
+        vetoes = [claim for claim in annotation.claims(Veto) if isinstance(claim.effect, Veto)]
+        spans = [(claim.first, claim.second) for claim in unvetoed([*claims, *vetoes])]
+    else:
+        ties = [(c.second, c.second + 1) for c in claims if isinstance(c.effect, Aiming)]
+        spans = [(c.first, c.second) for c in claims if not isinstance(c.effect, Aiming)] or ties
+    start, end = joined(span[0] for span in spans), joined(span[1] for span in spans)
+    here = annotation.tokens.document_of(start) == document
+    starts, ends = annotation.tokens.characters(start[here], end[here])
+    return set(zip(starts.tolist(), ends.tolist(), strict=True))
+
+
+def _polarities(annotation: Annotation, review: Review, document: int) -> dict[Span, str]:
+    """The polarity of each mention of a text, and of each opinion word that is none."""
+    opinions, tokens = annotation.opinions, annotation.tokens
+    here = np.flatnonzero(tokens.document_of(opinions.start) == document)
+    starts, ends = tokens.characters(opinions.start[here], opinions.end[here])
+    words = zip(starts.tolist(), ends.tolist(), tags_of(opinions.score[here]).tolist(), strict=True)
+    polarities = {(start, end): POLARITIES[tag - 1] for start, end, tag in words}
+    return polarities | {(m.start, m.end): m.polarity for m in review.mentions}
+
+
+def _faults(
+    example: Example, found: set[Span], review: Review, polarities: dict[Span, str]
+) -> Iterator[str]:
+    text, marked = unmark(example.text)
+    seen = "finds " + (", ".join(f'"{text[a:b]}"' for a, b in sorted(found)) or "nothing")
+    matched = (
+        (found == set(marked) if example.expected else found & set(marked)) if marked else found
+    )
+    judged = [polarities.get(span, "objective") for span in marked] or [review.polarity]
+    agrees = example.polarity is None or set(judged) == {example.polarity}
+    if example.expected and not matched:
+        yield f"{seen}, against its expect line"
+    elif example.expected and not agrees:
+        yield f"gives {' and '.join(judged)}, where {example.polarity} is expected"
+    elif not example.expected and matched and agrees:
+        yield f"{seen}, against its reject line"

@@ -1,0 +1,139 @@
+"""Look-ups over token columns: which tokens pass some filters, and whose children are whose."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from time import monotonic
+
+import numpy as np
+
+from ...dsl.errors import AspectryError
+from ..corpora.tokens import Ints, Mask, Tokens
+from .patterns import Filter
+
+CHUNK = 1 << 17  # rows in hand at once, which bounds memory and stays in the processor's cache
+REGEX_SECONDS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    """The forms that pass some filters, and how many tokens have them."""
+
+    forms: Mask
+    size: int
+
+
+class Index:
+    """Each part is built when it is first needed."""
+
+    def __init__(self, tokens: Tokens) -> None:
+        self.tokens = tokens
+        self.form, self.head = np.asarray(tokens.form), np.asarray(tokens.head)
+        self._counts = np.bincount(self.form, minlength=len(tokens.codes["ORTH"]))
+        self.select = lru_cache(512)(self._select)
+        self.passing = lru_cache(256)(self._passing)
+        self.lookup = lru_cache(None)(self._lookup)
+        self.codes = lru_cache(None)(lambda name: np.asarray(tokens.codes[name], np.intp))
+
+    def _lookup(self, attribute: str) -> dict[str, int]:
+        return {value: code for code, value in enumerate(self.tokens.values[attribute])}
+
+    def _passing(self, each: Filter) -> Mask:
+        lookup = self.lookup(each.attribute)
+        if isinstance(each.wanted, str):
+            found = _searched(each.wanted, lookup)
+        else:
+            found = (
+                each.wanted.intersection(lookup) if len(lookup) < len(each.wanted) else each.wanted
+            )
+        passes = np.full(len(lookup), each.negated)
+        passes[[lookup[value] for value in found if value in lookup]] = not each.negated
+        return passes.take(self.codes(each.attribute))
+
+    def _select(self, filters: tuple[Filter, ...]) -> Selection:
+        forms = np.ones(len(self._counts), bool)
+        for each in filters:
+            forms &= self.passing(each)
+        return Selection(forms, int(self._counts.take(np.flatnonzero(forms)).sum()))
+
+    def admits(self, selection: Selection, tokens: Ints) -> Mask:
+        return selection.forms.take(self.form.take(tokens))
+
+    def members(self, selection: Selection) -> Iterator[Ints]:
+        """The tokens of a selection, in chunks."""
+        if selection.size * 8 > len(self.form):
+            for start in range(0, len(self.form), CHUNK):
+                yield start + np.flatnonzero(selection.forms.take(self.form[start : start + CHUNK]))
+        elif selection.size:
+            order, starts = self._postings
+            forms = np.flatnonzero(selection.forms)
+            for _, places in ranges(starts.take(forms), self._counts.take(forms)):
+                yield order.take(places).astype(np.intp)
+
+    def children(self, tokens: Ints) -> Iterator[tuple[Ints, Ints]]:
+        """Pairs of a place in `tokens` and a child of that token, in chunks."""
+        order, starts = self._families
+        first = starts.take(tokens)
+        for source, places in ranges(first, starts.take(tokens + 1) - first):
+            yield source, order.take(places).astype(np.intp)
+
+    @cached_property
+    def _postings(self) -> tuple[Ints, Ints]:
+        return _inverted(self.form, len(self._counts))
+
+    @cached_property
+    def _families(self) -> tuple[Ints, Ints]:
+        size = len(self.head)
+        roots = self.head == np.arange(size, dtype=self.head.dtype)
+        return _inverted(np.where(roots, size, self.head), size + 1)
+
+
+def _inverted(keys: Ints, size: int) -> tuple[Ints, Ints]:
+    """The places with key k are order[starts[k]:starts[k + 1]]."""
+    packed = keys.astype(np.int64)  # sorting key and place as one number beats a stable argsort
+    packed <<= 32
+    packed |= np.arange(len(keys), dtype=np.int32)
+    packed.sort()
+    starts = np.zeros(size + 1, np.int32)
+    np.cumsum(np.bincount(keys, minlength=size), out=starts[1:])
+    return packed.astype(np.int32), starts
+
+
+def ranges(starts: Ints, sizes: Ints) -> Iterator[tuple[Ints, Ints]]:
+    """Pairs of i and each of the `sizes[i]` numbers from `starts[i]`, in chunks."""
+    ends = np.cumsum(sizes)
+    low = done = 0
+    while low < len(ends):
+        high = max(low + 1, int(np.searchsorted(ends, done + CHUNK, side="right")))
+        source = np.repeat(np.arange(low, high), sizes[low:high])
+        shift = starts[low:high] + sizes[low:high] - ends[low:high]
+        yield source, np.arange(done, ends[high - 1]) + np.repeat(shift, sizes[low:high])
+        low, done = high, int(ends[high - 1])
+
+
+def joined(chunks: Iterable[Ints]) -> Ints:
+    return np.concatenate([np.empty(0, np.intp), *chunks])
+
+
+def distinct(numbers: Ints) -> Ints:
+    """Sorted, without repeats. Several times faster than `np.unique`, which hashes."""
+    numbers = np.sort(numbers)
+    return numbers[np.diff(numbers, prepend=-1) != 0]
+
+
+def _searched(pattern: str, values: Iterable[str]) -> list[str]:
+    import regex  # unlike `re`, it can be given a time limit
+
+    search, deadline = regex.compile(pattern).search, monotonic() + REGEX_SECONDS
+    found = []
+    try:
+        for value in values:
+            deadline += 20e-6  # a large vocabulary earns its share of time
+            if search(value, timeout=max(deadline - monotonic(), 1e-6)):
+                found.append(value)
+    except TimeoutError:
+        raise AspectryError(
+            f"the regular expression /{pattern}/ takes over {REGEX_SECONDS} seconds."
+            " Remove repeats inside repeats, such as (a+)+."
+        ) from None
+    return found

@@ -1,0 +1,111 @@
+"""The stored reviews and their mentions, as sources that queries can select from."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from ...kb.selection import Column, Kind, Source
+from ..corpora.store.corpus import Corpus
+from ..corpora.tokens import Ints
+from .annotation import Annotation
+from .opinions import POLARITIES, tags_of
+
+_TAGS = np.array([None, *POLARITIES], object)
+
+
+def _column(
+    name: str, kind: Kind, values: Callable[[], Any], choices: Any = None, shown: bool = True
+) -> Column:
+    """A column over an array that is worked out only if the query needs it."""
+    values = cache(values)
+    return Column(name, kind, lambda rows: values()[_array(rows)].tolist(), choices, shown)
+
+
+def _array(rows: Sequence[int]) -> Ints:
+    return np.fromiter(rows, np.intp, len(rows))
+
+
+def _cells(corpus: Corpus, taken: set[str], reviews: Callable[[], Ints | slice]) -> list[Column]:
+    """The date and the other columns of the user's files, for filters and groups."""
+
+    def cells(name: str) -> Any:
+        if name.casefold() == "date" and not np.isnat(corpus.dates).all():
+            return np.where(np.isnat(corpus.dates), None, corpus.dates.astype(str))[reviews()]
+        return corpus.column(name)[reviews()]
+
+    return [
+        _column(name, "cell", lambda name=name: cells(name), shown=name.casefold() == "date")
+        for name in corpus.header
+        if name.casefold() not in taken
+    ]
+
+
+def review_source(corpus: Corpus, annotation: Annotation, tags: Callable[[], Ints]) -> Source:
+    aspects = np.array(annotation.program.aspects, object)
+    present = cache(annotation.presence)
+
+    def mentioned(rows: Sequence[int]) -> list[list[str]]:
+        review, aspect = np.nonzero(present()[_array(rows)])
+        names, ends = (
+            aspects[aspect].tolist(),
+            np.searchsorted(review, np.arange(len(rows) + 1)).tolist(),
+        )
+        return [names[low:high] for low, high in pairwise(ends)]
+
+    columns = [
+        _column("id", "cell", lambda: np.array(corpus.ids, object)),
+        _column("polarity", "text", lambda: _TAGS[tags()], POLARITIES),
+        _column(
+            "rating", "number", lambda: np.where(np.isnan(corpus.ratings), None, corpus.ratings)
+        ),
+        Column("aspects", "list", mentioned, annotation.program.aspects),
+        Column("text", "text", corpus.texts),
+        _column("score", "number", lambda: annotation.document_scores().round(4), shown=False),
+    ]
+    columns += _cells(corpus, {column.name for column in columns}, lambda: slice(None))
+    return Source(len(corpus), columns, brief=("id", "polarity", "aspects", "text"))
+
+
+def mention_source(corpus: Corpus, annotation: Annotation) -> Source:
+    mentions, tokens, program = annotation.mentions, annotation.tokens, annotation.program
+
+    def quoted(rows: Sequence[int], margin: int) -> list[str]:
+        places = _array(rows)
+        starts, ends = tokens.characters(mentions.start[places], mentions.end[places])
+        documents = annotation.documents[places].tolist()
+        texts = dict(zip(unique := set(documents), corpus.texts(unique), strict=True))
+        spans = zip(documents, starts.tolist(), ends.tolist(), strict=True)
+        return [excerpt(texts[d], a, b, margin) if margin else texts[d][a:b] for d, a, b in spans]
+
+    def lineages(rows: Sequence[int]) -> list[Sequence[str]]:
+        return [
+            (*program.lineages, ())[aspect] for aspect in mentions.aspect[_array(rows)].tolist()
+        ]
+
+    names = [rule.name for rule in program.rules]
+    columns = [
+        _column("review", "cell", lambda: np.array(corpus.ids, object)[annotation.documents]),
+        Column("text", "text", lambda rows: [text.lower() for text in quoted(rows, 0)]),
+        Column("aspects", "list", lambda rows: list(map(list, lineages(rows))), program.aspects),
+        _column("implicit", "flag", lambda: mentions.implicit),
+        _column("polarity", "text", lambda: _TAGS[tags_of(annotation.mention_scores)], POLARITIES),
+        Column(
+            "rules", "list", lambda rows: list(map(list, annotation.rules_of(_array(rows)))), names
+        ),
+        Column("context", "text", lambda rows: quoted(rows, 50)),
+    ]
+    columns += _cells(corpus, {column.name for column in columns}, lambda: annotation.documents)
+    return Source(len(mentions), columns, brief=("aspects", "polarity", "rules", "context"))
+
+
+def excerpt(text: str, start: int, end: int, margin: int) -> str:
+    """A span in brackets, with about `margin` characters of whole words on each side."""
+    before, after = text[max(0, start - margin) : start], text[end : end + margin]
+    if start > margin:
+        before = "…" + before.partition(" ")[2]
+    if end + margin < len(text):
+        after = after.rpartition(" ")[0] + "…"
+    return " ".join(f"{before}[{text[start:end]}]{after}".split())

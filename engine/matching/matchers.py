@@ -1,0 +1,143 @@
+"""The two matchers of compiled patterns: one over token columns, and spaCy's own."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Protocol
+
+import numpy as np
+
+from ...dsl.errors import AspectryError
+from ..corpora.tokens import Ints, Tokens
+from .index import Index, Selection
+from .patterns import Steps, Tie, plain
+from .relations import reach
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc
+    from spacy.vocab import Vocab
+
+# Which of the given rows each match extends, and then a column of tokens for each step.
+Chunk = tuple[Ints, list[Ints]]
+
+MAX_TRIALS_PER_TOKEN = 300
+_FAN_OUT = {"head": 1, "child": 2, "sibling": 3, "ancestor": 3, "descendant": 4, "sentence": 12}
+
+
+class Matcher(Protocol):
+    index: Index
+
+    def search(self, steps: Steps, given: Sequence[Ints] = ()) -> Iterator[Chunk]:
+        """The matches of a pattern: all, or those whose first steps have the `given` tokens."""
+        ...
+
+
+@dataclass(frozen=True)
+class _Join:
+    known: int
+    tie: Tie
+    new: int
+    selection: Selection
+
+
+class ColumnMatcher:
+    """Matches a whole corpus at once. It starts from a pattern's rarest node and joins outward."""
+
+    def __init__(self, tokens: Tokens) -> None:
+        self.index = Index(tokens)
+
+    def search(self, steps: Steps, given: Sequence[Ints] = ()) -> Iterator[Chunk]:
+        index = self.index
+        selections = [index.select(step.filters) for step in steps]
+        if not all(selection.size for selection in selections):
+            return
+        if given:
+            passing = [index.admits(*pair) for pair in zip(selections, given, strict=False)]
+            rows = np.flatnonzero(np.logical_and.reduce(passing))
+            seeds = [(rows, {step: column.take(rows) for step, column in enumerate(given)})]
+            bound = set(range(len(given)))
+        else:
+            rarest = min(range(len(steps)), key=lambda step: selections[step].size)
+            seeds = ((tokens, {rarest: tokens}) for tokens in index.members(selections[rarest]))
+            bound = {rarest}
+        joins = _join_order(steps, selections, bound)
+        trials = 10_000_000 + MAX_TRIALS_PER_TOKEN * len(index.form)
+
+        def grow(origin: Ints, columns: dict[int, Ints], done: int) -> Iterator[Chunk]:
+            nonlocal trials
+            if done == len(joins):
+                yield origin, [columns[step] for step in range(len(steps))]
+                return
+            join = joins[done]
+            for source, found in reach(index, join.tie, columns[join.known]):
+                if (trials := trials - len(found)) < 0:
+                    raise AspectryError("its pattern explodes. Give its nodes more conditions.")
+                if join.selection.size < len(index.form):
+                    kept = np.flatnonzero(index.admits(join.selection, found))
+                    source, found = source.take(kept), found.take(kept)
+                if len(found):
+                    wider = {step: column.take(source) for step, column in columns.items()}
+                    yield from grow(origin.take(source), wider | {join.new: found}, done + 1)
+
+        for origin, columns in seeds:
+            yield from grow(origin, columns, 0)
+
+
+def _join_order(steps: Steps, selections: list[Selection], bound: set[int]) -> list[_Join]:
+    """Takes first the join that is likely to leave the fewest rows."""
+    options = []
+    for number, step in enumerate(steps):
+        if step.tie:
+            options.append(_Join(step.anchor, step.tie, number, selections[number]))
+            options.append(_Join(number, step.tie.inverse, step.anchor, selections[step.anchor]))
+    options.sort(
+        key=lambda j: j.selection.size * (1 if abs(j.tie.side) == 1 else _FAN_OUT[j.tie.kinship])
+    )
+    joins, bound = [], set(bound)
+    while len(bound) < len(steps):
+        joins.append(next(j for j in options if j.known in bound and j.new not in bound))
+        bound.add(joins[-1].new)
+    return joins
+
+
+class SpacyPatterns:
+    """A DependencyMatcher that holds some patterns. Calling it on a Doc gives a `Matcher`."""
+
+    def __init__(self, patterns: Iterable[Steps], vocab: Vocab) -> None:
+        from spacy.matcher import DependencyMatcher
+
+        self._matcher = DependencyMatcher(vocab)
+        self._patterns: dict[int, Steps] = {}
+        for number, steps in enumerate(set(patterns)):
+            self._patterns[vocab.strings.add(f"aspectry.{number}")] = steps
+            # spaCy would run regular expressions with no time limit, so they are applied after.
+            self._matcher.add(f"aspectry.{number}", [plain(steps, regexes=False)])
+
+    def __call__(self, doc: Doc) -> Matcher:
+        matches = defaultdict(list)
+        for key, tokens in self._matcher(doc) if self._patterns and len(doc) else ():
+            matches[key].append(tokens)
+        found = {self._patterns[key]: rows for key, rows in matches.items()}
+        return _DocMatcher(Index(Tokens.from_docs([doc])), found)
+
+
+@dataclass
+class _DocMatcher:
+    index: Index
+    matches: dict[Steps, list[list[int]]]
+
+    def search(self, steps: Steps, given: Sequence[Ints] = ()) -> Iterator[Chunk]:
+        if steps not in self.matches:
+            return
+        rows = np.array(self.matches[steps], np.intp)
+        for number, step in enumerate(steps):
+            if regexes := tuple(each for each in step.filters if each.is_regex):
+                rows = rows[self.index.admits(self.index.select(regexes), rows[:, number])]
+        origin = np.arange(len(rows))
+        if given:
+            same = [column[:, None] == rows[:, step] for step, column in enumerate(given)]
+            origin, matching = np.nonzero(np.logical_and.reduce(same))
+            rows = rows[matching]
+        yield origin, list(rows.T)

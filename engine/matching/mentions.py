@@ -1,0 +1,114 @@
+"""From the rules' claims to mentions: vetoes, aspects, and the overlap policy."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...dsl.model import Veto
+from ..corpora.tokens import Ints, Mask
+from .claims import Claim
+from .index import Index, distinct, joined, ranges
+from .program import Extraction, Program
+from .spans import ranks, winners
+
+NO_ASPECT = -1
+
+
+@dataclass(frozen=True)
+class Mentions:
+    """Token spans in order, none overlapping. Aspects and rules are places in the program."""
+
+    start: Ints
+    end: Ints
+    aspect: Ints
+    implicit: Mask
+    credits: tuple[Ints, Ints]  # pairs of a mention and a rule that found it, in order
+
+    def __len__(self) -> int:
+        return len(self.start)
+
+
+def unvetoed(claims: Sequence[Claim]) -> list[Claim]:
+    """The extractions among `claims`, less the spans that a veto of enough priority touches."""
+    vetoes = [claim for claim in claims if isinstance(claim.effect, Veto)]
+    banned: dict[tuple[str | None, int], Ints] = {}
+    kept = []
+    for claim in claims:
+        if isinstance(effect := claim.effect, Extraction):
+            if (key := (effect.aspect, claim.rule.priority)) not in banned:
+                banned[key] = _vetoed_tokens(vetoes, *key)
+            free = np.searchsorted(banned[key], claim.first) == np.searchsorted(
+                banned[key], claim.second
+            )
+            kept.append(replace(claim, first=claim.first[free], second=claim.second[free]))
+    return kept
+
+
+def _vetoed_tokens(vetoes: Sequence[Claim], aspect: str | None, priority: int) -> Ints:
+    chunks = (
+        tokens
+        for veto in vetoes
+        if isinstance(veto.effect, Veto)
+        and veto.effect.aspect in (None, aspect)
+        and veto.rule.priority >= priority
+        for _, tokens in ranges(veto.first, veto.second - veto.first)
+    )
+    return distinct(joined(chunks))
+
+
+def resolve(claims: Sequence[Claim], program: Program, index: Index) -> Mentions:
+    """Of two overlapping spans the winner has the higher priority, or else an aspect, or else
+    is longer, or else starts first. Claims to one span merge, and name every rule."""
+    claims = unvetoed(claims)
+    aspects = {name: number for number, name in enumerate(program.aspects)}
+    rules = {rule.name: number for number, rule in enumerate(program.rules)}
+    facts = [
+        (rules[c.rule.name], c.rule.priority, aspects.get(e.aspect or "", NO_ASPECT), e.implicit)
+        for c in claims
+        if isinstance(e := c.effect, Extraction)
+    ]
+    sizes = [len(claim.first) for claim in claims]
+    numbers, priorities, named, implied = np.array(facts, np.int32).reshape(-1, 4).T
+    rule, priority = np.repeat(numbers, sizes), np.repeat(priorities, sizes)
+    keys = joined(claim.first.astype(np.int64) << 32 | claim.second for claim in claims)
+    spans = distinct(keys)
+    span, start, end = np.searchsorted(spans, keys), spans >> 32, spans & 0xFFFFFFFF
+
+    # The best claim to a span decides it. A rule's own word beats an aspect's word list.
+    listed = np.array(["." in claim.rule.name for claim in claims], bool)  # Price.keywords
+    bare = named == NO_ASPECT
+    order = ranks(bare, -priorities, listed, named, implied != bare)
+    decisive = np.full(len(spans), len(claims))
+    np.minimum.at(decisive, span, np.repeat(order, sizes))
+    decider = np.argsort(order).take(decisive)
+    top = np.full(len(spans), np.iinfo(np.int32).min, np.int32)
+    np.maximum.at(top, span, priority)
+    aspect, implicit = named.take(decider), implied.take(decider).astype(bool)
+
+    _inherit(index, start, end, aspect, implicit, top)
+    won = winners(start, end, ranks(-top, aspect == NO_ASPECT, start - end, start))
+    credited = won.take(span)
+    pairs = distinct((np.cumsum(won) - 1).take(span[credited]) << 32 | rule[credited])
+    credits = pairs >> 32, pairs & 0xFFFFFFFF
+    return Mentions(start[won], end[won], aspect[won], implicit[won], credits)
+
+
+def _inherit(
+    index: Index, start: Ints, end: Ints, aspect: Ints, implicit: Mask, priority: Ints
+) -> None:
+    """Gives a term the aspect of a mention inside it: explicit first, then the one at its head."""
+    terms, named = np.flatnonzero(aspect == NO_ASPECT), np.flatnonzero(aspect != NO_ASPECT)
+    low, high = (np.searchsorted(start.take(named), edge.take(terms)) for edge in (start, end))
+    for source, places in ranges(low, high - low):
+        term, held = terms.take(source), named.take(places)
+        inside = end.take(held) <= end.take(term)
+        term, held = term[inside], held[inside]
+        last = end.take(held) - 1
+        head = index.head.take(last)
+        dependent = (head >= start.take(term)) & (head < end.take(term)) & (head != last)
+        keys = term, implicit[held], -priority[held], start[held] - end[held], dependent, -held
+        order = np.lexsort(keys[::-1])
+        best = order[np.diff(term.take(order), prepend=-1) != 0]
+        aspect[term[best]] = aspect[held[best]]
+        implicit[term[best]] = implicit[held[best]]

@@ -1,0 +1,104 @@
+"""DependencyMatcher patterns as hashable values, and the 20 operators that they use."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+Kinship = Literal["child", "head", "descendant", "ancestor", "sibling", "sentence"]
+
+# Where the second token lies: 1 is next on the right, 2 anywhere on the right, 0 either side.
+OPERATORS: dict[tuple[Kinship, int], str] = {
+    ("child", 0): ">",
+    ("child", 1): ">+",
+    ("child", -1): ">-",
+    ("child", 2): ">++",
+    ("child", -2): ">--",
+    ("head", 0): "<",
+    ("head", 1): "<+",
+    ("head", -1): "<-",
+    ("head", 2): "<++",
+    ("head", -2): "<--",
+    ("descendant", 0): ">>",
+    ("ancestor", 0): "<<",
+    ("sibling", 1): "$+",
+    ("sibling", -1): "$-",
+    ("sibling", 2): "$++",
+    ("sibling", -2): "$--",
+    ("sentence", 1): ".",
+    ("sentence", -1): ";",
+    ("sentence", 2): ".*",
+    ("sentence", -2): ";*",
+}
+_INVERSES: dict[Kinship, Kinship] = {
+    "child": "head",
+    "head": "child",
+    "descendant": "ancestor",
+    "ancestor": "descendant",
+}
+
+
+@dataclass(frozen=True)
+class Tie:
+    """What a second token is to a first. spaCy has no limit on `distance`; the plan checks it."""
+
+    kinship: Kinship
+    side: int = 0
+    distance: int | None = None
+
+    @property
+    def inverse(self) -> "Tie":
+        return Tie(_INVERSES.get(self.kinship, self.kinship), -self.side, self.distance)
+
+
+@dataclass(frozen=True)
+class Filter:
+    """A token's attribute is one of some strings, or has a match for a regular expression."""
+
+    attribute: str
+    wanted: frozenset[str] | str
+    negated: bool = False
+
+    @property
+    def is_regex(self) -> bool:
+        return isinstance(self.wanted, str)
+
+
+@dataclass(frozen=True)
+class Step:
+    """One node of a pattern. Every step but the first is tied to an earlier one, its anchor."""
+
+    name: str
+    filters: tuple[Filter, ...] = ()
+    anchor: int = 0
+    tie: Tie | None = None
+
+
+Steps = tuple[Step, ...]
+
+
+def plain(steps: Steps, regexes: bool = True) -> list[dict[str, Any]]:
+    """The pattern as `DependencyMatcher.add` takes it."""
+    nodes = []
+    for step in steps:
+        node = {"RIGHT_ID": step.name, "RIGHT_ATTRS": _attributes(step.filters, regexes)}
+        if step.tie:
+            operator = OPERATORS[step.tie.kinship, step.tie.side]
+            node = {"LEFT_ID": steps[step.anchor].name, "REL_OP": operator, **node}
+        nodes.append(node)
+    return nodes
+
+
+def _attributes(filters: tuple[Filter, ...], regexes: bool) -> dict[str, Any]:
+    attributes: dict[str, Any] = {}
+    for each in filters:
+        if isinstance(each.wanted, frozenset):
+            tests = attributes.setdefault(each.attribute, {})
+            if each.negated:
+                tests["NOT_IN"] = sorted(each.wanted.union(tests.get("NOT_IN", ())))
+            else:
+                tests["IN"] = sorted(each.wanted.intersection(tests.get("IN", each.wanted)))
+        elif regexes and not each.negated:
+            attributes.setdefault(each.attribute, {}).setdefault("REGEX", each.wanted)
+    return {
+        attribute: tests["IN"][0] if len(tests) == len(tests.get("IN", ())) == 1 else tests
+        for attribute, tests in attributes.items()
+    }

@@ -1,0 +1,104 @@
+"""What rules compile to: DependencyMatcher patterns, and a plan for what spaCy lacks."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from ...dsl.model import Scale, Veto
+from .patterns import Filter, Steps, Tie, plain
+from .words import WordList
+
+
+@dataclass(frozen=True)
+class Membership:
+    """A token heads an entry of a list that has phrases, which one node cannot see whole."""
+
+    words: WordList
+    negated: bool = False
+
+
+@dataclass(frozen=True)
+class Way:
+    """One way for a token to meet a node's conditions."""
+
+    filters: tuple[Filter, ...] = ()
+    memberships: tuple[Membership, ...] = ()
+
+    def __and__(self, other: "Way") -> "Way":
+        return Way(self.filters + other.filters, self.memberships + other.memberships)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A pattern, and what else must hold. An inner plan's pattern begins with the outer's."""
+
+    steps: Steps
+    ties: tuple[tuple[str, Tie, str], ...] = ()  # links that the pattern's tree has no room for
+    memberships: tuple[tuple[str, Membership], ...] = ()
+    unless: tuple["Plan", ...] = ()
+    maybe: tuple[tuple["Plan", ...], ...] = ()
+
+    def walk(self, absences: bool = True) -> Iterator["Plan"]:
+        yield self
+        optional = (plan for part in self.maybe for plan in part)
+        for inner in (*optional, *(self.unless if absences else ())):
+            yield from inner.walk(absences)
+
+
+@dataclass(frozen=True)
+class Extraction:
+    nodes: tuple[str, ...]
+    aspect: str | None = None
+    implicit: bool = False
+    below: tuple[Way, ...] = ()  # children that join the span
+    left: tuple[Way, ...] = ()
+    right: tuple[Way, ...] = ()
+    across: tuple[tuple[Filter, tuple[Way, ...]], ...] = ()  # a label, and whom it leads to
+
+
+@dataclass(frozen=True)
+class Scoring:
+    node: str
+    score: float | WordList
+
+
+@dataclass(frozen=True)
+class Aiming:
+    """Ties an opinion word to a target, or with none to whatever the rule extracts."""
+
+    node: str
+    target: str | None
+    weight: float
+
+
+Effect = Extraction | Veto | Scoring | Aiming | Scale
+
+
+@dataclass(frozen=True)
+class CompiledRule:
+    """A rule, or an aspect's keywords or clues. It matches wherever one of its plans does."""
+
+    name: str
+    plans: tuple[Plan, ...]
+    effects: tuple[Effect, ...]
+    priority: int = 0
+
+    def patterns(self) -> list[list[dict[str, Any]]]:
+        """The patterns that it looks for, each valid for `DependencyMatcher.add`."""
+        wanted = (inner.steps for plan in self.plans for inner in plan.walk(absences=False))
+        return [plain(steps) for steps in dict.fromkeys(wanted)]
+
+
+@dataclass(frozen=True)
+class Program:
+    """Everything that runs on a text. Mentions refer to aspects and rules by their places here."""
+
+    lineages: tuple[tuple[str, ...], ...]  # each aspect, followed by its ancestors
+    rules: tuple[CompiledRule, ...]
+
+    @property
+    def aspects(self) -> tuple[str, ...]:
+        return tuple(lineage[0] for lineage in self.lineages)
+
+    def steps(self) -> Iterator[Steps]:
+        return (inner.steps for rule in self.rules for p in rule.plans for inner in p.walk())

@@ -1,0 +1,115 @@
+"""Token spans as columns: how an extraction grows them, and which of them win an overlap."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from ..corpora.tokens import Ints, Mask
+from .index import joined, ranges
+from .patterns import Filter, Tie
+from .plans import Matches, Runner
+from .program import Extraction, Way
+from .relations import reach
+
+
+def extracted(
+    runner: Runner, extraction: Extraction, matches: Matches
+) -> Iterator[tuple[Ints, Ints, Ints]]:
+    """Chunks of a row of `matches`, and the start and end of a span that it gives."""
+    first, *others = extraction.nodes
+    if first not in matches.nodes:
+        return
+    names = [first, *(name for name in others if name in matches.nodes)]
+    starts, ends = zip(*map(matches.span, names), strict=True)
+    start, end = np.minimum.reduce(starts), np.maximum.reduce(ends)
+    heads = [matches.nodes[name] for name in names]
+    yield np.arange(len(matches)), *_grown(runner, extraction, heads, start, end)
+    for label, ways in extraction.across:
+        for rows, tokens in _partners(runner, label, heads[0]):
+            kept = runner.meets(ways, tokens) & (tokens != heads[0].take(rows))
+            rows, tokens = rows[kept], tokens[kept]
+            yield rows, *_grown(runner, extraction, [tokens], tokens.copy(), tokens + 1)
+
+
+def _grown(
+    runner: Runner, extraction: Extraction, heads: Sequence[Ints], start: Ints, end: Ints
+) -> tuple[Ints, Ints]:
+    for tokens in heads if extraction.below else ():
+        for rows, found in _below(runner, extraction.below, tokens):
+            np.minimum.at(start, rows, found)
+            np.maximum.at(end, rows, found + 1)
+    if extraction.left:
+        start = _run(runner, extraction.left, start, -1)
+    if extraction.right:
+        end = _run(runner, extraction.right, end - 1, 1) + 1
+    return start, end
+
+
+def _below(runner: Runner, ways: Sequence[Way], tokens: Ints) -> Iterator[tuple[Ints, Ints]]:
+    """Children that meet some conditions, and such children of theirs."""
+    waiting: list[tuple[Ints, Ints]] = [(np.arange(len(tokens)), tokens)]
+    while waiting:
+        rows, level = waiting.pop()
+        for source, children in runner.index.children(level):
+            if (kept := runner.meets(ways, children)).any():
+                waiting.append((rows.take(source[kept]), children[kept]))
+                yield waiting[-1]
+
+
+def _run(runner: Runner, ways: Sequence[Way], edge: Ints, side: int) -> Ints:
+    """Moves each edge to one side for as long as the next token meets some conditions."""
+    edge, rows = edge.copy(), np.arange(len(edge))
+    while len(rows):
+        source, found = next(reach(runner.index, Tie("sentence", side), edge.take(rows)))
+        rows = rows.take(source[runner.meets(ways, found)])
+        edge[rows] += side
+    return edge
+
+
+def _partners(runner: Runner, label: Filter, tokens: Ints) -> Iterator[tuple[Ints, Ints]]:
+    """Every token joined to one of `tokens` by edges of one label, up or down."""
+    index, top = runner.index, tokens.copy()
+    while (rising := index.admits(index.select((label,)), top) & (index.head[top] != top)).any():
+        top[rising] = index.head.take(top[rising])
+    yield np.arange(len(tokens)), top
+    yield from _below(runner, [Way((label,))], top)
+
+
+def winners(start: Ints, end: Ints, rank: Ints) -> Mask:
+    """Takes spans best rank first, skipping any that overlaps one taken. Ranks are distinct."""
+    order = np.argsort(start, kind="stable")
+    clear = np.ones(len(order) + 1, bool)  # no span crosses from before this one to it
+    clear[1:-1] = np.maximum.accumulate(end.take(order))[:-1] <= start.take(order)[1:]
+    won = np.zeros(len(order), bool)
+    won[order] = clear[:-1] & clear[1:]
+    contested = np.flatnonzero(~won)
+    chunks = list(ranges(start.take(contested), (end - start).take(contested)))
+    span = contested.take(joined(source for source, _ in chunks))
+    places, token = np.unique(joined(tokens for _, tokens in chunks), return_inverse=True)
+    while len(span):
+        best = np.full(len(places), len(rank))
+        np.minimum.at(best, token, rank.take(span))
+        beaten = np.zeros(len(won), bool)
+        beaten[span[best.take(token) < rank.take(span)]] = True
+        won[span[~beaten.take(span)]] = True
+        taken = np.zeros(len(places), bool)
+        taken[token[won.take(span)]] = True
+        settled = np.zeros(len(won), bool)
+        settled[span[taken.take(token)]] = True
+        span, token = span[~settled.take(span)], token[~settled.take(span)]
+    return won
+
+
+def ranks(*keys: np.ndarray) -> Ints:
+    """Each row's place when sorted by the keys, the first of which counts most."""
+    rank = np.empty(len(keys[0]), np.intp)
+    rank[np.lexsort(keys[::-1])] = np.arange(len(rank))
+    return rank
+
+
+def holder(start: Ints, end: Ints, tokens: Ints) -> Ints:
+    """Which of some sorted, separate spans holds each token; -1 for none."""
+    if not len(start):
+        return np.full(len(tokens), -1)
+    span = np.searchsorted(start, tokens, side="right") - 1
+    return np.where(tokens < end.take(span), span, -1)

@@ -1,0 +1,159 @@
+"""Lists of words and phrases, and where they occur."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...dsl.model import Entry
+from ..corpora.tokens import Ints, Mask
+from .index import Index, distinct, joined
+from .patterns import Filter
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from spacy.tokens import Doc
+
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Occurrences:
+    """For each token that heads an entry, in order: the longest such entry's span and score."""
+
+    token: Ints
+    start: Ints
+    end: Ints
+    score: Floats
+
+    def of(self, tokens: Ints) -> tuple[Mask, Ints]:
+        """Which of `tokens` head an entry, and the rows here of those that do."""
+        if not len(self.token):
+            return np.zeros(len(tokens), bool), self.token
+        rows = np.searchsorted(self.token, tokens).clip(max=len(self.token) - 1)
+        found = self.token.take(rows) == tokens
+        return found, rows[found]
+
+    def score_of(self, start: Ints, end: Ints) -> Floats:
+        """The scores of some spans, all of which are here."""
+        keys = self.start.astype(np.int64) << 32 | self.end
+        order = np.argsort(keys, kind="stable")
+        return self.score[order[np.searchsorted(keys[order], start.astype(np.int64) << 32 | end)]]
+
+
+class WordList:
+    """Entries split into tokens, as a trie. Each token may match by any of some attributes."""
+
+    def __init__(
+        self, attributes: tuple[str, ...], entries: Iterable[Entry], language: str
+    ) -> None:
+        self.attributes = attributes
+        scores: dict[tuple[str, ...], float] = {}
+        for entry in sorted(entries, key=lambda entry: (entry.word, entry.score or 0)):
+            for words in _readings(entry.word, language, keep_case=attributes == ("ORTH",)):
+                scores[words] = np.nan if entry.score is None else entry.score
+        self.has_phrases = any(len(words) > 1 for words in scores)
+        numbers = {word: n for n, word in enumerate(sorted({w for ws in scores for w in ws}))}
+        self._numbers = {
+            attribute: {s: n for word, n in numbers.items() for s in _spellings(word, attribute)}
+            for attribute in attributes
+        }
+        self.singles = self._filters({words[0] for words in scores if len(words) == 1})
+        self.pieces = self._filters(numbers)
+        self._firsts = self._filters({words[0] for words in scores})
+        # A move is a state of the trie and a word, as one number. State 0 is the root.
+        self._width = len(numbers) + 1
+        moves: dict[int, int] = {}
+        finals: dict[int, float] = {}
+        for words, score in scores.items():
+            state = 0
+            for word in words:
+                state = moves.setdefault(state * self._width + numbers[word], len(moves) + 1)
+            finals[state] = score
+        self._moves, self._targets = np.array(sorted(moves.items()) or [(-1, 0)]).T
+        self._final = np.isin(np.arange(len(moves) + 1), list(finals))
+        self._scores = np.array([finals.get(state, np.nan) for state in range(len(moves) + 1)])
+
+    def _filters(self, words: Iterable[str]) -> list[Filter]:
+        return [
+            Filter(attribute, frozenset(s for word in words for s in _spellings(word, attribute)))
+            for attribute in self.attributes
+        ]
+
+    def find(self, index: Index) -> Occurrences:
+        start, end, state = self._spans(index)
+        sizes = end - start
+        span = np.repeat(np.arange(len(start)), sizes)
+        token = np.arange(len(span)) + np.repeat(end - np.cumsum(sizes), sizes)
+        head = index.head.take(token)
+        heading = (head < start.take(span)) | (head >= end.take(span)) | (head == token)
+        token, span = token[heading], span[heading]
+        order = np.lexsort((start.take(span), -sizes.take(span), token))
+        best = order[np.diff(token.take(order), prepend=-1) != 0]
+        span = span.take(best)
+        return Occurrences(token[best], start[span], end[span], self._scores[state[span]])
+
+    def _spans(self, index: Index) -> tuple[Ints, Ints, Ints]:
+        """Walks the trie from every possible first word at once. Earlier attributes come first."""
+        words = [self._by_form(index, attribute) for attribute in self.attributes]
+        firsts = (index.members(index.select((first,))) for first in self._firsts)
+        start = distinct(joined(chunk for chunks in firsts for chunk in chunks))
+        state, size = np.zeros(len(start), np.intp), 0
+        sentence, found = index.tokens.sentence, []
+        while len(start):
+            forms = index.form.take(start + size)
+            options = [by_form.take(forms) for by_form in words]
+            for later in options[1:]:
+                later[later == options[0]] = self._width - 1
+            moves = joined(state * self._width + word for word in options)
+            places = np.searchsorted(self._moves, moves).clip(max=len(self._moves) - 1)
+            known = self._moves.take(places) == moves
+            start, state = np.tile(start, len(options))[known], self._targets.take(places[known])
+            size += 1
+            final = self._final.take(state)
+            found.append((start[final], start[final] + size, state[final]))
+            room = start + size < len(sentence)
+            room &= sentence.take(start + size, mode="clip") == sentence.take(start)
+            start, state = start[room], state[room]
+        starts, ends, states = (joined(part[column] for part in found) for column in range(3))
+        return starts, ends, states
+
+    def _by_form(self, index: Index, attribute: str) -> Ints:
+        """Each form's number as a word of this list, or the last number if it is none."""
+        lookup, numbers = index.lookup(attribute), self._numbers[attribute]
+        shared = list(lookup.keys() & numbers.keys())
+        by_value = np.full(len(lookup), self._width - 1)
+        by_value[[lookup[word] for word in shared]] = [numbers[word] for word in shared]
+        return by_value.take(index.codes(attribute))
+
+
+@lru_cache(maxsize=20_000)
+def word_list(attributes: tuple[str, ...], language: str, *groups: frozenset[Entry]) -> WordList:
+    """The same object for the same words, so that whatever was found for it is found once."""
+    return WordList(attributes, frozenset().union(*groups), language)
+
+
+def _spellings(word: str, attribute: str) -> set[str]:
+    """Models keep the case of a lemma that they take for a name: Staff, STAFF."""
+    return {word, word.capitalize(), word.upper()} if attribute == "LEMMA" else {word}
+
+
+def _readings(word: str, language: str, keep_case: bool) -> set[tuple[str, ...]]:
+    """An entry as one token, and as the tokens that it falls into, with either apostrophe."""
+    word = " ".join((word if keep_case else word.lower()).split())
+    spellings = {word.replace("’", "'"), word.replace("'", "’")}
+    split = {tuple(token.text for token in _tokenizer(language)(each)) for each in spellings}
+    return split | {(each,) for each in spellings}
+
+
+@cache
+def _tokenizer(language: str) -> Callable[[str], Doc]:
+    import spacy
+
+    return spacy.blank(language).tokenizer
