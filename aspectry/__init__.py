@@ -1,1 +1,32 @@
-"""Rule knowledge base for review analysis."""
+"""A rule knowledge base that explains why reviewers are unhappy.
+
+Start from `KnowledgeBase`. Names are imported on first use, so that importing this is instant.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .dsl.errors import AspectryError, Diagnostic
+    from .engine.api.knowledge_base import KnowledgeBase
+    from .engine.matching.annotation import Mention, Review
+    from .kb.findings import Findings
+    from .kb.table import Table
+
+__all__ = ["AspectryError", "Diagnostic", "Findings", "KnowledgeBase", "Mention", "Review", "Table"]
+
+_HOMES = {
+    "AspectryError": "dsl.errors",
+    "Diagnostic": "dsl.errors",
+    "Findings": "kb.findings",
+    "KnowledgeBase": "engine.api.knowledge_base",
+    "Mention": "engine.matching.annotation",
+    "Review": "engine.matching.annotation",
+    "Table": "kb.table",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f".{_HOMES[name]}", __name__), name)

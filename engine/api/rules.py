@@ -1,0 +1,74 @@
+"""Checking, testing, formatting and compiling rules."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ...dsl.errors import AspectryError, Diagnostic
+from ...dsl.layout import format_text
+from ...kb.edits import with_texts
+from ...kb.knowledge import Knowledge
+from ...kb.packs import with_packs
+from ..corpora import models
+from .workspace import Workspace, program_of
+
+if TYPE_CHECKING:
+    from ..matching.examples import TestRun
+
+
+class Rules(Workspace):
+    def check(self) -> list[Diagnostic]:
+        """Every problem in the rule files, warnings included."""
+        models.require(self.store.stored().model)
+        problems = self.store.diagnose()[1]
+        if all(problem.warning for problem in problems):
+            self.store.read()
+        return problems
+
+    def test(self) -> TestRun:
+        """Runs the `expect` and `reject` lines of every rule and aspect."""
+        from ..corpora.parsing import parse_texts
+        from ..matching.examples import run_examples
+
+        knowledge = self.knowledge
+        program = program_of(knowledge)
+        return run_examples(knowledge.rulebook, program, lambda t: parse_texts(t, knowledge.model))
+
+    def format(self, write: bool = True) -> list[str]:
+        """Formats the rule files, and names those that needed it."""
+
+        def changes(knowledge: Knowledge) -> dict[str, str]:
+            texts = ((file, format_text(file.text)) for file in knowledge.files)
+            return {file.name: text for file, text in texts if text != file.text}
+
+        untidy = list(changes(self.knowledge))
+        if untidy and write:
+            self.store.update(lambda knowledge: with_texts(knowledge, changes(knowledge)))
+        return untidy
+
+    def compile(self) -> dict[str, list[list[dict[str, Any]]]]:
+        """Each rule's patterns, ready for `DependencyMatcher.add`."""
+        from ..matching.compiler import dependency_patterns
+
+        knowledge = self.knowledge
+        return dependency_patterns(knowledge.rulebook, program_of(knowledge))
+
+    def add_packs(self, packs: Iterable[str]) -> None:
+        """Copies shipped rule packs into the rules folder."""
+        packs = list(packs)
+        self.store.update(lambda knowledge: with_packs(knowledge, packs))
+
+    def use_model(self, model: str | Path) -> None:
+        """Parses with another spaCy pipeline from now on: an installed name, or a folder."""
+        name = model_name(model, self.store.stored().language)
+        self.store.update(lambda knowledge: replace(knowledge, model=name))
+
+
+def model_name(model: str | Path, language: str) -> str:
+    """The name to store for a pipeline, once it is known to exist and to fit the language."""
+    if (found := models.require(model).language) != language:
+        raise AspectryError(f'{model} is a pipeline for "{found}", not for "{language}".')
+    return str(Path(model).resolve()) if Path(model).is_dir() else str(model)

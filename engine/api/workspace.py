@@ -1,0 +1,108 @@
+"""What every part of the API shares: the store, the reviews, and the rules' results on them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ...dsl.check import Labels, check_vocabulary, refuse
+from ...dsl.rulebook import Rulebook
+from ...kb.knowledge import Knowledge, Stamp
+from ...kb.queries import Staleness
+from ...kb.selection import Source
+from ...kb.store import Store
+from ..corpora import models
+from ..corpora.store.corpora import Corpora, Progress
+from ..corpora.store.index import CorpusInfo
+
+if TYPE_CHECKING:
+    from ..corpora.store.corpus import Corpus
+    from ..matching.annotation import Annotation, Annotator
+    from ..matching.program import Program
+
+Sources = dict[str, Callable[[], Source]]
+
+
+class Workspace:
+    def __init__(self, folder: str | Path = ".", progress: Progress | None = None) -> None:
+        """Opens the knowledge base in `folder`. Parsing reports to `progress(done, total)`."""
+        self.folder, self.progress = Path(folder), progress
+        self.store = Store(self.folder, labels_of)
+        self._opened: tuple[Corpus, Annotator] | None = None
+        self._listed: tuple[CorpusInfo, ...] = ()
+
+    @property
+    def knowledge(self) -> Knowledge:
+        """The latest knowledge, with any rule files that have changed taken in."""
+        return self.store.read()
+
+    def corpora(self) -> Corpora:
+        knowledge = self.store.stored()
+        return Corpora(self.folder / "corpora", knowledge.language, knowledge.model)
+
+    def corpus(self) -> Corpus:
+        """All the stored reviews. They stay in memory until they change on disk."""
+        return self._open()[0]
+
+    def annotation(self, knowledge: Knowledge | None = None) -> Annotation:
+        """The rules' results on the stored reviews. Only rules that changed run again."""
+        return self._open()[1].annotate(program_of(knowledge or self.knowledge))
+
+    def _open(self) -> tuple[Corpus, Annotator]:
+        from ..matching.annotation import Annotator
+
+        corpora = self.corpora()
+        if not self._opened or (self._opened[0].digest, self._listed) != (
+            corpora.digest,
+            corpora.list(),
+        ):
+            corpus = corpora.open(self.progress)
+            self._opened, self._listed = (corpus, Annotator(corpus.tokens)), corpora.list()
+        return self._opened
+
+    def stamp(self, knowledge: Knowledge, corpus: str | None, seed: int = 0) -> Stamp:
+        """What a measurement made now, with this knowledge on that corpus, comes from."""
+        return Stamp(knowledge.rules_digest, corpus, models.require(knowledge.model).identity, seed)
+
+    def staleness(self, knowledge: Knowledge) -> Staleness:
+        """A model or corpus that is not on this machine is taken to be the one that was used."""
+        model = (knowledge.analysis or knowledge.evaluation) and models.describe(knowledge.model)
+
+        def change(stamp: Stamp, corpus: str | None) -> str:
+            changes = {
+                "the rules have changed": stamp.rules != knowledge.rules_digest,
+                "the language model has changed": model and stamp.model != model.identity,
+                "the reviews have changed": corpus is not None and stamp.corpus != corpus,
+            }
+            return next((text for text, changed in changes.items() if changed), "")
+
+        corpora = self.corpora()
+        corpus = (corpora.digest or "") if (corpora.folder / "index.json").exists() else None
+        return Staleness(
+            change(knowledge.analysis.stamp, corpus) if knowledge.analysis else "",
+            change(knowledge.evaluation.stamp, None) if knowledge.evaluation else "",
+        )
+
+    def sources(self) -> Sources:
+        """What queries can select from, by name. Each area adds its own."""
+        return {}
+
+
+def labels_of(knowledge: Knowledge) -> Labels | None:
+    """None while the model is not on this machine: queries must not wait for a download."""
+    model = models.describe(knowledge.model)
+    return model and Labels(model.dependencies, model.tags)
+
+
+def program_of(knowledge: Knowledge) -> Program:
+    return _compiled(knowledge.rulebook, knowledge.language, knowledge.model)
+
+
+@lru_cache(maxsize=4)
+def _compiled(book: Rulebook, language: str, model: str) -> Program:
+    from ..matching.compiler import compile_rules
+
+    refuse(check_vocabulary(book, labels_of(Knowledge(language, model))))
+    return compile_rules(book, language)

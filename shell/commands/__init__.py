@@ -1,0 +1,1 @@
+"""The commands, by area. Importing a module here adds its commands to the group."""

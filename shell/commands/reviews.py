@@ -1,0 +1,94 @@
+"""Commands that read review files."""
+
+import json
+from typing import Any
+
+import click
+
+from ...engine.api.knowledge_base import KnowledgeBase
+from ...kb.table import Table
+from ..group import F, cli
+from ..terminal import say, show
+
+
+def _source(command: F) -> F:
+    """The file, and what `add` and `extract` both need to know of it."""
+    options = [
+        click.argument("source", metavar="FILE", type=click.Path(exists=True, allow_dash=True)),
+        click.option("--text", metavar="COLUMN", help="The column of review text."),
+        click.option("--id", metavar="COLUMN", help="The column that identifies a review."),
+        click.option("--sheet", help="The sheet of an Excel workbook."),
+        click.option("--workers", type=click.IntRange(1), help="Processes; by default one a core."),
+        click.option("--scheduler", metavar="ADDRESS", help="Parse on this Dask cluster."),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+@cli.command()
+@_source
+@click.option("--rating", metavar="COLUMN", help='The column of ratings, or "none".')
+@click.option("--scale", help="Worst to best: 1..5, 0..10, 5..1, or poor,fair,good.")
+@click.option("--group", metavar="COLUMN", help="The column that says who or what is reviewed.")
+@click.option("--date", metavar="COLUMN", help="The column of dates.")
+@click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="For dates like 01/02/2024.")
+@click.option("--name", help="The corpus's name; by default the file's.")
+@click.pass_obj
+def add(base: KnowledgeBase, source: str, **options: Any) -> None:
+    """Read, parse and keep reviews.
+
+    FILE is CSV, TSV, Excel, JSON, JSON Lines, Parquet, text with a review a line, a folder of
+    text files, or - for standard input. Obvious columns are found by themselves.
+    """
+    report = base.add(source, **options)
+    say(f'Added {report.added:,} reviews to "{report.name}".')
+    say(f"Columns: {report.columns}" + (f"; scale {report.scale}" if report.scale else ""))
+    counts = {
+        "were there already": report.already_there,
+        "added earlier under this name are kept": report.kept,
+        "are empty, and left out": report.empty,
+        "repeat an earlier row, and are left out": report.repeated,
+        "are in another language, and left out": report.other_language,
+        "have no rating": report.unrated if report.columns.rating else 0,
+        "have a rating off the scale, and count as unrated": report.off_scale,
+        "have no date": report.undated if report.columns.date else 0,
+    }
+    for what, count in counts.items():
+        if count:
+            say(f"{count:,} {what}.")
+
+
+@cli.command()
+@click.argument("name")
+@click.pass_obj
+def remove(base: KnowledgeBase, name: str) -> None:
+    """Forget a corpus, with its texts and parses. The query "corpora" lists them."""
+    info = base.remove(name)
+    say(f'Removed "{info.name}" and its {info.reviews:,} reviews.')
+
+
+@cli.command()
+@_source
+@click.option(
+    "--format",
+    type=click.Choice(["jsonl", "csv"]),
+    default="jsonl",
+    help="A JSON line for each review (the default), or a CSV row for each mention.",
+)
+@click.pass_obj
+def extract(base: KnowledgeBase, source: str, format: str, **options: Any) -> None:
+    """Print the mentions and opinions in each review of FILE. Nothing is stored."""
+    columns = "id start end text aspect implicit polarity score rules"
+    if format == "csv":
+        show(Table.of(columns, []), "csv")
+    for review in base.extract(source, **options):
+        if format == "jsonl":
+            say(json.dumps(review, default=vars, ensure_ascii=False).translate(_LINE_BREAKS))
+        elif review.mentions:
+            rows = ((review.id, *vars(mention).values()) for mention in review.mentions)
+            say(Table.of(columns, rows).to_csv(header=False).removesuffix("\n"))
+
+
+# Some readers of JSON Lines split at these.
+_LINE_BREAKS = {0x2028: "\\u2028", 0x2029: "\\u2029"}
