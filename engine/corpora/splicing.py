@@ -35,7 +35,7 @@ class Splicer:
     def tokens(self) -> Tokens:
         table = np.frombuffer(b"".join(self.forms), np.int32).reshape(-1, len(ATTRIBUTES))
         values = {name: list(known) for name, known in self.values.items()}
-        codes = dict(zip(ATTRIBUTES, table.T, strict=True))
+        codes = dict(zip(values, table.T, strict=True))
         return canonical(values, codes, self.form, self.head, self.offset, self.bounds)
 
 
