@@ -15,8 +15,47 @@ class RuleScore:
 
 
 @dataclass(frozen=True)
+class Measure:
+    """Precision, recall and their harmonic mean."""
+
+    precision: float = 0.0
+    recall: float = 0.0
+    f1: float = 0.0
+
+    @classmethod
+    def of(cls, right: int, found: int, recalled: int, wanted: int) -> "Measure":
+        precision, recall = right / max(found, 1), recalled / max(wanted, 1)
+        return cls(precision, recall, 2 * precision * recall / (precision + recall or 1))
+
+
+@dataclass(frozen=True)
+class Rate:
+    """How many of some cases came out right."""
+
+    right: int
+    cases: int
+
+    @property
+    def share(self) -> float:
+        return self.right / self.cases
+
+
+@dataclass(frozen=True)
 class Scores:
-    """One evaluation of all the rules against one gold file."""
+    """One evaluation of all the rules against one gold file. What it does not mark is None."""
 
     gold: str
     rules: tuple[RuleScore, ...] = ()
+    texts: int = 0
+    spans: int = 0
+    unaligned: int = 0  # spans that start or end inside a token, and so count as misses
+    exact: Measure = Measure()
+    overlap: Measure = Measure()
+    weighted: Measure = Measure()  # by terms, each weighted by its gold occurrences
+    categories: Measure | None = None  # by the aspects of each text
+    explicit_recall: Rate | None = None
+    implicit_recall: Rate | None = None
+    unnamed_recall: Rate | None = None  # of the categories with no named target
+    polarity_accuracy: Rate | None = None  # on the gold spans, found or not
+    aspect_accuracy: Rate | None = None  # on the spans found
+    clue_accuracy: Rate | None = None  # the same, on the implicit ones

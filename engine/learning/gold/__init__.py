@@ -1,0 +1,1 @@
+"""Gold data, from each format that people keep it in."""
