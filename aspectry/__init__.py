@@ -3,6 +3,9 @@
 Start from `KnowledgeBase`. Names are imported on first use, so that importing this is instant.
 """
 
+# The subpackages join this one only when it is installed.
+# pyright: reportMissingImports=false
+
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 

@@ -1,4 +1,4 @@
-from .shell.cli import main
+from .shell.cli import main  # pyright: ignore[reportMissingImports]
 
 if __name__ == "__main__":
     main()

@@ -246,3 +246,10 @@ class RuleFile:
     @property
     def text(self) -> str:
         return "".join(each.preamble + each.source for each in self.definitions) + self.tail
+
+    def placed(self) -> Iterator[tuple[int, Definition]]:
+        """Each definition, with the place in `text` where its source starts."""
+        at = 0
+        for definition in self.definitions:
+            yield at + len(definition.preamble), definition
+            at += len(definition.preamble) + len(definition.source)

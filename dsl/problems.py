@@ -26,11 +26,8 @@ def locate(problems: Iterable[Problem], book: Rulebook) -> list[Diagnostic]:
     problems = list(problems)
     places: dict[int, tuple[str, str, int]] = {}
     for file in book.files if problems else ():
-        text, at = file.text, 0
-        for definition in file.definitions:
-            at += len(definition.preamble)
-            places[id(definition)] = file.name, text, at
-            at += len(definition.source)
+        text = file.text
+        places |= {id(definition): (file.name, text, at) for at, definition in file.placed()}
     diagnostics, parsed = set(), {}
     for problem in problems:
         name, text, at = places[id(problem.definition)]

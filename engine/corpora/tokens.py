@@ -68,7 +68,8 @@ class Tokens:
 
     def strings(self, attribute: str, tokens: Ints | slice) -> list[str]:
         values = self.values[attribute]
-        return [values[code] for code in self.column(attribute, tokens).tolist()]
+        codes: list[int] = self.column(attribute, tokens).tolist()
+        return [values[code] for code in codes]
 
     def document_of(self, tokens: Ints) -> Ints:
         return np.searchsorted(self.bounds, tokens, side="right") - 1

@@ -134,15 +134,13 @@ class Annotation:
         found: dict[int, list[Mention]] = {document: [] for document in text_of}
         aspects = (*self.program.aspects, None)  # NO_ASPECT is the last
         columns = self.documents[rows], starts, ends, mentions.aspect[rows], mentions.implicit[rows]
-        for document, start, end, aspect, implicit, opinion, rules in zip(
-            *(column.tolist() for column in columns),
-            _judged(scores),
-            self.rules_of(rows),
-            strict=True,
+        cells = zip(*(column.tolist() for column in columns), strict=True)
+        for (document, start, end, aspect, implicit), (polarity, score), rules in zip(
+            cells, _judged(scores), self.rules_of(rows), strict=True
         ):
-            text = text_of[document][start:end]
+            text, name = text_of[document][start:end], aspects[aspect]
             found[document].append(
-                Mention(start, end, text, aspects[aspect], implicit, *opinion, rules)
+                Mention(start, end, text, name, implicit, polarity, score, rules)
             )
         opinions = _judged(self.document_scores().take(documents))
         return [

@@ -33,7 +33,7 @@ def _cells(corpus: Corpus, taken: set[str], reviews: Callable[[], Ints | slice])
 
     def cells(name: str) -> Any:
         if name.casefold() == "date" and not np.isnat(corpus.dates).all():
-            return np.where(np.isnat(corpus.dates), None, corpus.dates.astype(str))[reviews()]
+            return np.ma.array(corpus.dates.astype(str), mask=np.isnat(corpus.dates))[reviews()]
         return corpus.column(name)[reviews()]
 
     return [
@@ -58,9 +58,7 @@ def review_source(corpus: Corpus, annotation: Annotation, tags: Callable[[], Int
     columns = [
         _column("id", "cell", lambda: np.array(corpus.ids, object)),
         _column("polarity", "text", lambda: _TAGS[tags()], POLARITIES),
-        _column(
-            "rating", "number", lambda: np.where(np.isnan(corpus.ratings), None, corpus.ratings)
-        ),
+        _column("rating", "number", lambda: np.ma.masked_invalid(corpus.ratings)),
         Column("aspects", "list", mentioned, annotation.program.aspects),
         Column("text", "text", corpus.texts),
         _column("score", "number", lambda: annotation.document_scores().round(4), shown=False),
