@@ -91,6 +91,18 @@ class Journal:
         return _hash(path.read_bytes() if path.exists() else None)
 
 
+def write_whole(path: Path, content: bytes) -> None:
+    """One file that appears whole or not at all."""
+    partial = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        _write(partial, content)
+        partial.replace(path)
+    except OSError as error:
+        raise AspectryError(f"Cannot write {path}: {error.strerror}.") from error
+    finally:
+        partial.unlink(missing_ok=True)
+
+
 def _hash(content: bytes | None) -> str | None:
     return None if content is None else sha256(content).hexdigest()
 

@@ -1,5 +1,6 @@
 """RDF to knowledge. Triples that mean nothing here are kept as annotations."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -7,15 +8,15 @@ from functools import cache
 from typing import Any
 from urllib.parse import unquote
 
-from pyoxigraph import Literal, NamedNode, Quad, RdfFormat, parse
+from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, Triple, parse
 
 from ..dsl.errors import AspectryError, Diagnostic, LocatedError
 from ..dsl.model import Definition
-from .knowledge import Knowledge
+from .knowledge import Knowledge, Statement, digest
 from .vocabulary import FORMAT_VERSION, PREFIXES, Property, classes, expand, properties
 from .writing import derived, turtle
 
-ASP, TYPE = PREFIXES["asp"], expand("rdf:type")
+ASP, TYPE, VERSION = PREFIXES["asp"], expand("rdf:type"), expand("asp:formatVersion")
 _SCALARS: dict[type, Callable[[str], Any]] = {
     str: str,
     int: int,
@@ -26,43 +27,18 @@ _SCALARS: dict[type, Callable[[str], Any]] = {
 
 def from_turtle(data: bytes | str, name: str) -> Knowledge:
     try:
-        return from_quads(parse(data, RdfFormat.TURTLE), name)
+        return Facts(parse(data, RdfFormat.TURTLE)).knowledge(name)
     except SyntaxError as error:
         remedy = (
             "Restore it from git. After a merge conflict either side will do, as the rule files"
             " are loaded again."
         )
-        message = f"not valid Turtle: {error.msg.partition(': ')[2]}"
-        place = error.lineno or 1, error.offset or 1, 1
-        raise LocatedError(Diagnostic(name, *place, message, remedy)) from None
+        raise located(error, name, "Turtle", remedy) from None
 
 
-def from_quads(quads: Iterable[Quad], name: str) -> Knowledge:
-    graph = _Graph(quads)
-    roots = [s for s, facts in graph.facts.items() if f"{ASP}formatVersion" in facts]
-    try:
-        if len(roots) != 1:
-            raise ValueError(f"it describes {len(roots)} knowledge bases")
-        graph.base = roots[0]
-        version = max(int(term.value) for term in graph.facts[graph.base][f"{ASP}formatVersion"])
-        if version > FORMAT_VERSION:
-            raise AspectryError(
-                f"{name} has format version {version}, and this aspectry reads up to"
-                f" {FORMAT_VERSION}. Upgrade aspectry. Nothing was changed."
-            )
-        knowledge = replace(graph.read(graph.base, (Knowledge,)), base=graph.base)
-    except (ValueError, TypeError, RecursionError) as error:
-        raise AspectryError(f"{name} is damaged: {error}. Restore it from git.") from error
-    for quad in parse(turtle(derived(knowledge)), RdfFormat.TURTLE):
-        graph.take(quad.subject.value, quad.predicate.value, quad.object)  # type: ignore[union-attr]
-    annotations = frozenset(
-        (f"<{subject}>", f"<{predicate}>", str(term))
-        for subject, facts in graph.facts.items()
-        for predicate, terms in facts.items()
-        for term in terms
-        if not predicate.startswith(ASP) and not (predicate == TYPE and term.value.startswith(ASP))
-    )
-    return replace(knowledge, annotations=annotations)
+def located(error: SyntaxError, name: str, syntax: str, remedy: str) -> LocatedError:
+    message = f"not valid {syntax}: {re.sub(r'^Parser error .*?: ', '', error.msg)[:300]}"
+    return LocatedError(Diagnostic(name, error.lineno or 1, error.offset or 1, 1, message, remedy))
 
 
 @cache
@@ -70,18 +46,66 @@ def _types(kind: type) -> list[NamedNode]:
     return [NamedNode(expand(name)) for name in classes(kind)]
 
 
-class _Graph:
+def _skolemised(triples: list[tuple[Any, Any, Any]]) -> list[list[Any]]:
+    """Gives blank nodes IRIs: the same ones whenever the same triples are read."""
+    blanks = (term for triple in triples for term in triple if type(term) is BlankNode)
+    numbers = {blank: number for number, blank in enumerate(dict.fromkeys(blanks))}
+    if any(type(term) is Triple for triple in triples for term in triple):
+        raise AspectryError("The graph has triples as terms (RDF 1.2), which cannot be kept.")
+    salt = digest(str([[numbers.get(term, term) for term in triple] for triple in triples]))
+    names = {blank: NamedNode(f"urn:aspectry:blank/{salt}/{n}") for blank, n in numbers.items()}
+    return [[names.get(term, term) for term in triple] for triple in triples]
+
+
+class Facts:
     """Triples by subject and predicate. Reading a triple takes it out."""
 
     def __init__(self, quads: Iterable[Any]) -> None:
         self.base = ""
         self.facts: dict[str, dict[str, list[Any]]] = defaultdict(dict)
+        blank = []
         for subject, predicate, term, _ in quads:
+            if type(subject) is NamedNode and type(term) in (NamedNode, Literal):
+                self.facts[subject.value].setdefault(predicate.value, []).append(term)
+            else:
+                blank.append((subject, predicate, term))
+        for subject, predicate, term in _skolemised(blank):
             self.facts[subject.value].setdefault(predicate.value, []).append(term)
 
-    def take(self, subject: str, predicate: str, term: Any) -> None:
-        terms = self.facts[subject].get(predicate, [])
-        terms[:] = [other for other in terms if other != term]
+    @property
+    def roots(self) -> list[str]:
+        return [subject for subject, facts in self.facts.items() if VERSION in facts]
+
+    def knowledge(self, name: str) -> Knowledge:
+        try:
+            if len(roots := self.roots) != 1:
+                raise ValueError(f"it describes {len(roots)} knowledge bases")
+            self.base = roots[0]
+            version = max(int(term.value) for term in self.facts[self.base][VERSION])
+            if version > FORMAT_VERSION:
+                raise AspectryError(
+                    f"{name} has format version {version}, and this aspectry reads up to"
+                    f" {FORMAT_VERSION}. Upgrade aspectry. Nothing was changed."
+                )
+            knowledge = replace(self.read(self.base, (Knowledge,)), base=self.base)
+        except (ValueError, TypeError, RecursionError) as error:
+            raise AspectryError(f"{name} is damaged: {error}. Restore it from git.") from error
+        implied: Iterable[Any] = parse(turtle(derived(knowledge)), RdfFormat.TURTLE)
+        for subject, predicate, term, _ in implied:
+            if term in (terms := self.facts[subject.value].get(predicate.value, [])):
+                terms[:] = [other for other in terms if other != term]
+        return replace(knowledge, annotations=self.annotations())
+
+    def annotations(self) -> frozenset[Statement]:
+        """What has not been read, less any leftovers of our own vocabulary."""
+        return frozenset(
+            (f"<{subject}>", f"<{predicate}>", str(term))
+            for subject, facts in self.facts.items()
+            for predicate, terms in facts.items()
+            if not predicate.startswith(ASP)
+            for term in terms
+            if not (predicate == TYPE and term.value.startswith(ASP))
+        )
 
     def read(self, subject: str, kinds: tuple[type, ...]) -> Any:
         facts = self.facts[subject]

@@ -48,7 +48,8 @@ class Source:
     brief: tuple[str, ...] = ()
 
 
-def select(query: Query, source: Source) -> Table:
+def chosen(query: Query, source: Source) -> tuple[Source, Sequence[int]]:
+    """The rows that a query picks, in order: of `source`, or else of its groups."""
     rows: Sequence[int] = range(source.size)
     if query.where:
         rows = _matching(query.where, rows, query, source)
@@ -62,7 +63,11 @@ def select(query: Query, source: Source) -> Table:
         known = [row for row in rows if values[row] is not None]
         known.sort(key=keys.__getitem__, reverse=key.descending)
         rows = known + [row for row in rows if values[row] is None]
-    rows = rows[: query.limit]
+    return source, rows[: query.limit]
+
+
+def select(query: Query, source: Source) -> Table:
+    source, rows = chosen(query, source)
     asked = {_column(key.field, query, source).name for key in query.order}
     columns = [column for column in source.columns if column.shown or column.name in asked]
     names = tuple(column.name for column in columns)

@@ -175,6 +175,12 @@ class Store:
             (self._journal.private / "checked").write_bytes(sha256(graph).digest())
 
 
+def folder_of(path: Path) -> Path | None:
+    """The knowledge base that a rule file belongs to."""
+    homes = (folder.parent for folder in path.absolute().parents if folder.name == "rules")
+    return next((home for home in homes if (home / GRAPH).is_file()), None)
+
+
 def _text(content: bytes, name: str) -> str:
     return unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", decode(content, name)))
 

@@ -19,8 +19,10 @@ FORMAT_VERSION = 1
 
 PREFIXES = {
     "asp": "urn:aspectry:ontology#",
+    "itsrdf": "http://www.w3.org/2005/11/its/rdf#",
     "lime": "http://www.w3.org/ns/lemon/lime#",
     "marl": "http://www.gsi.upm.es/ontologies/marl/ns#",
+    "nif": "http://persistence.uni-leipzig.org/nlp2rdf/ontologies/nif-core#",
     "ontolex": "http://www.w3.org/ns/lemon/ontolex#",
     "prov": "http://www.w3.org/ns/prov#",
     "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",

@@ -14,7 +14,7 @@ from .queries import measure_of, rule_aspects
 from .vocabulary import FORMAT_VERSION, NAMES, PREFIXES, Property, classes, properties
 
 _ESCAPED = re.compile(r'\\|"|[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029]')
-_MARL = {"negative": "marl:Negative", "objective": "marl:Neutral", "positive": "marl:Positive"}
+MARL = {"negative": "marl:Negative", "objective": "marl:Neutral", "positive": "marl:Positive"}
 
 
 def to_turtle(knowledge: Knowledge) -> str:
@@ -57,7 +57,7 @@ def derived(knowledge: Knowledge) -> Iterator[Statement]:
     for measure, opinion in opinions.items():
         yield opinion, "marl:opinionCount", literal(measure.reviews)
         if measure.polarity:
-            yield opinion, "marl:hasPolarity", _MARL[measure.polarity]
+            yield opinion, "marl:hasPolarity", MARL[measure.polarity]
     for triple in knowledge.rulebook.triples.values():
         if measure := measure_of(triple, knowledge):
             yield link(base, triple.key), "marl:hasOpinion", opinions[measure]

@@ -10,7 +10,9 @@ import click
 
 from ..dsl.errors import AspectryError
 from ..engine.api.knowledge_base import KnowledgeBase
-from .terminal import FORMATS, progress_bar, show_notices, tell
+from ..kb.journal import PRIVATE, write_whole
+from ..kb.store import GRAPH
+from .terminal import FORMATS, progress_bar, say, show_notices, tell
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -65,3 +67,18 @@ def format_option(command: F) -> F:
     return click.option("--format", type=choices, default="table", help="How to print the result.")(
         command
     )
+
+
+def write_output(base: KnowledgeBase, path: Path | None, text: str) -> None:
+    """Writes a result whole or not at all, and never over the knowledge base's own files."""
+    if path is None or str(path) == "-":
+        say(text.removesuffix("\n"))
+        return
+    own = [(base.folder / name).resolve() for name in (GRAPH, "rules", "corpora", PRIVATE)]
+    if any(map(path.resolve().is_relative_to, own)):
+        raise AspectryError(f"{path} is part of the knowledge base. Choose another file.")
+    if path.exists() and not path.is_file():  # a pipe or a device cannot be replaced
+        path.write_bytes(text.encode())
+    else:
+        write_whole(path.resolve(), text.encode())
+    tell(f"Wrote {path}.")

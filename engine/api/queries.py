@@ -3,7 +3,7 @@
 from functools import partial
 
 from ...dsl.errors import did_you_mean
-from ...dsl.query import parse_query
+from ...dsl.query import Query, parse_query
 from ...kb.queries import SOURCES
 from ...kb.selection import Column, Source, select
 from ...kb.table import Table
@@ -13,11 +13,14 @@ from .workspace import Sources, Workspace
 class Queries(Workspace):
     def query(self, text: str) -> Table:
         """Answers a query such as `rules where aspect=Diagnosis`."""
-        query, sources = parse_query(text), self.sources()
-        name = query.source.text
+        query = parse_query(text)
+        return select(query, self.source(query))
+
+    def source(self, query: Query) -> Source:
+        name, sources = query.source.text, self.sources()
         if name.lower() not in sources:
             raise query.error(query.source, f'unknown query "{name}"', did_you_mean(name, sources))
-        return select(query, sources[name.lower()]())
+        return sources[name.lower()]()
 
     def sources(self) -> Sources:
         known: Sources = {name: partial(self._known, name) for name in SOURCES}

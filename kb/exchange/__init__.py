@@ -1,0 +1,1 @@
+"""RDF out to other tools and in from them, and SPARQL."""
