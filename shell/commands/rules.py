@@ -6,9 +6,11 @@ from pathlib import Path
 
 import click
 
+from ...dsl.errors import AspectryError
 from ...engine.api.knowledge_base import KnowledgeBase
 from ...engine.corpora.models import DEFAULT_MODELS
 from ...kb.packs import DEFAULT_PACKS, PACKS
+from ...kb.store import folder_of
 from ..group import cli
 from ..terminal import say, tell
 
@@ -61,11 +63,25 @@ def model(base: KnowledgeBase, name: str | None) -> None:
     say(base.store.stored().model)
 
 
+def _holding(base: KnowledgeBase, files: tuple[Path, ...]) -> list[KnowledgeBase]:
+    """The knowledge bases that some rule files belong to, which is what a git hook knows."""
+    folders = {file: folder_of(file) for file in files}
+    for file in (file for file, folder in folders.items() if not folder):
+        raise AspectryError(f"{file} is not in the rules folder of a knowledge base.")
+    return [KnowledgeBase(folder) for folder in sorted(set(filter(None, folders.values())))] or [
+        base
+    ]
+
+
 @cli.command()
+@click.argument("files", type=click.Path(path_type=Path), nargs=-1)
 @click.pass_obj
-def check(base: KnowledgeBase) -> None:
-    """Report every problem in the rule files, as file:line:column: message."""
-    if problems := base.check():
+def check(base: KnowledgeBase, files: tuple[Path, ...]) -> None:
+    """Report every problem in the rule files, as file:line:column: message.
+
+    With FILES, works on the knowledge bases that hold them.
+    """
+    if problems := [problem for each in _holding(base, files) for problem in each.check()]:
         tell("\n\n".join(map(str, problems)))
         sys.exit(1)
     say("No problems.")
@@ -83,14 +99,18 @@ def test(base: KnowledgeBase) -> None:
 
 
 @cli.command()
+@click.argument("files", type=click.Path(path_type=Path), nargs=-1)
 @click.option("--check", is_flag=True, help="Change nothing; fail if a file needs formatting.")
 @click.pass_obj
-def fmt(base: KnowledgeBase, check: bool) -> None:
-    """Format the rule files. Comments and the order of words are kept."""
-    files = base.format(write=not check)
-    for name in files:
+def fmt(base: KnowledgeBase, files: tuple[Path, ...], check: bool) -> None:
+    """Format the rule files. Comments and the order of words are kept.
+
+    With FILES, works on the knowledge bases that hold them.
+    """
+    untidy = [name for each in _holding(base, files) for name in each.format(write=not check)]
+    for name in untidy:
         say(f"{name} needs formatting." if check else f"Formatted {name}.")
-    sys.exit(1 if files and check else 0)
+    sys.exit(1 if untidy and check else 0)
 
 
 @cli.command("compile")
