@@ -1,0 +1,58 @@
+"""The demo's folder: a knowledge base, with the synthetic reviews beside it as a CSV file."""
+
+from importlib.resources import files
+from pathlib import Path
+
+from ..dsl.errors import AspectryError
+from ..engine.api.knowledge_base import KnowledgeBase
+from ..engine.corpora.store.corpora import Progress
+from .synthetic import RECIPES, Recipe, as_csv, generate
+
+MARK = ".aspectry-demo"  # says that the demo made this folder, and in which language
+
+
+def build_demo(
+    folder: Path, language: str | None = None, progress: Progress | None = None
+) -> KnowledgeBase:
+    """Makes whatever the demo's folder lacks, and leaves alone whatever it has."""
+    language = _claim(folder, language)
+    recipe, base = Recipe.of(language), KnowledgeBase(folder, progress)
+    if not base.store.exists:
+        rules = files(__package__) / f"{RECIPES[language]}.rules"
+        if rules.is_file():
+            _provide(folder / "rules" / rules.name, rules.read_text("utf-8"))
+        KnowledgeBase.create(folder, language, recipe.packs)
+    reviews = folder / f"{recipe.name}.csv"
+    _provide(reviews, as_csv(recipe, generate(recipe)))
+    if not base.corpora().list():  # synthetic reviews must never join a user's own
+        columns = {role: name for role, name in recipe.columns.items() if role != "category"}
+        base.add(reviews, name=recipe.name, workers=1, scheduler=None, scale="1..5", **columns)
+    return base
+
+
+def _claim(folder: Path, language: str | None) -> str:
+    """The demo's language, once the folder is known to be new, empty or the demo's own."""
+    mark = folder / MARK
+    if not folder.exists() or not any(folder.iterdir()):
+        _provide(mark, language or "en")
+    held = mark.read_text("utf-8", "replace").strip() if mark.is_file() else None
+    if held not in RECIPES:
+        raise AspectryError(
+            f"{folder} holds files that the demo did not make, so it is left alone.\n"
+            'Name a new folder: "aspectry demo DIR".'
+        )
+    if language not in (None, held):
+        raise AspectryError(
+            f'{folder} holds the demo for "{held}".\n'
+            f'Name a new folder: "aspectry demo aspectry-demo-{language} --lang {language}".'
+        )
+    return held
+
+
+def _provide(path: Path, text: str) -> None:
+    """Writes a file whole, unless it is there already."""
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft = path.with_name(f"{path.name}.part")
+        draft.write_bytes(text.encode())
+        draft.replace(path)

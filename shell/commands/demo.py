@@ -1,0 +1,72 @@
+"""The command that builds and analyses a bundled example."""
+
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+import click
+
+from ...engine.api.knowledge_base import KnowledgeBase
+from ...examples.demo import build_demo
+from ...examples.synthetic import RECIPES, Recipe
+from ..group import cli
+from ..terminal import say
+from .analysis import show_findings
+
+
+@cli.command()
+@click.argument(
+    "folder",
+    metavar="[DIR]",
+    type=click.Path(file_okay=False, path_type=Path),
+    default="aspectry-demo",
+)
+@click.option(
+    "--lang",
+    type=click.Choice(list(RECIPES), case_sensitive=False),
+    help="Doctors in English (the default), or hotels in Portuguese.",
+)
+@click.pass_obj
+def demo(base: KnowledgeBase, folder: Path, lang: str | None) -> None:
+    """Build and analyse an example of synthetic reviews, and show what it found.
+
+    DIR is aspectry-demo unless you name another. Running the demo again keeps your edits.
+    """
+    base = build_demo(folder, lang, base.progress)
+    recipe = Recipe.of(base.knowledge.language)
+    findings = base.analyze()
+    others = [corpus.name for corpus in base.corpora().list() if corpus.name != recipe.name]
+    say(f"The reviews in {folder / recipe.name}.csv are synthetic: no real person wrote them.")
+    say(f"These findings cover what you added: {', '.join(others)}.\n" if others else "")
+    show_findings(base, findings)
+    _reveal(recipe, {each.aspect for each in findings.aspects})
+    _suggest(folder, recipe)
+
+
+def _reveal(recipe: Recipe, aspects: set[str]) -> None:
+    say("\nWhat was planted in the synthetic reviews, to compare")
+    for effect in ("negative", "positive", "none"):
+        names = (name for name, topic in recipe.topics.items() if topic.effect == effect)
+        say(f"  Effect {effect}: {', '.join(names)}")
+    say(f"  Links: {', '.join(f'{source} -> {target}' for source, target in recipe.links)}")
+    if missed := [name for name in recipe.topics if name not in aspects]:
+        say(f"  No rule covers {', '.join(missed)} yet. Try writing an aspect for it.")
+
+
+def _suggest(folder: Path, recipe: Recipe) -> None:
+    # After "make demo" the command lives in a virtual environment that is not on the path.
+    program = "aspectry" if shutil.which("aspectry") else shlex.quote(sys.argv[0])
+    start = f"{program} --kb {shlex.quote(str(folder))}"
+    aspect = next(iter(recipe.topics))
+    steps = {
+        "Read the complaints behind a finding": (
+            f'{start} query "reviews where aspect={aspect} and polarity=negative limit 3"'
+        ),
+        "See the rules for an aspect": f'{start} query "rules where aspect={aspect}"',
+        f"Edit a keyword in {folder / 'rules'}, then see what changes": f"{start} analyze",
+        "Explore in the REPL": start,
+    }
+    say("\nWhat to type next")
+    for purpose, command in steps.items():
+        say(f"  # {purpose}\n  {command}")
