@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import logging
+import os
 import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -15,8 +17,10 @@ from ..kb.table import Table
 
 if TYPE_CHECKING:
     from rich.console import Console, RenderableType
+    from rich.text import Text
 
 FORMATS = ("table", "json", "csv")
+MOST_ROWS = 500  # drawn on a terminal
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _COLOURS = {"negative": "red", "positive": "green"}
@@ -44,39 +48,101 @@ def console(stderr: bool = False) -> Console:
     return Console(stderr=stderr, width=width, markup=False, emoji=False, highlight=False)
 
 
-def show(table: Table, format: str = "table") -> None:
+def show(table: Table, format: str = "table", paged: bool = False) -> None:
     if format == "json":
         say(table.to_json())
     elif format == "csv":
         say(table.to_csv().removesuffix("\n"))
     else:
-        console().print(drawn(table))
+        display(drawn(table), paged)
     for note in table.notes:
         tell(note)
 
 
-def drawn(table: Table) -> RenderableType:
-    """A table's main columns, less those that say nothing."""
-    from rich import box
-    from rich.table import Table as Grid
+def display(drawing: RenderableType, paged: bool = False, stderr: bool = False) -> None:
+    """Prints with no spaces at the ends of lines. If `paged`, what is too long goes to a pager."""
+    screen = console(stderr)
+    with screen.capture() as capture:
+        screen.print(drawing)
+    lines = [line.rstrip(" ") for line in capture.get().removesuffix("\n").split("\n")]
+    if paged and screen.is_terminal and len(lines) >= screen.height:
+        os.environ.setdefault("LESS", "-FRX")  # keeps the colours, and the text once it ends
+        click.echo_via_pager("\n".join(lines), color=True)
+    else:
+        click.echo("\n".join(lines), err=stderr, color=screen.is_terminal)
+
+
+def drawn(table: Table, stderr: bool = False) -> RenderableType:
+    """A table's main columns, less those that say nothing.
+
+    Long cells wrap between words. Columns that still do not fit go on below, beside the first.
+    """
+    from rich.cells import cell_len
+    from rich.console import Group
     from rich.text import Text
 
     if not table:
         return Text("No rows.")
-    grid = Grid(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
+    screen = console(stderr)
+    rows = table[: MOST_ROWS if screen.is_terminal else None]
     names = [name for name in table.brief or table.columns if _telling(name, table)]
-    for name in names:
-        numbers = any(type(row[name]) in (int, float) for row in table)
-        grid.add_column(
-            Text(harmless(name)),
-            justify="right" if numbers else "left",
-            no_wrap=numbers,
-            overflow="fold",
-        )
-    for row in table:
-        cells = (harmless(cell(name, row[name])) for name in names)
-        grid.add_row(*(Text(text, _COLOURS.get(text, "")) for text in cells))
+    columns = []
+    for name in names or table.columns:
+        cells = [harmless(" ".join(cell(name, row[name]).split())) for row in rows]
+        numbers = any(type(row[name]) in (int, float) for row in rows)
+        heading = harmless(name)
+        width = max(map(cell_len, [heading, *cells]))
+        word = max(cell_len(word) for text in (heading, *cells) for word in text.split(" "))
+        least = min(max(word, min(width // 2, 30)), screen.width // 2 - 1)
+        columns.append(_Column(heading, cells, numbers, width, least))
+    blocks = [columns[:2]]
+    for column in columns[2:]:
+        if sum(each.least + 1 for each in blocks[-1]) + column.least > screen.width:
+            blocks.append(columns[:1])
+        blocks[-1].append(column)
+    parts = [part for block in blocks for part in (Text(), _grid(block, screen.width))][1:]
+    if len(rows) < len(table):
+        parts.append(Text(f"{len(rows):,} of {len(table):,} rows. Formats csv and json give all."))
+    return Group(*parts)
+
+
+@dataclass(frozen=True)
+class _Column:
+    heading: str
+    cells: list[str]
+    numbers: bool
+    width: int
+    least: int  # the narrowest that still reads well
+
+
+def _grid(columns: list[_Column], room: int) -> RenderableType:
+    from rich import box
+    from rich.table import Table as Grid
+    from rich.text import Text
+
+    widths = [min(column.width, room) for column in columns]
+    gap = 2 if sum(column.least + 2 for column in columns) <= room + 2 else 1
+    for _ in range(sum(widths) + gap * (len(columns) - 1) - room):
+        widest = max(range(len(columns)), key=lambda n: widths[n] - columns[n].least)
+        widths[widest] -= 1
+    grid = Grid(box=box.SIMPLE_HEAD, padding=(0, gap - 1, 0, 0), pad_edge=False, show_edge=False)
+    for column, width in zip(columns, widths, strict=True):
+        justify = "right" if column.numbers else "left"
+        grid.add_column(Text(column.heading), justify=justify, width=width, overflow="fold")
+    for row in zip(*(column.cells for column in columns), strict=True):
+        grid.add_row(*(coloured(text) for text in row))
     return grid
+
+
+def coloured(text: str) -> Text:
+    """A polarity in its colour, or other text with its bracketed spans in bold."""
+    from rich.text import Text
+
+    drawing = Text()
+    drawing.append(text, _COLOURS.get(text))
+    if "[" in text:
+        drawing.highlight_regex(r"(?<!\w)\[[^][]+\]", "bold")
+    return drawing
 
 
 def _telling(name: str, table: Table) -> bool:
@@ -98,7 +164,7 @@ def cell(name: str, value: Any) -> str:
             return f"{value:.1%}"
         case float():
             return f"{value:.3f}" if name in ("coef", "se") else f"{value:.2f}"
-        case list():
+        case list() | tuple():
             return ", ".join(map(str, value))
     return str(value)
 
@@ -109,6 +175,8 @@ def progress_bar(label: str = "Parsing") -> Iterator[Callable[[int, int], None]]
     bars = []
 
     def advance(done: int, total: int) -> None:
+        if not bars and done >= total:
+            return
         if not bars:
             from rich.progress import MofNCompleteColumn, Progress
 

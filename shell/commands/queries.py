@@ -1,6 +1,7 @@
 """Commands that run REPL lines."""
 
 import sys
+from contextlib import suppress
 
 import click
 
@@ -15,13 +16,15 @@ from ..session import Session
 @click.pass_obj
 def query(base: KnowledgeBase, text: tuple[str, ...], format: str) -> None:
     """Run one REPL line, such as "rules where aspect=Diagnosis". The line "help" lists them."""
-    Session(base, format).run(" ".join(text))
+    with suppress(EOFError):  # "exit"
+        Session(base, format).run(" ".join(text))
 
 
 @cli.command()
+@format_option
 @click.pass_obj
-def repl(base: KnowledgeBase) -> None:
+def repl(base: KnowledgeBase, format: str) -> None:
     """Open the REPL. Piped lines run as a script."""
     from ..repl import converse
 
-    sys.exit(converse(Session(base)))
+    sys.exit(converse(Session(base, format)))

@@ -1,0 +1,1 @@
+"""Seeing what rules do: on one sentence, on the stored reviews, and from one edit to the next."""

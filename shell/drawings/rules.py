@@ -1,0 +1,52 @@
+"""Rule text in colour, and all that is known of a definition."""
+
+from __future__ import annotations
+
+import json
+from typing import TYPE_CHECKING, Any
+
+from rich.syntax import Syntax
+from rich.text import Text
+
+from ..pygments_lexer import RulesLexer
+from ..terminal import cell, harmless
+
+if TYPE_CHECKING:
+    from ...engine.workbench.profiles import Profile
+
+MOST_PATTERNS = 4
+MOST_WORDS = 6
+
+
+def highlighted(source: str) -> Text:
+    text = Syntax("", RulesLexer(), theme="ansi_dark").highlight(harmless(source))
+    text.rstrip()
+    return text
+
+
+def profile(found: Profile) -> Text:
+    measured = ", ".join(f"{k} {cell(k, value)}" for k, value in found.measurements.items())
+    facts = {
+        "File": f"{found.file}:{found.line}",
+        "Origin": found.provenance,
+        "Used by": ", ".join(found.used_by),
+        "Matches": found.matches is not None and f"{found.matches:,} in the stored reviews",
+        "Measured": measured + " (stale)" * found.stale,
+    }
+    lines = [highlighted(found.definition.source), Text()]
+    lines += [Text.assemble((f"{k:<10}", "bold"), harmless(v)) for k, v in facts.items() if v]
+    for number, pattern in enumerate(found.patterns[:MOST_PATTERNS], 1):
+        lines.append(Text(f"Pattern {number} of {len(found.patterns)}", "bold"))
+        nodes = (json.dumps(_abridged(node), ensure_ascii=False) for node in pattern)
+        lines += [Text(f"  {harmless(node)}") for node in nodes]
+    if found.patterns[MOST_PATTERNS:]:
+        lines.append(Text("The json format gives every pattern in full.", "dim"))
+    return Text("\n").join(lines)
+
+
+def _abridged(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _abridged(each) for key, each in value.items()}
+    if isinstance(value, list) and len(value) > MOST_WORDS + 1:
+        return [*value[:MOST_WORDS], f"… {len(value) - MOST_WORDS:,} more"]
+    return value

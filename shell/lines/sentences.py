@@ -1,0 +1,106 @@
+"""Verbs that look closely at one sentence, or at one definition."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import asdict, astuple, fields
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from ...kb.table import Table
+from ..session import Session
+from ..statements import parts, unquoted
+from ..terminal import harmless
+from ..verbs import View, verb
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+    from ...engine.workbench.verdicts import Verdict
+
+_COLOURS = {"matched": "green", "missed": "red", "blocked": "red"}
+
+
+@verb("show NAME", "show Staff")
+def show(session: Session, text: str) -> View:
+    """Show a definition with its provenance, measurements and compiled patterns."""
+    from ..drawings.rules import profile
+
+    found = session.base.show(parts(r"@?(\S+)", text, "show")[1])
+    row = {
+        "name": found.definition.name,
+        "type": found.definition.keyword,
+        "text": found.definition.source,
+        "file": found.file,
+        "line": found.line,
+        "provenance": found.provenance,
+        "used_by": list(found.used_by),
+        "matches": found.matches,
+        **found.measurements,
+        "stale": found.stale,
+        "patterns": json.dumps(found.patterns) if session.format == "csv" else found.patterns,
+    }
+    return View(Table(tuple(row), (row,)), lambda: profile(found))
+
+
+@verb('parse "TEXT"', 'parse "The front desk was rude."')
+def parse(session: Session, text: str) -> View:
+    """Draw the dependency tree, with the labels that rules can test."""
+    from ..drawings.trees import tree
+
+    words = session.base.parse(unquoted(parts(".+", text, "parse")[0]))
+    table = Table(tuple(field.name for field in fields(words[0])), tuple(map(asdict, words)))
+    return View(table, lambda: tree(words))
+
+
+@verb('try "TEXT"', 'try "The nurse was not very kind."')
+def try_(session: Session, text: str) -> Table:
+    """List the mentions and opinions in a text, and the rules behind them."""
+    outcome = session.base.try_text(unquoted(parts(".+", text, "try")[0]))
+    review = outcome.review
+    rows = [
+        *({"kind": "mention", **asdict(mention)} for mention in review.mentions),
+        *({"kind": "vetoed", "text": each.text, "rules": each.by} for each in outcome.vetoed),
+        *({"kind": "opinion", **asdict(word)} for word in outcome.opinions),
+        {"kind": "review", "polarity": review.polarity, "score": review.score},
+    ]
+    brief = "kind", "text", "aspect", "polarity", "about", "rules"
+    columns = *brief, "implicit", "score", "start", "end"
+    whole = tuple({name: row.get(name) for name in columns} for row in rows)
+    for row in whole if session.format == "table" else ():
+        row["kind"] = "implied" if row["implicit"] else row["kind"]
+    return Table(columns, whole, brief=brief)
+
+
+@verb('why RULE on "TEXT"', 'why Staff on "I am a nurse myself."')
+def why(session: Session, text: str) -> View:
+    """Explain what a rule or an aspect matches in a text, or why it does not.
+
+    Gives the tokens that matched and what came of them; or the rule that vetoed or outranked the
+    term; or the "unless" that blocked it; or the nearest miss and the conditions that it fails.
+    """
+    name, sentence = parts(r"(\S+)\s+(?:on\s+|(?=[\"“]))(.+)", text, "why").groups()
+    verdicts = session.base.why(name, unquoted(sentence))
+    table = Table.of("rule result reason nodes by", map(astuple, verdicts))
+    return View(table, lambda: _explanation(verdicts))
+
+
+def _explanation(verdicts: list[Verdict]) -> RenderableType:
+    from rich.console import Group
+    from rich.padding import Padding
+    from rich.text import Text
+
+    lines: list[RenderableType] = []
+    for (rule, result, nodes), group in groupby(verdicts, lambda v: (v.rule, v.result, v.nodes)):
+        state = result, _COLOURS.get(result, "yellow")
+        tokens = harmless(" ".join(nodes))
+        if nodes or result in ("missed", "off"):
+            nearest = ", nearest with " if result == "missed" else " with "
+            lines.append(
+                Text.assemble((rule, "bold"), " ", state, (nodes and nearest + tokens) or "")
+            )
+            state = ""
+        for verdict in (verdict for verdict in group if verdict.reason):
+            label = (state, ": ") if state and result != "matched" else ()
+            lines.append(Padding.indent(Text.assemble(*label, harmless(verdict.reason)), 2))
+    return Group(*lines)

@@ -1,0 +1,80 @@
+"""Where a statement of the REPL ends, and what its parts are."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from ..dsl.errors import AspectryError
+
+DEFINITIONS = ("rule", "aspect", "lexicon", "pattern", "triple")
+STRING = r'"(?:\\.|[^"\\\n])*"|[“”][^“”"\n]*[“”"]'
+
+# Braces and comment signs mean nothing in a string, a regular expression or a SPARQL IRI.
+_OPAQUE = rf"{STRING}|(?<!\w)'[^'\n]*'|~\s*/(?:\\.|[^/\\\n])+/|<\w+:[^\s<>]*>"
+_COMMENTS = re.compile(r"(\s|#.*)*+")
+_HEADER = re.compile(rf"({'|'.join(DEFINITIONS)}) \w+(\(.*\))? *\{{")
+
+
+def first_word(statement: str) -> str:
+    """In lower case, and past any comments. Empty if there are only comments."""
+    return re.split(r'(?<=.)[\s{"“;]', _COMMENTS.sub("", statement, 1), maxsplit=1)[0].lower()
+
+
+def argument(statement: str) -> str:
+    """What follows the first word. A definition is taken whole, with the comments above it."""
+    first = first_word(statement)
+    return statement if first in DEFINITIONS else plain(statement)[len(first) :].strip()
+
+
+def plain(statement: str) -> str:
+    """Without comments, the backslashes that join lines, or a closing semicolon."""
+    text = re.sub(rf"({_OPAQUE})|#(?!\S).*", lambda m: m[1] or "", _COMMENTS.sub("", statement, 1))
+    return re.sub(r"\\[ \t]*\n", "\n", text).strip().removesuffix(";")
+
+
+def is_complete(statement: str) -> bool:
+    first, bare = first_word(statement), re.sub(rf"{_OPAQUE}|#.*", "", statement)
+    if not first or statement.rstrip(" \t").endswith("\\"):
+        return False
+    if first in (*DEFINITIONS, "sparql") and "{" not in bare:
+        return len(bare.split()) != 2 if first in DEFINITIONS else not _opens_sparql(bare)
+    return bare.count("{") <= bare.count("}") or first in ("try", "parse", "why", "draft")
+
+
+def _opens_sparql(text: str) -> bool:
+    return bool(re.match(r"\s*sparql\s+(prefix|select|ask|construct)\b", text, re.I)) and not (
+        re.search(r"\bdescribe\b", text, re.I)
+    )
+
+
+def statements(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
+    """Each statement of a script as soon as it is whole, with the number of its last line."""
+    held: list[str] = []
+    number = 0
+    for number, line in enumerate(lines, 1):
+        if _HEADER.match(line) and first_word("\n".join(held)):  # the one before was left open
+            yield number - 1, "\n".join(held)
+            held = []
+        held.append(line.rstrip("\n"))
+        if not (line.strip() or first_word("\n".join(held))):
+            held = []
+        elif (len(held) < 50 or "}" in line) and is_complete("\n".join(held)):
+            yield number, "\n".join(held)
+            held = []
+    if first_word("\n".join(held)):
+        yield number, "\n".join(held)
+
+
+def unquoted(text: str) -> str:
+    """A sentence as typed, with or without quotes around it."""
+    if re.fullmatch(r"""["“”].*["“”]|'.*'""", text, re.S):
+        return re.sub(r'\\(["\\])', r"\1", text[1:-1])
+    return text
+
+
+def parts(pattern: str, text: str, name: str) -> re.Match[str]:
+    """Matches what follows the verb `name`, or else says how that verb is used."""
+    from .verbs import verbs
+
+    if not (found := re.fullmatch(pattern, text, re.I | re.S)):
+        raise AspectryError(f"Write: {verbs()[name].usage}\nFor example: {verbs()[name].example}")
+    return found
