@@ -6,6 +6,9 @@ from typing import Literal
 Method = Literal["default", "paper"]
 Polarity = Literal["negative", "objective", "positive"]
 Effect = Literal["negative", "positive", "none"]
+# What is counted: negative reviews, or those that mention, complain of or praise an aspect.
+Measure = Literal["negative", "mention", "complaint", "praise"]
+Unit = Literal["week", "month", "quarter", "year"]
 
 
 @dataclass(frozen=True)
@@ -95,6 +98,56 @@ class LengthBand:
 
 
 @dataclass(frozen=True)
+class Impact:
+    """What goes with a complaint, praise or any mention, all else equal; with 95% intervals.
+
+    `change` is how much it adds to a review's chance of being negative, and `tied_share` is the
+    share of all negative reviews that this comes to. For praise, read positive for negative.
+    """
+
+    aspect: str
+    measure: Measure
+    reviews: int
+    negative_share: float | None = None
+    odds_ratio: float | None = None  # over 1 leans negative
+    ci_low: float | None = None
+    ci_high: float | None = None
+    p_adjusted: float | None = None
+    effect: Effect = "none"
+    change: float | None = None
+    change_low: float | None = None
+    change_high: float | None = None
+    tied_share: float | None = None
+    tied_low: float | None = None
+    tied_high: float | None = None
+    rank: int | None = None  # 1 is what to improve first
+    note: str | None = None
+
+
+@dataclass(frozen=True)
+class Period:
+    """A week, month, quarter or year with enough reviews to show."""
+
+    name: str
+    step: int  # units since the first period
+    reviews: int
+
+
+@dataclass(frozen=True)
+class Trend:
+    """The share of reviews that a measure counts in each period, and its slope for a period."""
+
+    aspect: str | None
+    measure: Measure
+    rates: tuple[float, ...]
+    change: float
+    ci_low: float
+    ci_high: float
+    p_adjusted: float
+    direction: Literal["rising", "falling", "none"]
+
+
+@dataclass(frozen=True)
 class Findings:
     """Everything that one analysis of one set of reviews found."""
 
@@ -112,4 +165,16 @@ class Findings:
     triples: tuple[TripleMeasure, ...] = ()
     bands: tuple[LengthBand, ...] = ()
     tables: tuple[ProbabilityTable, ...] = ()
+    impacts: tuple[Impact, ...] = ()
+    unit: Unit | None = None
+    periods: tuple[Period, ...] = ()
+    trends: tuple[Trend, ...] = ()
     notes: tuple[str, ...] = ()
+
+    @property
+    def ranking(self) -> list[Impact]:
+        """What to improve, first things first."""
+        return sorted((each for each in self.impacts if each.rank), key=lambda each: each.rank or 0)
+
+    def impact(self, aspect: str, measure: Measure) -> Impact | None:
+        return next((i for i in self.impacts if (i.aspect, i.measure) == (aspect, measure)), None)

@@ -49,10 +49,11 @@ class Stamp:
 
 @dataclass(frozen=True)
 class Analysis:
-    """The findings on all stored reviews."""
+    """The findings on all stored reviews, or on the slice of them that a filter chooses."""
 
     stamp: Stamp
     findings: Findings
+    where: str = ""
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,7 @@ class Knowledge:
     evaluation: Evaluation | None = None
     base: str = DEFAULT_BASE
     annotations: frozenset[Statement] = frozenset()  # triples of other vocabularies, kept as is
+    slices: tuple[Analysis, ...] = ()
 
     @cached_property
     def rulebook(self) -> Rulebook:

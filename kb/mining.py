@@ -2,7 +2,9 @@
 
 from dataclasses import replace
 
+from ..dsl.errors import AspectryError
 from ..dsl.model import Triple
+from ..dsl.query import Query, parse_query
 from .edits import free_name, generated, without_generated
 from .findings import TripleMeasure
 from .knowledge import Analysis, Knowledge
@@ -19,7 +21,31 @@ def hypotheses(knowledge: Knowledge) -> list[Triple]:
     return [triple for triple in triples if not knowledge.untouched(triple, "analyze")]
 
 
+def slice_query(where: str) -> Query:
+    """A slice is what the filter of a `reviews` query chooses."""
+    query = parse_query(f"reviews where {where.strip()}")
+    if query.group or query.order or query.limit is not None:
+        raise AspectryError("A slice is a filter alone. Leave out group by, order by and limit.")
+    return query
+
+
+def stored_slice(knowledge: Knowledge, where: str) -> Analysis | None:
+    """The analysis of this filter, however it was spaced, quoted or capitalised."""
+    slice_query(where)  # so that a mistake is shown as it was typed
+    wanted = slice_query(where.lower())
+    return next((s for s in knowledge.slices if slice_query(s.where.lower()) == wanted), None)
+
+
+def without_slice(knowledge: Knowledge, where: str) -> Knowledge:
+    old = stored_slice(knowledge, where)
+    return replace(knowledge, slices=tuple(each for each in knowledge.slices if each is not old))
+
+
 def with_analysis(knowledge: Knowledge, analysis: Analysis) -> Knowledge:
+    """A slice's analysis is kept beside the overall one, and writes no rules."""
+    if analysis.where:
+        slices = (*without_slice(knowledge, analysis.where).slices, analysis)
+        return replace(knowledge, slices=tuple(sorted(slices, key=lambda each: each.where)))
     knowledge = replace(without_generated(knowledge, "analyze"), analysis=analysis)
     book = knowledge.rulebook
     written, taken = set(map(shape, book.triples.values())), [*book.rules, *book.triples]

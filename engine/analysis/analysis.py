@@ -1,4 +1,4 @@
-"""From an aspect-review matrix to findings: factors, the network and triple rules."""
+"""From an aspect-review matrix to findings: factors, network, triples, impacts and trends."""
 
 from collections.abc import Sequence
 from dataclasses import fields, is_dataclass, replace
@@ -11,9 +11,11 @@ from ...dsl.model import Triple
 from ...kb.findings import Findings, Method
 from .controls import grouping
 from .factors import FEWEST_REVIEWS, find_factors
+from .impacts import find_impacts
 from .matrix import AspectMatrix
 from .network import learn_network
 from .parameters import fit_parameters
+from .trends import find_trends
 from .triples import measure_triples
 
 
@@ -32,6 +34,8 @@ def analyze(
         edges, network_notes = network.edges, network.notes
     bands, tables = fit_parameters(matrix, edges, method) if len(matrix) else ((), ())
     triples, triple_notes = measure_triples(matrix, edges, factors.aspects, hypotheses, method)
+    impacts, impact_notes = find_impacts(matrix, factors, method)
+    unit, periods, trends = find_trends(matrix)
     negative, objective, positive = np.bincount(matrix.tags, minlength=4)[1:].tolist()
     findings = Findings(
         method,
@@ -48,7 +52,11 @@ def analyze(
         triples=triples,
         bands=bands,
         tables=tables,
-        notes=(*factors.notes, *network_notes, *triple_notes),
+        impacts=impacts,
+        unit=unit,
+        periods=periods,
+        trends=trends,
+        notes=(*factors.notes, *network_notes, *triple_notes, *impact_notes),
     )
     return _rounded(findings)
 

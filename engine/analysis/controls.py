@@ -1,9 +1,11 @@
 """What the default holds fixed: long reviews mention more, and reviews of one doctor are alike."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+from statsmodels.stats.multitest import multipletests
 
 from .matrix import AspectMatrix
 
@@ -29,6 +31,13 @@ def grouping(matrix: AspectMatrix) -> Grouping:
         return Grouping(count, fixed=np.unique(matrix.groups, return_inverse=True)[1])
     alone = np.where(known, matrix.groups, -1 - np.arange(len(matrix)))
     return Grouping(count, clusters=np.unique(alone, return_inverse=True)[1])
+
+
+def corrected(p_values: Sequence[float]) -> list[float]:
+    """Hochberg's correction for making many tests."""
+    if not p_values:
+        return []
+    return np.asarray(multipletests(p_values, method="simes-hochberg")[1]).tolist()
 
 
 def length_bands(lengths: NDArray[np.integer], most: int = MOST_BANDS) -> NDArray[np.intp]:

@@ -1,20 +1,29 @@
 """Which aspects move opinion (section 6.2), with their frequencies and polarity shares."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import stats
-from statsmodels.stats.multitest import multipletests
 
 from ...kb.findings import AspectEffect, CutPoint, Method
-from .controls import Grouping, grouping, length_curve
-from .matrix import POLARITIES, AspectMatrix, distinct_rows
+from .controls import Grouping, corrected, grouping, length_curve
+from .matrix import POLARITIES, AspectMatrix, Floats, distinct_rows
 from .ordered_logit import fit_logit, independent_columns
 from .samples import ALPHA
 
 FEWEST_REVIEWS = 30
 FEWEST_MENTIONS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    """The model's view of the reviews that have an aspect: a row for each kind of review."""
+
+    odds: Floats  # the log odds at each cut point
+    counts: NDArray[np.intp]
+    coef: float  # the aspect's part in them, even where it has no finite estimate
 
 
 @dataclass(frozen=True)
@@ -25,19 +34,21 @@ class Factors:
     cut_points: tuple[CutPoint, ...] = ()
     concordance: float | None = None
     notes: tuple[str, ...] = ()
+    fitted: Mapping[str, Fitted] = field(default_factory=dict, compare=False)
 
 
 def find_factors(matrix: AspectMatrix, method: Method = "default") -> Factors:
     """The effect of each column, given the others. Columns may be any yes-or-no facts."""
-    counted = tuple(_count(matrix, aspect) for aspect in matrix.aspects)
+    counted = tuple(count_aspect(matrix, aspect) for aspect in matrix.aspects)
     if obstacle := _obstacle(matrix):
         return Factors(tuple(replace(each, note=obstacle) for each in counted), notes=(obstacle,))
     depths = {aspect: len(matrix.ancestors(aspect)) for aspect in matrix.aspects}
-    effects, models = {}, []
+    effects, fitted, models = {}, {}, []
     for depth in range(max(depths.values()) + 1):
         model = _Model(matrix, method, depth)
         models.append(model)
         effects |= {e.aspect: model.estimate(e) for e in counted if depths[e.aspect] == depth}
+        fitted |= {name: model.fitted(name) for name in model.kept if depths[name] == depth}
     return Factors(
         _decide([effects[aspect] for aspect in matrix.aspects], method),
         models[0].cut_points(),
@@ -47,6 +58,7 @@ def find_factors(matrix: AspectMatrix, method: Method = "default") -> Factors:
             for tag, polarity in enumerate(POLARITIES, 1)
             if tag not in matrix.tags
         ),
+        fitted,
     )
 
 
@@ -60,7 +72,7 @@ def _obstacle(matrix: AspectMatrix) -> str | None:
     return None
 
 
-def _count(matrix: AspectMatrix, aspect: str) -> AspectEffect:
+def count_aspect(matrix: AspectMatrix, aspect: str) -> AspectEffect:
     """Equations 3 and 4."""
     counts = np.bincount(matrix.tags[matrix.column(aspect)], minlength=4)[1:].tolist()
     totals = np.bincount(matrix.tags, minlength=4)[1:].tolist()
@@ -122,6 +134,12 @@ class _Model:
             for at, tag in enumerate(np.unique(self.tags)[:-1], self.design.shape[1])
             if not self.fit.unbounded[at]
         )
+
+    def fitted(self, aspect: str) -> Fitted:
+        rows = self.columns[aspect][self.rows.examples]
+        coefs, cuts = np.split(self.fit.params, [self.design.shape[1]])
+        odds = (self.design[rows] @ coefs)[:, None] + cuts
+        return Fitted(odds, self.rows.counts[rows], float(coefs[self.kept[aspect]]))
 
     def estimate(self, counted: AspectEffect) -> AspectEffect:
         """Adds the estimate. Its `effect` is only the direction, until the tests are corrected."""
@@ -189,9 +207,8 @@ _SEPARATED = (
 def _decide(effects: list[AspectEffect], method: Method) -> tuple[AspectEffect, ...]:
     """Keeps an effect only where its test passes: by default, under Hochberg's correction."""
     tested = {each.aspect: each.p for each in effects if each.p is not None}
-    if tested and method == "default":
-        corrected = multipletests(list(tested.values()), method="simes-hochberg")[1]
-        tested = dict(zip(tested, np.asarray(corrected).tolist(), strict=True))
+    if method == "default":
+        tested = dict(zip(tested, corrected(list(tested.values())), strict=True))
     return tuple(
         replace(
             each,

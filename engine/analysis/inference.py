@@ -12,6 +12,7 @@ with warnings.catch_warnings():
     from pgmpy.factors.discrete import TabularCPD
     from pgmpy.inference import VariableElimination
     from pgmpy.models import DiscreteBayesianNetwork
+    from pgmpy.readwrite import BIFWriter
 
 LENGTH = "review-length"  # no aspect can have this name
 STATES = ["absent", "present"]
@@ -43,6 +44,13 @@ def to_pgmpy(findings: Findings) -> DiscreteBayesianNetwork:
         )
     network.add_cpds(*tables)
     return network
+
+
+def to_bif(findings: Findings, remark: str = "") -> str:
+    """The network and its tables in the Bayesian Interchange Format."""
+    network = to_pgmpy(findings)
+    network.name = "aspects"
+    return (f"// {remark}\n" if remark else "") + str(BIFWriter(network, round_values=10))
 
 
 def probability(findings: Findings, aspect: str, given: Mapping[str, bool]) -> float:

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from ...kb.findings import Polarity
+from ...kb.findings import Measure, Polarity
 
 Floats = NDArray[np.float64]
+Subject = tuple[str | None, Measure]  # an aspect, or None for whole reviews
 
 POLARITIES: tuple[Polarity, ...] = ("negative", "objective", "positive")  # tags 1, 2 and 3
 
@@ -23,6 +24,10 @@ class AspectMatrix:
     lengths: NDArray[np.integer]  # in words
     groups: NDArray[np.integer] | None = None  # who is reviewed; below zero where unknown
     parents: Mapping[str, str] = field(default_factory=dict)  # child -> parent
+    complaints: NDArray[np.bool_] | None = None  # like `present`; None with no opinion rules
+    praise: NDArray[np.bool_] | None = None
+    dates: NDArray[np.datetime64] | None = None
+    rated: bool = True  # else the tags come from the same opinion words as the complaints
 
     def __len__(self) -> int:
         return len(self.tags)
@@ -33,13 +38,21 @@ class AspectMatrix:
 
     def where(self, reviews: NDArray[np.bool_]) -> "AspectMatrix":
         """A slice: the chosen reviews alone."""
-        return replace(
-            self,
-            present=self.present[reviews],
-            tags=self.tags[reviews],
-            lengths=self.lengths[reviews],
-            groups=None if self.groups is None else self.groups[reviews],
-        )
+        arrays = {name: v for name, v in vars(self).items() if isinstance(v, np.ndarray)}
+        return replace(self, **{name: array[reviews] for name, array in arrays.items()})
+
+    def measures(self) -> dict[Subject, NDArray[np.bool_]]:
+        """All that can be counted: negative reviews, then complaints, praise and mentions."""
+        kinds: dict[Measure, NDArray[np.bool_] | None] = {
+            "complaint": self.complaints,
+            "praise": self.praise,
+            "mention": self.present,
+        }
+        columns: dict[Subject, NDArray[np.bool_]] = {(None, "negative"): self.tags == 1}
+        for measure, table in kinds.items():
+            for aspect in sorted(self.aspects) if table is not None else ():
+                columns[aspect, measure] = np.asarray(table)[:, self.aspects.index(aspect)]
+        return columns
 
     def ancestors(self, aspect: str) -> tuple[str, ...]:
         """The aspects that this one implies, nearest first."""

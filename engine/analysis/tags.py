@@ -31,12 +31,16 @@ class Tagged:
     notes: tuple[str, ...]
 
 
+def has_opinions(annotation: Annotation) -> bool:
+    return any(isinstance(e, Scoring) for rule in annotation.program.rules for e in rule.effects)
+
+
 def review_tags(corpus: Corpus, annotation: Annotation) -> Ints:
     """1 negative, 2 objective, 3 positive; 0 for a review that findings leave out."""
     if corpus.tags.any():
         check_direction(corpus, annotation.annotator.runner.index)
         return np.where(corpus.usable, corpus.tags, 0)
-    if not any(isinstance(e, Scoring) for rule in annotation.program.rules for e in rule.effects):
+    if not has_opinions(annotation):
         raise AspectryError(
             "The reviews have no ratings, and there are no opinion rules to judge them by.\n"
             'Add them again with --rating COLUMN, or run "aspectry pack opinion".'
@@ -44,13 +48,17 @@ def review_tags(corpus: Corpus, annotation: Annotation) -> Ints:
     return np.where(corpus.usable, tags_of(annotation.document_scores(aspect_words=False)), 0)
 
 
-def tagged(corpus: Corpus, annotation: Annotation, book: Rulebook) -> Tagged:
+def tagged(
+    corpus: Corpus, annotation: Annotation, book: Rulebook, chosen: Mask | None = None
+) -> Tagged:
+    """All the reviews that count, or those of them that are `chosen`."""
     if not book.aspects:
         raise AspectryError(
             'There are no aspects yet. Run "aspectry discover", or write some in a rule file.'
         )
     tags = review_tags(corpus, annotation)
     parents = {name: aspect.parent for name, aspect in book.aspects.items() if aspect.parent}
+    opinions = tags_of(annotation.mention_scores) if has_opinions(annotation) else None
     matrix = AspectMatrix(
         annotation.program.aspects,
         annotation.presence(),
@@ -58,14 +66,20 @@ def tagged(corpus: Corpus, annotation: Annotation, book: Rulebook) -> Tagged:
         _lengths(annotation),
         corpus.groups,
         parents,
+        complaints=None if opinions is None else annotation.presence(opinions == 1),
+        praise=None if opinions is None else annotation.presence(opinions == 3),
+        dates=corpus.dates,
+        rated=bool(corpus.tags.any()),
     )
-    unusable, unrated = int((~corpus.usable).sum()), int((corpus.usable & (tags == 0)).sum())
+    chosen = np.ones(len(corpus), bool) if chosen is None else chosen
+    unusable = int((chosen & ~corpus.usable).sum())
+    unrated = int((chosen & corpus.usable & (tags == 0)).sum())
     notes = [
-        (not corpus.tags.any(), "There are no ratings, so tags come from the opinion rules."),
+        (not matrix.rated, "There are no ratings, so tags come from the opinion rules."),
         (unusable, f"{unusable:,} reviews are left out: empty, repeated or in another language."),
         (unrated, f"{unrated:,} reviews are left out: they have no rating on the scale."),
     ]
-    counted = tags > 0
+    counted = chosen & (tags > 0)
     return Tagged(
         matrix.where(counted), np.flatnonzero(counted), tuple(n for due, n in notes if due)
     )

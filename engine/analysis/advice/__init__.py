@@ -1,0 +1,1 @@
+"""Findings for people: sentences in their language, quotes and charts."""

@@ -1,0 +1,60 @@
+"""Fills the report's template from the stored findings."""
+
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from ...engine.analysis.advice import charts, diagrams
+from ...engine.analysis.advice.recommendations import Adviser
+from ...engine.analysis.advice.wording import Wording
+from ...engine.analysis.listing import has_complaints
+from ...engine.api.knowledge_base import KnowledgeBase
+
+MOST_TIMELINES = 9
+
+
+def render_report(
+    base: KnowledgeBase,
+    quotes: bool = True,
+    where: str = "",
+    title: str | None = None,
+    language: str | None = None,
+) -> str:
+    """The report's HTML, by default in the knowledge base's language."""
+    say = Wording(language or base.knowledge.language)
+    advice = base.recommend(where=where, quotes=2 if quotes else 0, language=say.language)
+    findings = advice.findings
+    measure = "complaint" if has_complaints(findings) else "mention"
+    ranks = {each.aspect: each.rank or 0 for each in findings.ranking}
+    trends = [each for each in findings.trends if each.measure == measure and any(each.rates)]
+    trends.sort(key=lambda each: (ranks.get(each.aspect or "", len(trends) + 1), -sum(each.rates)))
+    overall, trends = findings.trends[:1], trends[:MOST_TIMELINES]
+    drawings = {
+        "stakes": charts.stakes(findings, say),
+        "forest": charts.forest(findings, say),
+        "bars": charts.bars(findings, say),
+        "network": diagrams.to_svg(findings, say) if findings.edges else "",
+        "overall": charts.timelines(findings, overall, say),
+        "trends": charts.timelines(findings, trends, say),
+    }
+    templates = Environment(
+        loader=FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    templates.filters["number"] = say.number
+    moving = [*overall, *(each for each in trends if each.direction != "none")]
+    return templates.get_template("page.html").render(
+        say=say,
+        title=title or say("page.title"),
+        advice=advice,
+        findings=findings,
+        measure=measure,
+        charts={name: Markup(svg) for name, svg in drawings.items()},  # matplotlib escapes text
+        trends=[Adviser(findings, say).trend(each) for each in moving],
+        slices=[] if advice.where else [(s, base.changed_since(s)) for s in base.knowledge.slices],
+    )
