@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 from ...dsl.model import Definition
 from ...dsl.rulebook import Rulebook
@@ -19,6 +20,7 @@ class Lesson:
     model: str
     unlabelled: Tokens | None = None  # the stored reviews
     seed: int = 0
+    vectors: Path | None = None  # word vectors to load, in word2vec's format
 
 
 # Returns definitions to add to `given`, under names that are free there.

@@ -1,7 +1,7 @@
 """Scores predictions against gold data."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -40,7 +40,7 @@ def score(parsed: ParsedGold, found: Predictions) -> Scores:
         unaligned=len(lost),
         exact=exact(parsed, found.start, found.end),
         overlap=overlap(parsed, found.start, found.end),
-        weighted=weighted(parsed, found.start, found.end),
+        weighted=weighted(parsed, found.start, found.end, found.bounds),
         categories=categories,
         explicit_recall=_rate(row is not None for span, row in matched if not span.implicit),
         implicit_recall=_rate(row is not None for span, row in matched if span.implicit),
@@ -69,16 +69,19 @@ def overlap(parsed: ParsedGold, start: Ints, end: Ints) -> Measure:
     return Measure.of(touching(found, gold), len(start), touching(gold, found), wanted)
 
 
-def weighted(parsed: ParsedGold, start: Ints, end: Ints) -> Measure:
-    """Finding a term once credits all its gold occurrences, and each wrong term costs one."""
-    return weighted_terms(gold_terms(parsed), {term.lower() for term in parsed.written(start, end)})
+def weighted(parsed: ParsedGold, start: Ints, end: Ints, folds: Sequence[int] = ()) -> Measure:
+    """Finding a term once credits all its gold occurrences, and each wrong term costs one.
 
-
-def gold_terms(parsed: ParsedGold) -> Counter[str]:
-    return Counter(t.text[s.start : s.end].lower() for t in parsed.gold.texts for s in t.spans)
-
-
-def weighted_terms(gold: Counter[str], terms: set[str]) -> Measure:
+    `folds` are the tokens at which folds start. A term found in one earns nothing in another.
+    """
+    fold_of = np.searchsorted(folds, parsed.tokens.bounds[:-1], side="right").tolist()
+    gold = Counter(
+        (fold, text.text[span.start : span.end].lower())
+        for fold, text in zip(fold_of, parsed.gold.texts, strict=True)
+        for span in text.spans
+    )
+    found = zip(parsed.tokens.document_of(start), parsed.written(start, end), strict=True)
+    terms = {(fold_of[document], term.lower()) for document, term in found}
     credit = sum(gold[term] for term in terms)
     return Measure.of(credit, credit + len(terms - gold.keys()), credit, gold.total())
 

@@ -31,12 +31,13 @@ class Predictions:
     rules: Sequence[tuple[str, ...]]  # of each mention
     polarities: Sequence[Polarity | None]  # None where no rule scores an opinion
     extractors: tuple[str, ...]  # every rule that could have found something
-    size: int  # tokens
+    bounds: tuple[int, ...]  # the tokens at which folds start, and the end of the last
 
     @classmethod
     def pooled(cls, parts: Sequence[Predictions]) -> Predictions:
         """Those of consecutive folds, as if made on the whole."""
-        shifted = list(zip(parts, accumulate((p.size for p in parts), initial=0), strict=False))
+        bounds = tuple(accumulate((part.bounds[-1] for part in parts), initial=0))
+        shifted = list(zip(parts, bounds, strict=False))
         return cls(
             joined(part.start + shift for part, shift in shifted),
             joined(part.end + shift for part, shift in shifted),
@@ -44,7 +45,7 @@ class Predictions:
             [each for part in parts for each in part.rules],
             [each for part in parts for each in part.polarities],
             (),  # each fold has rules of its own
-            sum(part.size for part in parts),
+            bounds,
         )
 
 
@@ -63,7 +64,7 @@ def predict(book: Rulebook, language: str, parsed: ParsedGold) -> Predictions:
         annotation.rules_of(np.arange(len(mentions))),
         _polarities(annotation, parsed),
         tuple(r.name for r in program.rules if any(isinstance(e, Extraction) for e in r.effects)),
-        len(parsed.tokens),
+        (0, len(parsed.tokens)),
     )
 
 

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Collection, Sequence
 
+from spacy.util import get_lang_class
+
 CLOSING = re.compile(r"[,;:!?)\]%]+|\.{2,}|n't|'(s|m|re|ve|ll|d)")
 _ARTICLES = ("o", "a", "os", "as")
 _POINTERS = ["isto", "isso", "aquilo"] + [
@@ -28,7 +30,7 @@ def written(
         if place not in edges and (whole := contractions.get((last.lower(), word))):
             word = whole.capitalize() if last[0].isupper() else whole
             text = text[: starts[-1]]
-        elif text and not _touches(last, word):
+        elif text and not _touches(last, word, language):
             text += " "
         starts.append(len(text))
         text, last = text + word, word
@@ -36,8 +38,9 @@ def written(
     return text, starts, ends
 
 
-def _touches(last: str, word: str) -> bool:
-    """A full stop stays apart from a short word, which it could turn into an abbreviation."""
+def _touches(last: str, word: str, language: str) -> bool:
+    """A full stop stays apart from a word that it would turn into an abbreviation."""
     if word == ".":
-        return last.isalpha() and len(last) > 3
+        abbreviations = get_lang_class(language).Defaults.tokenizer_exceptions
+        return last[1:].isalpha() and last[-1].islower() and f"{last}." not in abbreviations
     return last == "(" or (last[-1].isalpha() and bool(CLOSING.fullmatch(word)))

@@ -1,0 +1,78 @@
+"""Gold data kept beside the reviews, out of git: recent parses, and the last evaluation's texts."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ...kb.knowledge import digest
+from ..corpora import models
+from ..corpora.store.index import replacing
+from ..corpora.store.parses import Parses, Shard
+from .gold.texts import GoldCategory, GoldSet, GoldSpan, GoldText
+from .mistakes import Mistake
+from .parsed import ParsedGold
+
+KEPT = 4  # parsed gold files
+
+
+@dataclass(frozen=True)
+class LastRun:
+    """The gold set of an evaluation, the digest of the rules, and their mistakes."""
+
+    gold: GoldSet
+    rules: str
+    mistakes: Sequence[Mistake]
+
+
+@dataclass(frozen=True)
+class GoldCache:
+    folder: Path
+
+    def parsed(self, gold: GoldSet, model: str) -> ParsedGold:
+        """Parses the texts, unless this model has lately parsed the very same."""
+        texts = [models.require(model).identity, *(text.text for text in gold.texts)]
+        key, parses = np.array([int(digest(json.dumps(texts)), 16)], np.uint64), Parses(self.folder)
+        if (tokens := parses.gathered(key)) is not None:
+            return ParsedGold.align(gold, tokens)
+        parsed = ParsedGold.parse(gold, model)
+        self.folder.mkdir(parents=True, exist_ok=True)
+        parses.save(Shard(key, parsed.tokens), "corpus")
+        for old in sorted(self.folder.glob("*.npz"), key=lambda path: path.stat().st_mtime)[:-KEPT]:
+            old.unlink(missing_ok=True)
+        return parsed
+
+    def remember(self, run: LastRun) -> None:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with replacing(self.folder / "last.json", durable=False) as file:
+            file.write(_json(run).encode())
+
+    def last(self) -> LastRun | None:
+        """None if there was none, or if its file is damaged."""
+        try:
+            (name, texts), rules, mistakes = json.loads((self.folder / "last.json").read_bytes())
+            return LastRun(
+                GoldSet(name, tuple(_text(*each) for each in texts)),
+                rules,
+                [Mistake(*each[:-1], rules=tuple(each[-1])) for each in mistakes],
+            )
+        except (OSError, ValueError, TypeError):
+            return None
+
+
+def gold_digest(gold: GoldSet) -> str:
+    return digest(_json(gold.texts))
+
+
+def _json(value: object) -> str:
+    """Each dataclass becomes the list of its fields."""
+    return json.dumps(value, default=lambda each: list(vars(each).values()))
+
+
+def _text(text: str, spans: list[Any], categories: list[Any], line: int) -> GoldText:
+    return GoldText(
+        text, tuple(GoldSpan(*s) for s in spans), tuple(GoldCategory(*c) for c in categories), line
+    )

@@ -1,0 +1,23 @@
+"""The learning methods by name. Each is imported only when it is used."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from ...dsl.errors import AspectryError, did_you_mean
+
+if TYPE_CHECKING:
+    from .lesson import Learner
+
+METHODS = {
+    "default": "default.learner",
+    "frequency": "paper.frequency",
+    "frequency-w2v": "paper.word2vec",
+    "poria": "paper.poria",
+    "paper": "paper.patterns",
+}
+
+
+def learner(method: str) -> "Learner":
+    if method not in METHODS:
+        raise AspectryError(f'Unknown method "{method}". {did_you_mean(method, METHODS)}')
+    return import_module(f".{METHODS[method]}", __package__).learn

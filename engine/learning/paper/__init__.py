@@ -1,0 +1,1 @@
+"""The four methods of Machado, Pardo, Ruiz and Di Felippo."""

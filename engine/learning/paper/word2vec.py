@@ -1,0 +1,74 @@
+"""Method 2: frequent terms, less those nearer to the general language than to the domain."""
+
+import logging
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+from gensim.models import KeyedVectors, Word2Vec
+from spacy.util import get_lang_class
+
+from ....dsl.errors import AspectryError
+from ....dsl.model import Definition
+from ...corpora.tokens import Tokens
+from ..lesson import Lesson
+from . import frequency
+
+DOMAIN_WORDS = 10  # the most frequent candidates
+GENERAL_WORDS = 20  # the most frequent stop words of three letters or more
+EFFORT = 2_000_000  # tokens seen in training, so that a small corpus gets more epochs
+
+log = logging.getLogger(__name__)
+
+
+def learn(lesson: Lesson) -> list[Definition]:
+    return frequency.learn(lesson, pruning(lesson))
+
+
+def pruning(lesson: Lesson) -> frequency.Pruning:
+    """Compares each candidate with two centroids. One that has no vector stays."""
+    sentences = _sentences(lesson.gold.tokens)
+    vectors = _loaded(lesson.vectors) if lesson.vectors else _trained(sentences, lesson)
+    stop_words = get_lang_class(lesson.language).Defaults.stop_words
+    common = Counter(w for words in sentences for w in words if len(w) > 2 and w in stop_words)
+
+    def centroid(terms: Sequence[str]) -> np.ndarray:
+        words = [word for term in terms for word in term.split() if word in vectors]
+        if not words:
+            return np.zeros(vectors.vector_size)
+        return vectors.get_mean_vector(words, post_normalize=True)
+
+    def prune(terms: Sequence[str]) -> frozenset[str]:
+        general = centroid([word for word, _ in common.most_common(GENERAL_WORDS)])
+        towards_domain = centroid(terms[:DOMAIN_WORDS]) - general
+        return frozenset(term for term in terms if centroid([term]) @ towards_domain >= 0)
+
+    return prune
+
+
+def _trained(sentences: list[list[str]], lesson: Lesson) -> KeyedVectors:
+    if lesson.unlabelled:
+        sentences = sentences + _sentences(lesson.unlabelled)
+    else:
+        log.info("No reviews are stored, so Word2Vec trains on the gold text alone.")
+    epochs = min(50, max(3, EFFORT // sum(map(len, sentences))))
+    # One worker, as threads would make the vectors differ from run to run.
+    return Word2Vec(sentences, min_count=1, epochs=epochs, workers=1, seed=lesson.seed).wv
+
+
+def _loaded(path: Path) -> KeyedVectors:
+    try:
+        with path.open("rb") as file:  # given a name, gensim would also fetch a URL
+            return KeyedVectors.load_word2vec_format(file, binary=path.suffix == ".bin")
+    except (OSError, ValueError, EOFError, MemoryError) as error:
+        raise AspectryError(
+            f"Cannot read word vectors from {path}: {error}\n"
+            "Give a file in word2vec's text format, or in its binary one with the suffix .bin."
+        ) from None
+
+
+def _sentences(tokens: Tokens) -> list[list[str]]:
+    words = tokens.strings("LOWER", slice(None))
+    return [words[start:end] for start, end in pairwise(tokens.sentence_bounds.tolist())]
