@@ -1,0 +1,1 @@
+"""Aspects, keywords and opinion words, proposed from the reviews themselves."""

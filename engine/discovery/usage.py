@@ -1,0 +1,68 @@
+"""How reviewers use a term, which tells an aspect from the thing reviewed and from its owner."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..corpora.tokens import Ints, Mask, Tokens
+from ..matching.words import Floats
+from .terms import Terms, having
+from .wording import Wording
+
+
+@dataclass(frozen=True, eq=False)
+class Usage:
+    """For each term, the share of its uses that are of each kind."""
+
+    noun: Floats
+    verb: Floats
+    judged: Floats  # "rude staff", "the wait was awful"
+    owned: Floats  # "my knee": the reviewer's own circumstances
+    kind: Floats  # "this blender", "she is a fine dentist": what is under review
+    counted: Floats  # "two hours"
+    fragment: Floats  # "bed" in "bed side manner"
+    opinion: Floats  # the size of its score as an opinion word
+
+
+def usage_of(terms: Terms, wording: Wording) -> Usage:
+    tokens = terms.tokens
+
+    def labelled(*labels: str) -> Mask:
+        return having(tokens, "DEP", labels)
+
+    opinion = having(tokens, "LOWER", wording.opinions) | having(tokens, "LEMMA", wording.opinions)
+    quality = opinion & having(tokens, "POS", ["ADJ"])
+    predicate = quality | _heads(tokens, quality & labelled("acomp"))
+    judged = _heads(tokens, quality & labelled("amod")) | labelled("nsubj") & predicate[tokens.head]
+    pointed = _heads(tokens, having(tokens, "LOWER", wording.pointers) & labelled("det"))
+    return Usage(
+        terms.share_as("NOUN"),
+        terms.share_as("VERB"),
+        terms.share(judged),
+        terms.share(_heads(tokens, having(tokens, "LOWER", wording.owners))),
+        terms.share(pointed | labelled("attr") | _heads(tokens, labelled("cop"))),
+        terms.share(_heads(tokens, labelled("nummod"))),
+        terms.share(labelled("compound")),
+        np.array([abs(wording.opinions.get(name, 0)) for name in terms.names]),
+    )
+
+
+def concentration(present: Mask, groups: Ints | None) -> float:
+    """How far mentions keep to some providers or products: their intraclass correlation.
+
+    It is 0 unless one mention at least doubles the chance of another in the same group.
+    """
+    if groups is None or not present.std():
+        return 0
+    gaps, sizes = present - present.mean(), np.bincount(groups)
+    products = np.bincount(groups, gaps) ** 2 - np.bincount(groups, gaps**2)
+    pairs = np.maximum(sizes - 1, 0).sum()
+    # The 100 shrinks an estimate from few pairs towards 0.
+    correlation = (products / np.maximum(sizes, 1)).sum() / (pairs + 100) / gaps.var()
+    return correlation if correlation * (1 - present.mean()) > present.mean() else 0
+
+
+def _heads(tokens: Tokens, children: Mask) -> Mask:
+    found = np.zeros(len(tokens), bool)
+    found[tokens.head[children]] = True
+    return found
