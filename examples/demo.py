@@ -1,12 +1,11 @@
 """The demo's folder: a knowledge base, with the synthetic reviews beside it as a CSV file."""
 
-from importlib.resources import files
 from pathlib import Path
 
 from ..dsl.errors import AspectryError
 from ..engine.api.knowledge_base import KnowledgeBase
 from ..engine.corpora.store.corpora import Progress
-from .synthetic import RECIPES, Recipe, as_csv, generate
+from .synthetic import FILES, RECIPES, Recipe, as_csv, generate
 
 MARK = ".aspectry-demo"  # says that the demo made this folder, and in which language
 
@@ -18,7 +17,7 @@ def build_demo(
     language = _claim(folder, language)
     recipe, base = Recipe.of(language), KnowledgeBase(folder, progress)
     if not base.store.exists:
-        rules = files(__package__) / f"{RECIPES[language]}.rules"
+        rules = FILES / f"{RECIPES[language]}.rules"
         if rules.is_file():
             _provide(folder / "rules" / rules.name, rules.read_text("utf-8"))
         KnowledgeBase.create(folder, language, recipe.packs)

@@ -14,6 +14,7 @@ from typing import Self
 
 from ..kb.findings import Effect
 
+FILES = files("aspectry.examples")
 RECIPES = {"en": "doctors", "pt": "hotels"}
 
 FIRST_DAY, DAYS = date(2022, 1, 1), 1096
@@ -63,7 +64,7 @@ class Recipe:
 
     @classmethod
     def of(cls, language: str) -> Self:
-        path = files(__package__) / f"{RECIPES[language]}.toml"
+        path = FILES / f"{RECIPES[language]}.toml"
         parts = tomllib.loads(path.read_text("utf-8"))
         parts["topics"] = {name: Topic(**topic) for name, topic in parts["topics"].items()}
         return cls(**parts)

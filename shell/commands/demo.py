@@ -60,6 +60,8 @@ def _suggest(folder: Path, recipe: Recipe) -> None:
     start = f"{program} --kb {shlex.quote(str(folder))}"
     aspect = next(iter(recipe.topics))
     steps = {
+        "What to fix first": f"{start} recommend",
+        "The findings as one page": f"{start} report -o report.html",
         "Read the complaints behind a finding": (
             f'{start} query "reviews where aspect={aspect} and polarity=negative limit 3"'
         ),
