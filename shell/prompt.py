@@ -9,6 +9,7 @@ from prompt_toolkit import PromptSession
 from prompt_toolkit.auto_suggest import AutoSuggestFromHistory
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion, ThreadedCompleter
 from prompt_toolkit.document import Document
+from prompt_toolkit.filters import is_searching
 from prompt_toolkit.history import FileHistory, InMemoryHistory
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.lexers import PygmentsLexer
@@ -63,20 +64,21 @@ def prompt_session(session: Session) -> PromptSession[str]:
 
 
 def keystroke(question: str) -> str:
-    """Asks, and gives the first key pressed."""
+    """Asks, and gives the first key pressed. Enter gives nothing, and Ctrl-C says no."""
     keys = KeyBindings()
 
-    @keys.add("<any>", eager=True)
+    @keys.add("<any>")
     def answer(event: KeyPressEvent) -> None:
         event.current_buffer.text = event.data if event.data.isprintable() else ""
         event.app.exit(result=event.data)
 
-    return PromptSession[str](key_bindings=keys).prompt(question)
+    try:
+        return PromptSession[str](key_bindings=keys).prompt(question)
+    except (EOFError, KeyboardInterrupt):
+        return "n"
 
 
 def _keys() -> KeyBindings:
-    from prompt_toolkit.filters import is_searching
-
     keys = KeyBindings()
 
     @keys.add("enter", filter=~is_searching)
@@ -141,7 +143,7 @@ def _from_usage(usage: str, done: str, knowledge: Knowledge) -> Iterator[str]:
         "ASPECT": book.aspects,
         "LEXICON": book.lexicons,
         "NAME": sorted(definition.name for definition in book),
-        "PATTERN": book.lexicons if done.endswith("@") else book.rules,
+        "PATTERN": book.lexicons if done.endswith("@") else [*book.aspects, *book.rules],
         "WORDS": map(print_word, sorted(book.owners if slots[0] != "add" else ())),
         "NODE": re.findall(
             r"(?<![-|=@\w])[^\W\d]\w*(?=[\s\[}])",

@@ -63,16 +63,16 @@ def display(drawing: RenderableType, paged: bool = False, stderr: bool = False) 
     """Prints with no spaces at the ends of lines. If `paged`, what is too long goes to a pager."""
     screen = console(stderr)
     with screen.capture() as capture:
-        screen.print(drawing)
+        screen.print(drawing, crop=False)
     lines = [line.rstrip(" ") for line in capture.get().removesuffix("\n").split("\n")]
-    if paged and screen.is_terminal and len(lines) >= screen.height:
+    if paged and sys.stdout.isatty() and len(lines) >= screen.height:
         os.environ.setdefault("LESS", "-FRX")  # keeps the colours, and the text once it ends
         click.echo_via_pager("\n".join(lines), color=True)
     else:
         click.echo("\n".join(lines), err=stderr, color=screen.is_terminal)
 
 
-def drawn(table: Table, stderr: bool = False) -> RenderableType:
+def drawn(table: Table) -> RenderableType:
     """A table's main columns, less those that say nothing.
 
     Long cells wrap between words. Columns that still do not fit go on below, beside the first.
@@ -83,8 +83,8 @@ def drawn(table: Table, stderr: bool = False) -> RenderableType:
 
     if not table:
         return Text("No rows.")
-    screen = console(stderr)
-    rows = table[: MOST_ROWS if screen.is_terminal else None]
+    screen = console()
+    rows = table[: MOST_ROWS if sys.stdout.isatty() else None]
     names = [name for name in table.brief or table.columns if _telling(name, table)]
     columns = []
     for name in names or table.columns:
@@ -92,9 +92,12 @@ def drawn(table: Table, stderr: bool = False) -> RenderableType:
         numbers = any(type(row[name]) in (int, float) for row in rows)
         heading = harmless(name)
         width = max(map(cell_len, [heading, *cells]))
-        word = max(cell_len(word) for text in (heading, *cells) for word in text.split(" "))
-        least = min(max(word, min(width // 2, 30)), screen.width // 2 - 1)
+        texts = heading.replace("_", "_ "), *cells[:MOST_ROWS]
+        word = max(cell_len(word) for text in texts for word in text.split(" "))
+        least = min(max(word, min(width, 10), min(width // 3, 24)), screen.width // 2 - 1)
         columns.append(_Column(heading, cells, numbers, width, least))
+    if not sys.stdout.isatty():
+        return _aligned(columns)
     blocks = [columns[:2]]
     for column in columns[2:]:
         if sum(each.least + 1 for each in blocks[-1]) + column.least > screen.width:
@@ -115,6 +118,20 @@ class _Column:
     least: int  # the narrowest that still reads well
 
 
+def _aligned(columns: list[_Column]) -> RenderableType:
+    """Piped rows neither wrap nor have colour, so they need none of a grid's slow layout."""
+    from rich.cells import cell_len
+    from rich.segment import Segment, Segments
+
+    def padded(column: _Column) -> Iterator[str]:
+        for text in (column.heading, "─" * column.width, *column.cells):
+            gap = " " * (column.width - cell_len(text))
+            yield gap + text if column.numbers else text + gap
+
+    rows = ("  ".join(row) for row in zip(*map(padded, columns), strict=True))
+    return Segments(map(Segment, rows), new_lines=True)
+
+
 def _grid(columns: list[_Column], room: int) -> RenderableType:
     from rich import box
     from rich.table import Table as Grid
@@ -123,12 +140,15 @@ def _grid(columns: list[_Column], room: int) -> RenderableType:
     widths = [min(column.width, room) for column in columns]
     gap = 2 if sum(column.least + 2 for column in columns) <= room + 2 else 1
     for _ in range(sum(widths) + gap * (len(columns) - 1) - room):
-        widest = max(range(len(columns)), key=lambda n: widths[n] - columns[n].least)
-        widths[widest] -= 1
+        slack = [
+            (w - c.least) / (c.width - c.least + 1) for w, c in zip(widths, columns, strict=True)
+        ]
+        widths[slack.index(max(slack))] -= 1
     grid = Grid(box=box.SIMPLE_HEAD, padding=(0, gap - 1, 0, 0), pad_edge=False, show_edge=False)
     for column, width in zip(columns, widths, strict=True):
         justify = "right" if column.numbers else "left"
-        grid.add_column(Text(column.heading), justify=justify, width=width, overflow="fold")
+        heading = column.heading.replace("_", "_\n" if len(column.heading) > width else "_")
+        grid.add_column(Text(heading), justify=justify, width=width, overflow="fold")
     for row in zip(*(column.cells for column in columns), strict=True):
         grid.add_row(*(coloured(text) for text in row))
     return grid
@@ -148,6 +168,10 @@ def coloured(text: str) -> Text:
 def _telling(name: str, table: Table) -> bool:
     blank = (None, False) if name in ("off", "stale") else (None,)
     return any(all(row[name] is not each for each in blank) for row in table)
+
+
+def counted(count: int, noun: str, plural: str = "s") -> str:
+    return f"{count:,} {noun}{plural * (count != 1)}"
 
 
 def cell(name: str, value: Any) -> str:

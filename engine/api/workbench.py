@@ -27,8 +27,9 @@ if TYPE_CHECKING:
 
 
 class Workbench(Workspace):
-    def gold(self) -> ParsedGold | None:
-        return None
+    if TYPE_CHECKING:  # the area of learning supplies it
+
+        def gold(self) -> ParsedGold | None: ...
 
     def show(self, name: str) -> Profile:
         """A definition's text, home, provenance, measurements and compiled patterns."""
@@ -62,11 +63,13 @@ class Workbench(Workspace):
         return verdicts(rules, knowledge, Trial(text, knowledge.model, program_of(knowledge)))
 
     def find(self, pattern: str) -> Concordance:
-        """The matches in the stored reviews of `{ a block }`, a rule's name, or a word."""
+        """The matches in the stored reviews of `{ a block }`, a rule, an aspect or a word."""
         from ..matching.compiler import Compiler
-        from ..workbench.concordance import Concordance, read_pattern
+        from ..workbench.concordance import Concordance, mentions_of, read_pattern
 
         knowledge = self.knowledge
+        if pattern in knowledge.rulebook.aspects:
+            return Concordance(self.corpus(), [mentions_of(pattern, self.annotation(knowledge))])
         block = read_pattern(pattern, knowledge.rulebook, labels_of(knowledge))
         plans = Compiler(knowledge.rulebook, knowledge.language).plans(block)
         corpus, annotator = self._open()

@@ -1,5 +1,6 @@
 """Every place where a pattern matches in the stored reviews."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
@@ -13,9 +14,11 @@ from ...dsl.rulebook import Rulebook
 from ...kb.edits import free_name
 from ..corpora.store.corpus import Corpus
 from ..corpora.tokens import ATTRIBUTES, Ints
+from ..matching.annotation import Annotation
 from ..matching.compiler import word_rules
 from ..matching.index import distinct, joined
 from ..matching.plans import Matches
+from .effects import spread
 from .misses import unnamed
 
 MAX_MATCHES = 10_000_000
@@ -41,6 +44,7 @@ class Line:
 class Count:
     value: str
     matches: int
+    instance: int  # the place of one such match, for `Concordance.at`
 
 
 def read_pattern(text: str, book: Rulebook, labels: Labels | None) -> Block:
@@ -72,45 +76,57 @@ def _unwrapped(problem: Diagnostic, text: str) -> Diagnostic:
     return Diagnostic.at("pattern", text, 0, 1, problem.message, problem.remedy)
 
 
+def mentions_of(aspect: str, annotation: Annotation) -> Matches:
+    """As matches of one node, `word`: the last of each mention."""
+    mentions, lineages = annotation.mentions, annotation.program.lineages
+    own = np.isin(mentions.aspect, [n for n, lineage in enumerate(lineages) if aspect in lineage])
+    start, end = mentions.start[own], mentions.end[own]
+    return Matches({"word": end - 1}, {"word": (start, end)})
+
+
 class Concordance:
     """Matches in the order of the corpus. Those that differ only in a `_` count as one."""
 
     def __init__(self, corpus: Corpus, chunks: Iterable[Matches]) -> None:
         self._corpus, self._tokens = corpus, corpus.tokens
-        found, size = [], 0
+        self._chunks, size = list[Matches](), 0
         for chunk in chunks:
-            found.append(chunk)
+            self._chunks.append(chunk)
             if (size := size + len(chunk)) > MAX_MATCHES:
                 raise AspectryError(
                     f"The pattern has over {MAX_MATCHES:,} matches. Give its nodes more conditions."
                 )
-        names = list(dict.fromkeys(name for chunk in found for name in chunk.nodes))
+        names = list(dict.fromkeys(name for chunk in self._chunks for name in chunk.nodes))
         self.nodes = tuple([n for n in names if "." not in n and not unnamed(n)] or names)
-
-        def gathered(name: str, side: int | None) -> Ints:
-            return joined(
-                np.full(len(chunk), UNBOUND)
-                if name not in chunk.nodes
-                else (chunk.nodes[name] if side is None else chunk.span(name)[side])
-                for chunk in found
-            )
-
-        self._gathered = gathered
-        columns = [gathered(name, None) for name in self.nodes]
+        columns = [self._gathered(name) for name in self.nodes]
         self._rows = _distinct_rows(columns) if columns else joined([])
         self._columns = {n: c.take(self._rows) for n, c in zip(self.nodes, columns, strict=True)}
         self._last = np.maximum.reduce([*self._columns.values()] or [joined([])])
+
+    def _gathered(self, name: str, edge: int | None = None) -> Ints:
+        """A node's token in every match, or the start (0) or end (1) of its span."""
+        return joined(
+            np.full(len(chunk), UNBOUND)
+            if name not in chunk.nodes
+            else (chunk.nodes[name] if edge is None else chunk.span(name)[edge])
+            for chunk in self._chunks
+        )
 
     def __len__(self) -> int:
         return len(self._rows)
 
     @property
     def reviews(self) -> int:
-        return len(distinct(self._tokens.document_of(self._last[self._last != UNBOUND])))
+        return len(distinct(self._tokens.document_of(self._last)))
 
     def lines(self, limit: int | None = None) -> list[Line]:
-        rows = self._rows[:limit]
-        documents = self._tokens.document_of(self._last[:limit]).tolist()
+        """All the matches, or so many from all over the corpus."""
+        return self.at(spread(len(self), len(self) if limit is None else limit))
+
+    def at(self, numbers: Sequence[int] | Ints) -> list[Line]:
+        chosen = np.asarray(numbers, np.intp)
+        rows = self._rows.take(chosen)
+        documents = self._tokens.document_of(self._last.take(chosen)).tolist()
         places = []
         for name in self.nodes:
             start, end = (self._gathered(name, side).take(rows) for side in (0, 1))
@@ -130,15 +146,18 @@ class Concordance:
             raise AspectryError(f'Cannot count by "{attribute}". {remedy}')
         if len(self) and node not in self.nodes:
             raise AspectryError(f'No match binds a node "{node}". {did_you_mean(node, self.nodes)}')
-        tokens = self._columns.get(node, self._last)
-        sizes = np.bincount(self._tokens.column(_COUNTABLE[attribute], tokens[tokens != UNBOUND]))
-        values, totals = self._tokens.values[_COUNTABLE[attribute]], {}
-        for code, size in zip(
-            np.flatnonzero(sizes).tolist(), sizes[sizes > 0].tolist(), strict=True
-        ):
+        tokens, name = self._columns.get(node, self._last), _COUNTABLE[attribute]
+        bound = np.flatnonzero(tokens != UNBOUND)
+        codes, values = self._tokens.column(name, tokens.take(bound)), self._tokens.values[name]
+        sizes, instance = np.bincount(codes), np.zeros(len(values), np.intp)
+        instance[codes] = bound
+        totals, instances = Counter[str](), {}
+        for code in np.flatnonzero(sizes).tolist():
             value = values[code].lower() if attribute == "lemma" else values[code]
-            totals[value] = totals.get(value, 0) + size
-        return [Count(*item) for item in sorted(totals.items(), key=lambda i: (-i[1], i[0]))]
+            totals[value] += int(sizes[code])
+            instances.setdefault(value, int(instance[code]))
+        ordered = sorted(totals, key=lambda value: (-totals[value], value))
+        return [Count(value, totals[value], instances[value]) for value in ordered]
 
 
 def _distinct_rows(columns: Sequence[Ints]) -> Ints:

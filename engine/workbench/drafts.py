@@ -94,22 +94,22 @@ def candidates(
     span = _tokens(trial, marked)
     inside = trial.words[slice(*span)]
     term = min(inside, key=lambda word: len(_ancestry(word, trial.words)))
-    path = _path(term, span, trial)
+    path, *others = _paths(term, span, trial) or [[term]]
     phrase = trial.quote(span).lower() if inside[1:] else term.lemma.lower()
     labels = sorted({word.dep for word in inside if word != term} - {"ROOT"})
     grown = replace(action, growths=tuple(map(Growth, labels)))
     exact, kind = _is("word", phrase), _is("pos", term.pos)
-    words = [_is("word", word.lemma.lower()) for word in path[1:]]
-    shapes = [([exact, *words], action), ([exact], action)]
+    words = [_word(word) for word in path[1:]]
+    shapes = [(way, [exact, *map(_word, way[1:])], action) for way in (path, *others[:1], [term])]
     if words:
         *between, partner = path[1:]
         loose = [_is("pos", partner.pos), *map(_among, _lexicons(partner, book)[:1])]
-        shapes += [([exact, *words[:-1], each], action) for each in loose]
-        shapes += [([kind, *words[:-1], each], grown) for each in (words[-1], *loose[1:])]
-        shapes += [([kind, *(_is("pos", w.pos) for w in between), loose[0]], grown)]
-    for conditions, extract in shapes:
+        shapes += [(path, [exact, *words[:-1], each], action) for each in loose]
+        shapes += [(path, [kind, *words[:-1], each], grown) for each in (words[-1], *loose[1:])]
+        shapes += [(path, [kind, *(_is("pos", w.pos) for w in between), loose[0]], grown)]
+    for way, conditions, extract in shapes:
         name = free_name(_name(conditions), (definition.name for definition in book))
-        rule = Rule(name, _block(path[: len(conditions)], conditions), (extract,))
+        rule = Rule(name, _block(way, conditions), (extract,))
         found = [s for claim in trial.annotator.claims(compiler.rule(rule)) for s in pairs(claim)]
         if span in found and all(a[1] <= b[0] for a, b in pairwise(found)):
             example = Example(mark(trial.text, map(trial.characters, found)))
@@ -131,8 +131,8 @@ def _ancestry(word: Word, words: Sequence[Word]) -> list[Word]:
     return line
 
 
-def _path(term: Word, span: TokenSpan, trial: Trial) -> list[Word]:
-    """The way through the tree to the nearest opinion word, or else the nearest full word."""
+def _paths(term: Word, span: TokenSpan, trial: Trial) -> list[list[Word]]:
+    """The ways through the tree to other full words: opinion words and near ones first."""
     above, paths = _ancestry(term, trial.words), []
     for word in trial.words:
         line = _ancestry(word, trial.words)
@@ -147,7 +147,7 @@ def _path(term: Word, span: TokenSpan, trial: Trial) -> list[Word]:
         penalty = 1.5 * (end.pos == "PRON") - 1.5 * (end.index in scored)
         return len(path) + penalty, abs(end.index - term.index)
 
-    return min(paths, key=distance, default=[term])
+    return sorted(paths, key=distance)
 
 
 def _lexicons(word: Word, book: Rulebook) -> list[str]:
@@ -166,6 +166,10 @@ def _name(conditions: Sequence[Condition]) -> str:
 
 def _is(attribute: str, value: str) -> Condition:
     return Condition((Test("pos" if attribute == "pos" else "word", frozenset({value})),))
+
+
+def _word(word: Word) -> Condition:
+    return _is("word", word.lemma.lower())
 
 
 def _among(lexicon: str) -> Condition:

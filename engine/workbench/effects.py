@@ -71,12 +71,17 @@ def f1(program: Program, gold: ParsedGold) -> float:
 
 def examples(corpus: Corpus, start: Ints, end: Ints, count: int = EXAMPLES) -> tuple[str, ...]:
     """A few spans in their context, from all over the corpus."""
-    count = min(count, len(start))
-    rows = (2 * np.arange(count) + 1) * len(start) // (2 * count or 1)
+    rows = spread(len(start), count)
     texts = corpus.texts(corpus.tokens.document_of(start.take(rows)))
     starts, ends = corpus.tokens.characters(start.take(rows), end.take(rows))
     places = zip(texts, starts.tolist(), ends.tolist(), strict=True)
     return tuple(excerpt(text, a, b, max(12, (70 - b + a) // 2)) for text, a, b in places)
+
+
+def spread(size: int, count: int) -> Ints:
+    """Up to `count` evenly spaced places among `size`."""
+    count = min(count, size)
+    return (2 * np.arange(count) + 1) * size // (2 * count or 1)
 
 
 def _others(rows: Ints, size: int) -> Mask:

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from rich.syntax import Syntax
 from rich.text import Text
 
 from ..pygments_lexer import RulesLexer
-from ..terminal import cell, harmless
+from ..terminal import cell, coloured, counted, harmless
 
 if TYPE_CHECKING:
+    from ...engine.workbench.drafts import Draft
     from ...engine.workbench.profiles import Profile
 
 MOST_PATTERNS = 4
@@ -42,6 +44,25 @@ def profile(found: Profile) -> Text:
     if found.patterns[MOST_PATTERNS:]:
         lines.append(Text("The json format gives every pattern in full.", "dim"))
     return Text("\n").join(lines)
+
+
+def menu(drafts: Sequence[Draft]) -> Text:
+    """Each rule's figures, pattern and action, and one of its hits."""
+    lines = []
+    for number, draft in enumerate(drafts, 1):
+        lines.append(Text(f"{number}. {draft.rule.name}", "bold") + Text(_figures(draft)))
+        body = (line.strip() for line in draft.text.splitlines()[1:-2])
+        facts = (line.removeprefix("match {").removesuffix("}").strip() for line in body)
+        lines += [highlighted(f"   {fact}") for fact in facts if fact]
+        lines += [coloured(f"     {harmless(example)}") for example in draft.examples[:1]]
+    return Text("\n").join(lines)
+
+
+def _figures(draft: Draft) -> str:
+    hits = "" if draft.hits is None else f": {counted(draft.hits, 'hit')}, {draft.new:,} new"
+    if draft.precision is None:
+        return hits + "; none in the gold data" * (draft.support is not None)
+    return f"{hits}; precision {draft.precision:.2f} on gold ({draft.support:,} right)"
 
 
 def _abridged(value: Any) -> Any:

@@ -55,7 +55,7 @@ def edit(session: Session, text: str) -> View | None:
         except (AspectryError, click.ClickException) as error:
             if session.ask:
                 tell(error)
-                if session.ask("Edit it again? [Y/n] ").lower() in ("y", "\r", "\n"):
+                if session.ask("Edit it again? [Y/n] ").lower() in ("y", ""):
                     continue
             kept = f"Nothing was changed. Your text is kept in {path}"
             raise AspectryError(kept if session.ask else f"{error}\n{kept}") from None
