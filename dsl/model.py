@@ -241,7 +241,7 @@ class RuleFile:
 
     name: str
     definitions: tuple[Definition, ...] = ()
-    tail: str = ""
+    tail: str = field(default="", compare=False)
 
     @property
     def text(self) -> str:
