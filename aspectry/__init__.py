@@ -15,8 +15,18 @@ if TYPE_CHECKING:
     from .engine.matching.annotation import Mention, Review
     from .kb.findings import Findings
     from .kb.table import Table
+    from .shell.report.page import render_report
 
-__all__ = ["AspectryError", "Diagnostic", "Findings", "KnowledgeBase", "Mention", "Review", "Table"]
+__all__ = [
+    "AspectryError",
+    "Diagnostic",
+    "Findings",
+    "KnowledgeBase",
+    "Mention",
+    "Review",
+    "Table",
+    "render_report",
+]
 
 _HOMES = {
     "AspectryError": "dsl.errors",
@@ -26,6 +36,7 @@ _HOMES = {
     "Mention": "engine.matching.annotation",
     "Review": "engine.matching.annotation",
     "Table": "kb.table",
+    "render_report": "shell.report.page",
 }
 
 

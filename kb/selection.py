@@ -14,7 +14,8 @@ from ..dsl.query import AllOf, AnyOf, Comparison, Filter, Not, Query, Word
 from .table import Table
 
 # A cell is text from a user's file, which compares as a number where both sides are one.
-Kind = Literal["text", "number", "flag", "list", "cell"]
+# A date compares by as much as is typed: date<=2015 takes in all of that year.
+Kind = Literal["text", "number", "flag", "list", "cell", "date"]
 
 _ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|\.\d+)(e[+-]?\d+)?")
@@ -109,6 +110,8 @@ def _matching(term: Filter, rows: Sequence[int], query: Query, source: Source) -
 
 def _test(sign: str, wanted: Any, kind: Kind) -> Callable[[Any], bool]:
     compare = {**_ORDERINGS, "=": operator.eq, "contains": operator.contains}[sign]
+    if kind == "date" and sign != "contains":
+        return lambda value: compare(value[: len(wanted)], wanted)
     if kind == "cell" and sign != "contains" and (number := _number(wanted)) is not None:
 
         def holds(value: str) -> bool:
@@ -133,6 +136,9 @@ def _operand(term: Comparison, column: Column, query: Query) -> Any:
         if (number := _number(text)) is not None:
             return number
         raise query.error(word, f'"{word.text}" is not a number', "Write one such as 0.5.")
+    if column.kind == "date" and not re.fullmatch(r"\d{4}(-\d\d){0,2}", text):
+        remedy = "Write 2024, 2024-03 or 2024-03-31."
+        raise query.error(word, f'"{word.text}" is not a date', remedy)
     choices = _FLAGS if column.kind == "flag" else column.choices
     if choices is not None and term.operator != "contains":
         text = "objective" if text == "neutral" and "objective" in choices else text

@@ -93,6 +93,10 @@ NAMES: dict[type, Callable[[Any], str]] = {
     knowledge.Origin: lambda origin: quote(origin.definition),
     findings.AspectEffect: lambda effect: segment(effect.aspect),
     findings.Edge: lambda edge: segment(f"{edge.source}-{edge.target}"),
+    findings.Impact: lambda impact: segment(f"{impact.aspect}-{impact.measure}"),
+    findings.Trend: lambda trend: segment(f"{trend.aspect or ''}-{trend.measure}"),
+    findings.Period: lambda period: segment(period.name),
+    knowledge.Analysis: lambda analysis: knowledge.digest(analysis.where or ""),
     scores.RuleScore: lambda score: segment(score.rule),
 }
 

@@ -54,6 +54,9 @@ class Index:
         forms = np.ones(len(self._counts), bool)
         for each in filters:
             forms &= self.passing(each)
+        return self.selection(forms)
+
+    def selection(self, forms: Mask) -> Selection:
         return Selection(forms, int(self._counts.take(np.flatnonzero(forms)).sum()))
 
     def admits(self, selection: Selection, tokens: Ints) -> Mask:

@@ -31,16 +31,15 @@ def _array(rows: Sequence[int]) -> Ints:
 def _cells(corpus: Corpus, taken: set[str], reviews: Callable[[], Ints | slice]) -> list[Column]:
     """The date and the other columns of the user's files, for filters and groups."""
 
-    def cells(name: str) -> Any:
-        if name.casefold() == "date" and not np.isnat(corpus.dates).all():
-            return np.ma.array(corpus.dates.astype(str), mask=np.isnat(corpus.dates))[reviews()]
-        return corpus.column(name)[reviews()]
+    def column(name: str) -> Column:
+        if name.casefold() != "date" or (undated := np.isnat(corpus.dates)).all():
+            return _column(name, "cell", lambda: corpus.column(name)[reviews()], shown=False)
+        return _column(
+            "date", "date", lambda: np.ma.array(corpus.dates.astype(str), mask=undated)[reviews()]
+        )
 
-    return [
-        _column(name, "cell", lambda name=name: cells(name), shown=name.casefold() == "date")
-        for name in corpus.header
-        if name.casefold() not in taken
-    ]
+    names = {name.casefold(): name for name in corpus.header}
+    return [column(name) for folded, name in names.items() if folded not in taken]
 
 
 def review_source(corpus: Corpus, annotation: Annotation, tags: Callable[[], Ints]) -> Source:

@@ -1,26 +1,21 @@
 """Lists of words and phrases, and where they occur."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache, lru_cache
-from typing import TYPE_CHECKING
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...dsl.model import Entry
 from ..corpora.tokens import Ints, Mask
-from .index import Index, distinct, joined
+from .index import Index, joined
 from .patterns import Filter
-
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from spacy.tokens import Doc
+from .splitting import splitter
 
 Floats = NDArray[np.float64]
+
+_LONGEST = 2**15 - 1  # tokens in a phrase, for sorting by several keys as one number
 
 
 @dataclass(frozen=True)
@@ -58,15 +53,22 @@ class WordList:
         for entry in sorted(entries, key=lambda entry: (entry.word, entry.score or 0)):
             for words in _readings(entry.word, language, keep_case=attributes == ("ORTH",)):
                 scores[words] = np.nan if entry.score is None else entry.score
+        splitter(language).save()
         self.has_phrases = any(len(words) > 1 for words in scores)
         numbers = {word: n for n, word in enumerate(sorted({w for ws in scores for w in ws}))}
-        self._numbers = {
-            attribute: {s: n for word, n in numbers.items() for s in _spellings(word, attribute)}
+        plurals = len(attributes) > 1
+        self._numbers = {  # a word's own spelling comes last, to outrank another's plural
+            attribute: {
+                spelling: numbers[word]
+                for word in sorted(numbers, key=len)
+                for spelling in _spellings(word, attribute, plurals)
+            }
             for attribute in attributes
         }
-        self.singles = self._filters({words[0] for words in scores if len(words) == 1})
-        self.pieces = self._filters(numbers)
-        self._firsts = self._filters({words[0] for words in scores})
+        self.pieces = self._filters(set(numbers.values()))
+        self.singles = self._filters({numbers[words[0]] for words in scores if len(words) == 1})
+        self._opens = np.zeros(len(numbers) + 1, bool)
+        self._opens[[numbers[words[0]] for words in scores]] = True
         # A move is a state of the trie and a word, as one number. State 0 is the root.
         self._width = len(numbers) + 1
         moves: dict[int, int] = {}
@@ -80,10 +82,10 @@ class WordList:
         self._final = np.isin(np.arange(len(moves) + 1), list(finals))
         self._scores = np.array([finals.get(state, np.nan) for state in range(len(moves) + 1)])
 
-    def _filters(self, words: Iterable[str]) -> list[Filter]:
+    def _filters(self, words: set[int]) -> list[Filter]:
         return [
-            Filter(attribute, frozenset(s for word in words for s in _spellings(word, attribute)))
-            for attribute in self.attributes
+            Filter(attribute, frozenset(each for each, word in numbers.items() if word in words))
+            for attribute, numbers in self._numbers.items()
         ]
 
     def find(self, index: Index) -> Occurrences:
@@ -94,7 +96,12 @@ class WordList:
         head = index.head.take(token)
         heading = (head < start.take(span)) | (head >= end.take(span)) | (head == token)
         token, span = token[heading], span[heading]
-        order = np.lexsort((start.take(span), -sizes.take(span), token))
+        order = np.argsort(
+            token << 32
+            | (_LONGEST - sizes.take(span)) << 16
+            | (start.take(span) - token + _LONGEST),
+            kind="stable",
+        )
         best = order[np.diff(token.take(order), prepend=-1) != 0]
         span = span.take(best)
         return Occurrences(token[best], start[span], end[span], self._scores[state[span]])
@@ -102,8 +109,8 @@ class WordList:
     def _spans(self, index: Index) -> tuple[Ints, Ints, Ints]:
         """Walks the trie from every possible first word at once. Earlier attributes come first."""
         words = [self._by_form(index, attribute) for attribute in self.attributes]
-        firsts = (index.members(index.select((first,))) for first in self._firsts)
-        start = distinct(joined(chunk for chunks in firsts for chunk in chunks))
+        opening = np.logical_or.reduce([self._opens.take(by_form) for by_form in words])
+        start = joined(index.members(index.selection(opening)))
         state, size = np.zeros(len(start), np.intp), 0
         sentence, found = index.tokens.sentence, []
         while len(start):
@@ -139,21 +146,17 @@ def word_list(attributes: tuple[str, ...], language: str, *groups: frozenset[Ent
     return WordList(attributes, frozenset().union(*groups), language)
 
 
-def _spellings(word: str, attribute: str) -> set[str]:
-    """Models keep the case of a lemma that they take for a name: Staff, STAFF."""
-    return {word, word.capitalize(), word.upper()} if attribute == "LEMMA" else {word}
+def _spellings(word: str, attribute: str, plurals: bool) -> set[str]:
+    """Models leave a word that they take for a name as its own lemma: Staff, STAFF, NURSES."""
+    if attribute != "LEMMA":
+        return {word}
+    forms = (word, f"{word}s") if plurals else (word,)
+    return {word, *map(str.capitalize, forms), *map(str.upper, forms)}
 
 
+@lru_cache(maxsize=100_000)
 def _readings(word: str, language: str, keep_case: bool) -> set[tuple[str, ...]]:
     """An entry as one token, and as the tokens that it falls into, with either apostrophe."""
     word = " ".join((word if keep_case else word.lower()).split())
     spellings = {word.replace("’", "'"), word.replace("'", "’")}
-    split = {tuple(token.text for token in _tokenizer(language)(each)) for each in spellings}
-    return split | {(each,) for each in spellings}
-
-
-@cache
-def _tokenizer(language: str) -> Callable[[str], Doc]:
-    import spacy
-
-    return spacy.blank(language).tokenizer
+    return {tokens for each in spellings for tokens in ((each,), splitter(language)(each))}

@@ -15,7 +15,7 @@ from ..queries import shape
 from ..table import Row
 from ..writing import link
 
-_OWN = r"(?=>|(aspect|lexicon|pattern|rule|triple|file|origin|analysis|evaluation|review)\b)"
+_OWN = r"(?=>|(aspect|lexicon|pattern|rule|triple|file|origin|analysis|slice|evaluation|review)\b)"
 
 
 def rebased(knowledge: Knowledge, base: str) -> Knowledge:

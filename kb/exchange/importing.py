@@ -16,7 +16,7 @@ from ..reading import Facts, from_turtle
 from ..writing import to_turtle
 from .exporting import rebased
 
-MEASUREMENTS = ("analysis", "evaluation")
+MEASUREMENTS = ("analysis", "slices", "evaluation")
 
 
 @dataclass(frozen=True)

@@ -1,1 +1,1 @@
-"""The ontology and its SHACL shapes. `python -m aspectry.kb.ontology` writes them from the model."""
+"""The ontology and its SHACL shapes. `python -m aspectry.kb.ontology` writes them anew."""
