@@ -1,4 +1,4 @@
-"""What a spaCy user would have in place of stored token columns."""
+"""What every benchmark shares: the form of a result, and parses as a spaCy user has them."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -8,6 +8,8 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from aspectry.engine.corpora.tokens import Tokens
+
+Timing = tuple[str, str, float, str, float]  # step, case, our seconds, the peer, its seconds
 
 
 def to_docs(tokens: Tokens, vocab: Vocab) -> Iterator[Doc]:

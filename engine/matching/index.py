@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache
 from time import monotonic
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from ...dsl.errors import AspectryError
 from ..corpora.tokens import Ints, Mask, Tokens
@@ -93,13 +94,10 @@ class Index:
 
 def _inverted(keys: Ints, size: int) -> tuple[Ints, Ints]:
     """The places with key k are order[starts[k]:starts[k + 1]]."""
-    packed = keys.astype(np.int64)  # sorting key and place as one number beats a stable argsort
-    packed <<= 32
-    packed |= np.arange(len(keys), dtype=np.int32)
-    packed.sort()
-    starts = np.zeros(size + 1, np.int32)
-    np.cumsum(np.bincount(keys, minlength=size), out=starts[1:])
-    return packed.astype(np.int32), starts
+    rows = np.arange(len(keys) + 1, dtype=np.int32)
+    # Transposing a sparse matrix is a counting sort, eight times faster than numpy's sorts.
+    table = csr_array((np.ones(len(keys), bool), keys, rows), shape=(len(keys), size)).tocsc()
+    return table.indices, table.indptr
 
 
 def ranges(starts: Ints, sizes: Ints) -> Iterator[tuple[Ints, Ints]]:
@@ -119,8 +117,8 @@ def joined(chunks: Iterable[Ints]) -> Ints:
 
 
 def distinct(numbers: Ints) -> Ints:
-    """Sorted, without repeats. Several times faster than `np.unique`, which hashes."""
-    numbers = np.sort(numbers)
+    """Sorted, without repeats. `np.unique` hashes, which is several times slower."""
+    numbers = np.sort(numbers, kind="stable")  # quick on the sorted runs that matching gives
     return numbers[np.diff(numbers, prepend=-1) != 0]
 
 

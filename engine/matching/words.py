@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,14 +26,23 @@ class Occurrences:
     start: Ints
     end: Ints
     score: Floats
+    among: int  # how many tokens were searched
 
     def of(self, tokens: Ints) -> tuple[Mask, Ints]:
         """Which of `tokens` head an entry, and the rows here of those that do."""
-        if not len(self.token):
-            return np.zeros(len(tokens), bool), self.token
-        rows = np.searchsorted(self.token, tokens).clip(max=len(self.token) - 1)
-        found = self.token.take(rows) == tokens
+        if len(self.token) * 200 > self.among:
+            rows = self._rows.take(tokens)
+            return rows >= 0, rows[rows >= 0]
+        rows = np.searchsorted(self.token, tokens)
+        found = np.append(self.token, -1).take(rows) == tokens
         return found, rows[found]
+
+    @cached_property
+    def _rows(self) -> Ints:
+        """A table that spares a common list its binary searches."""
+        rows = np.full(self.among, -1, np.int32)
+        rows[self.token] = np.arange(len(self.token))
+        return rows
 
     def score_of(self, start: Ints, end: Ints) -> Floats:
         """The scores of some spans, all of which are here."""
@@ -104,7 +113,9 @@ class WordList:
         )
         best = order[np.diff(token.take(order), prepend=-1) != 0]
         span = span.take(best)
-        return Occurrences(token[best], start[span], end[span], self._scores[state[span]])
+        return Occurrences(
+            token[best], start[span], end[span], self._scores[state[span]], len(index.form)
+        )
 
     def _spans(self, index: Index) -> tuple[Ints, Ints, Ints]:
         """Walks the trie from every possible first word at once. Earlier attributes come first."""

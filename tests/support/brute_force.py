@@ -1,4 +1,4 @@
-"""docs/language.md, read as literally and as slowly as can be. It shares no code with the engine."""
+"""docs/language.md, read literally and slowly. It shares no code with the engine."""
 
 import re
 from itertools import permutations

@@ -143,7 +143,8 @@ def test_a_bad_graph_is_refused_whole(analysed, make_base, tmp_path, old, new, w
 
 def test_annotations_survive_later_commands(make_base, tmp_path):
     base, term = make_base(RULES), URIRef("http://example.org/fee")
-    text = f"<urn:aspectry:kb/aspect/Price> <{SKOS.exactMatch}> <{term}> . <{term}> a <{SKOS.Concept}> ."
+    text = f"<urn:aspectry:kb/aspect/Price> <{SKOS.exactMatch}> <{term}> ."
+    text += f"<{term}> a <{SKOS.Concept}> ."
     assert imported(base, tmp_path, text).added == ()
     base.format()
     graph = parsed(KnowledgeBase(base.folder).export(base="http://x.org/"))
