@@ -53,9 +53,10 @@ class GoldCache:
     def last(self) -> LastRun | None:
         """None if there was none, or if its file is damaged."""
         try:
-            (name, texts), rules, mistakes = json.loads((self.folder / "last.json").read_bytes())
+            gold, rules, mistakes = json.loads((self.folder / "last.json").read_bytes())
+            name, texts, language = gold
             return LastRun(
-                GoldSet(name, tuple(_text(*each) for each in texts)),
+                GoldSet(name, tuple(_text(*each) for each in texts), language),
                 rules,
                 [Mistake(*each[:-1], rules=tuple(each[-1])) for each in mistakes],
             )

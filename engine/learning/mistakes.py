@@ -11,6 +11,7 @@ from ...kb.scores import Scores
 from .parsed import ParsedGold, span_keys
 from .predictions import Predictions
 
+Kind = Literal["false hit", "miss", "unaligned"]
 CONTEXT = 60  # characters on each side
 
 
@@ -21,14 +22,14 @@ class Mistake:
     line: int
     start: int
     end: int
-    kind: Literal["false hit", "miss", "unaligned"]
+    kind: Kind
     term: str
     context: str  # with the span in square brackets
     rules: tuple[str, ...] = ()
 
     @property
-    def place(self) -> tuple[int, int, int, str]:
-        return self.line, self.start, self.end, self.kind
+    def place(self) -> tuple[int, int, str, str]:
+        return self.line, self.start, self.kind, self.context
 
 
 @dataclass(frozen=True)
@@ -45,13 +46,7 @@ class Assessment:
 def mistakes(parsed: ParsedGold, found: Predictions) -> tuple[Mistake, ...]:
     """In the order of the file."""
 
-    def at(
-        document: int,
-        start: int,
-        end: int,
-        kind: Literal["false hit", "miss", "unaligned"],
-        rules: tuple[str, ...] = (),
-    ) -> Mistake:
+    def at(document: int, start: int, end: int, kind: Kind, rules: tuple[str, ...] = ()) -> Mistake:
         text, low = parsed.gold.texts[document], max(0, start - CONTEXT)
         context = mark(text.text[low : end + CONTEXT], [(start - low, end - low)])
         context = "…" * (low > 0) + context + "…" * (end + CONTEXT < len(text.text))
@@ -62,7 +57,7 @@ def mistakes(parsed: ParsedGold, found: Predictions) -> tuple[Mistake, ...]:
     places = np.stack([parsed.tokens.document_of(start), *parsed.tokens.characters(start, end)], 1)
     listed = [
         at(document, low, high, "false hit", found.rules[row])
-        for row, (document, low, high) in zip(wrong, places.tolist(), strict=True)
+        for row, (document, low, high) in zip(wrong.tolist(), places.tolist(), strict=True)
     ]
     missed = ~np.isin(span_keys(parsed.start, parsed.end), span_keys(found.start, found.end))
     for row in np.flatnonzero(missed):

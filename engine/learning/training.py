@@ -41,8 +41,8 @@ def _needless(book: Rulebook, spare: Sequence[str], lesson: Lesson) -> list[str]
         return exact(lesson.gold, found.start, found.end).f1
 
     off, best = list(spare), f1(spare)
-    for name in spare:
-        if (trial := f1(fewer := [each for each in off if each != name])) >= best:
+    for name in [*spare, *spare]:  # twice, as one rule can mend the false hits of another
+        if name in off and (trial := f1(fewer := [each for each in off if each != name])) >= best:
             off, best = fewer, trial
     return off if best > f1(()) else []
 

@@ -10,6 +10,7 @@ from ....dsl.errors import AspectryError
 from .reading import file_bytes, file_text, located
 from .semeval import parse_xml
 from .texts import Flaw, GoldSet, GoldSpan, GoldText, name_key
+from .writing import written
 
 EXAMPLE = 'Give it the columns "clue" and "aspect", and "qty" and "domain" if wanted.'
 
@@ -30,7 +31,7 @@ def with_clues(gold: GoldSet, path: str | Path) -> GoldSet:
     occurrences = Counter(_term(text, span) for text in gold.texts for span in text.spans)
     domains: defaultdict[str, dict[str, Counter[str]]] = defaultdict(dict)
     for clue in read_clues(Path(path)):
-        if (term := name_key(clue.term)) in occurrences:
+        if (term := name_key(written(clue.term.split(), (), gold.language)[0])) in occurrences:
             aspects = domains[clue.domain].setdefault(term, Counter())
             aspects[clue.aspect] += int(min(clue.count, occurrences[term]))
     if not domains:

@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -12,6 +13,7 @@ TAG = re.compile(r"O|([BIESLU])(?:[-_](.+))?")
 SENTENCE = re.compile(r"sentence\W*\d+", re.IGNORECASE)
 WORD_HEADERS = ("word", "words", "token", "tokens", "form", "palavra")
 PLAIN_LABELS = ("", "a", "asp", "aspect", "aspecto", "explicit", "ote", "t", "target", "term")
+TITLE_ROWS = 10  # that may stand above a header
 EXAMPLE = "Give each word a line, with the tag O, B-asp or I-asp in its last column."
 
 
@@ -21,7 +23,7 @@ class _Row:
     cells: list[str]
 
     def cell(self, column: int) -> str:
-        return self.cells[column] if -len(self.cells) <= column < len(self.cells) else ""
+        return self.cells[column] if column < len(self.cells) else ""
 
 
 def read_columns(lines: Sequence[str], language: str) -> Iterator[GoldText]:
@@ -29,12 +31,14 @@ def read_columns(lines: Sequence[str], language: str) -> Iterator[GoldText]:
     filled = [row for row in rows if row.cells]
     if not filled:
         return
-    tag = _tag_column(filled)
-    names = [cell.lower() for cell in filled[0].cells]
-    if not TAG.fullmatch(filled[0].cell(tag)) and set(names) & {*WORD_HEADERS, "tag", "label"}:
-        rows.remove(filled.pop(0))
-    else:
-        names = []
+    tag, names = _tag_column(filled), []
+    for place, row in enumerate(filled[:TITLE_ROWS]):
+        if TAG.fullmatch(row.cell(tag)):
+            break
+        if {cell.lower() for cell in row.cells} & {*WORD_HEADERS, "tag", "label"}:
+            names = [cell.lower() for cell in row.cells]
+            rows, filled = rows[row.line :], filled[place + 1 :]
+            break
     word = next((n for n, name in enumerate(names) if name in WORD_HEADERS), _word_column(filled))
     marker = next((n for n, name in enumerate(names) if name.startswith("sent")), None)
     if marker is None and filled and SENTENCE.fullmatch(filled[0].cells[0]):
@@ -73,11 +77,11 @@ def _rows(lines: Sequence[str]) -> Iterator[_Row]:
 
 
 def _tag_column(rows: Sequence[_Row]) -> int:
-    """The last of the columns that hold tags nearly throughout, counted from the right."""
+    """The last of the columns that mostly hold tags."""
     sample = rows[:500]
-    for column in range(-1, -min(len(sample[-1].cells), 50), -1):
-        if 2 * sum(bool(TAG.fullmatch(row.cell(column))) for row in sample) >= len(sample):
-            return column
+    tags = Counter(n for row in sample for n, cell in enumerate(row.cells) if TAG.fullmatch(cell))
+    if columns := [column for column, count in tags.items() if 2 * count >= len(sample)]:
+        return max(columns)
     raise Flaw(
         rows[0].line,
         "this is not gold data in a known format",
@@ -97,7 +101,7 @@ def _sentence(rows: Sequence[_Row], word: int, tag: int, language: str) -> GoldT
     spans: list[GoldSpan] = []  # in words, for now
     inside = None
     for place, row in enumerate(rows):
-        if len(row.cells) + tag <= word or not (match := TAG.fullmatch(row.cell(tag))):
+        if tag == word or not (match := TAG.fullmatch(row.cell(tag))):
             raise Flaw(row.line, f'"{row.cell(tag)[:40]}" is not a tag', EXAMPLE)
         kind, label = match[1], match[2] or ""
         if kind in ("I", "E", "L") and inside is not None and label in (inside, ""):

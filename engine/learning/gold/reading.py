@@ -32,7 +32,7 @@ def read_gold(path: str | Path, language: str) -> GoldSet:
         texts = tuple(_bounded(text) for text in read if text.text)
     if not any(text.spans or text.categories for text in texts):
         raise AspectryError(f"{path} marks no aspect. Gold data is text with its aspects marked.")
-    return GoldSet(path.name, texts)
+    return GoldSet(path.name, texts, language)
 
 
 def file_bytes(path: Path) -> bytes:

@@ -48,10 +48,11 @@ class GoldText:
 
 @dataclass(frozen=True)
 class GoldSet:
-    """The texts of one gold file, and that file's name."""
+    """The texts of one gold file, with that file's name and their language."""
 
     name: str
     texts: tuple[GoldText, ...]
+    language: str = "en"
 
 
 class Flaw(Exception):

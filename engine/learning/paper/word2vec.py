@@ -28,7 +28,8 @@ def learn(lesson: Lesson) -> list[Definition]:
 
 
 def pruning(lesson: Lesson) -> frequency.Pruning:
-    """Compares each candidate with two centroids. One that has no vector stays."""
+    """Compares each candidate with two centroids. The domain's own words stay, and so does
+    a candidate that has no vector."""
     sentences = _sentences(lesson.gold.tokens)
     vectors = _loaded(lesson.vectors) if lesson.vectors else _trained(sentences, lesson)
     stop_words = get_lang_class(lesson.language).Defaults.stop_words
@@ -43,7 +44,8 @@ def pruning(lesson: Lesson) -> frequency.Pruning:
     def prune(terms: Sequence[str]) -> frozenset[str]:
         general = centroid([word for word, _ in common.most_common(GENERAL_WORDS)])
         towards_domain = centroid(terms[:DOMAIN_WORDS]) - general
-        return frozenset(term for term in terms if centroid([term]) @ towards_domain >= 0)
+        near = (term for term in terms if centroid([term]) @ towards_domain >= 0)
+        return frozenset([*terms[:DOMAIN_WORDS], *near])
 
     return prune
 
@@ -60,8 +62,8 @@ def _trained(sentences: list[list[str]], lesson: Lesson) -> KeyedVectors:
 
 def _loaded(path: Path) -> KeyedVectors:
     try:
-        with path.open("rb") as file:  # given a name, gensim would also fetch a URL
-            return KeyedVectors.load_word2vec_format(file, binary=path.suffix == ".bin")
+        name = str(path.resolve(strict=True))  # gensim would fetch a name that looks like a URL
+        return KeyedVectors.load_word2vec_format(name, binary=path.suffix == ".bin")
     except (OSError, ValueError, EOFError, MemoryError) as error:
         raise AspectryError(
             f"Cannot read word vectors from {path}: {error}\n"
