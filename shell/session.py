@@ -66,7 +66,11 @@ class Session:
 
         (say if self.format == "table" else tell)(edit)
         self.seen = edit.after
-        effect = self._effect(edit.before, edit.after)
+        try:
+            effect = self._effect(edit.before, edit.after)
+        except AspectryError as error:
+            tell(f'The edit stands until "undo", but its effect cannot be counted.\n{error}')
+            return None
         return effect_view(effect) if effect or self.format != "table" else None
 
     def _result(self, statement: str) -> Table | View | str | None:

@@ -100,7 +100,9 @@ class Concordance:
         self.nodes = tuple([n for n in names if "." not in n and not unnamed(n)] or names)
         columns = [self._gathered(name) for name in self.nodes]
         self._rows = _distinct_rows(columns) if columns else joined([])
-        self._columns = {n: c.take(self._rows) for n, c in zip(self.nodes, columns, strict=True)}
+        self._columns: dict[str, Ints] = {
+            n: c.take(self._rows) for n, c in zip(self.nodes, columns, strict=True)
+        }
         self._last = np.maximum.reduce([*self._columns.values()] or [joined([])])
 
     def _gathered(self, name: str, edge: int | None = None) -> Ints:
@@ -146,7 +148,7 @@ class Concordance:
             raise AspectryError(f'Cannot count by "{attribute}". {remedy}')
         if len(self) and node not in self.nodes:
             raise AspectryError(f'No match binds a node "{node}". {did_you_mean(node, self.nodes)}')
-        tokens, name = self._columns.get(node, self._last), _COUNTABLE[attribute]
+        tokens, name = self._columns.get(node, joined([])), _COUNTABLE[attribute]
         bound = np.flatnonzero(tokens != UNBOUND)
         codes, values = self._tokens.column(name, tokens.take(bound)), self._tokens.values[name]
         sizes, instance = np.bincount(codes), np.zeros(len(values), np.intp)

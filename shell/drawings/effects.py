@@ -19,7 +19,9 @@ _SIGNS = {"gained": ("+", "green"), "lost": ("-", "red")}
 
 def effect_view(effect: Effect | None) -> View:
     changes = (effect and effect.changes) or ()
-    rows = [(c.kind, c.aspect, c.mentions, list(c.examples), None, None) for c in changes]
+    rows: list[tuple[object, ...]] = [
+        (c.kind, c.aspect, c.mentions, list(c.examples), None, None) for c in changes
+    ]
     if effect and effect.f1_after is not None:
         rows.append(("f1", None, None, [], effect.f1_before, effect.f1_after))
     table = Table.of("change aspect mentions examples before after", rows)

@@ -14,7 +14,16 @@ if TYPE_CHECKING:
     from ...engine.workbench.trials import Word
 
 # By the sides that a line leaves a cell on: left, right, up and down.
-_JOINTS = dict(zip("l r lr ud rd ru rud lru lrd lrud".split(), "───│┌└├┴┬┼", strict=True))  # noqa: SIM905
+_JOINTS = {
+    "lr": "─",
+    "ud": "│",
+    "rd": "┌",
+    "ru": "└",
+    "rud": "├",
+    "lru": "┴",
+    "lrd": "┬",
+    "lrud": "┼",
+}
 
 
 def tree(words: Sequence[Word]) -> Text:

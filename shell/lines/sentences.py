@@ -4,21 +4,11 @@ from __future__ import annotations
 
 import json
 from dataclasses import asdict, astuple, fields
-from itertools import groupby
-from typing import TYPE_CHECKING
 
 from ...kb.table import Table
 from ..session import Session
 from ..statements import parts, unquoted
-from ..terminal import harmless
 from ..verbs import View, verb
-
-if TYPE_CHECKING:
-    from rich.console import RenderableType
-
-    from ...engine.workbench.verdicts import Verdict
-
-_COLOURS = {"matched": "green", "missed": "red", "blocked": "red"}
 
 
 @verb("show NAME", "show Staff")
@@ -79,28 +69,9 @@ def why(session: Session, text: str) -> View:
     Gives the tokens that matched and what came of them; or the rule that vetoed or outranked the
     term; or the "unless" that blocked it; or the nearest miss and the conditions that it fails.
     """
+    from ..drawings.verdicts import explanation
+
     name, sentence = parts(r"(\S+)\s+(?:on\s+|(?=[\"“]))(.+)", text, "why").groups()
     verdicts = session.base.why(name, unquoted(sentence))
     table = Table.of("rule result reason nodes by", map(astuple, verdicts))
-    return View(table, lambda: _explanation(verdicts))
-
-
-def _explanation(verdicts: list[Verdict]) -> RenderableType:
-    from rich.console import Group
-    from rich.padding import Padding
-    from rich.text import Text
-
-    lines: list[RenderableType] = []
-    for (rule, result, nodes), group in groupby(verdicts, lambda v: (v.rule, v.result, v.nodes)):
-        state = result, _COLOURS.get(result, "yellow")
-        tokens = harmless(" ".join(nodes))
-        if nodes or result in ("missed", "off"):
-            nearest = ", nearest with " if result == "missed" else " with "
-            lines.append(
-                Text.assemble((rule, "bold"), " ", state, (nodes and nearest + tokens) or "")
-            )
-            state = ""
-        for verdict in (verdict for verdict in group if verdict.reason):
-            label = (state, ": ") if state and result != "matched" else ()
-            lines.append(Padding.indent(Text.assemble(*label, harmless(verdict.reason)), 2))
-    return Group(*lines)
+    return View(table, lambda: explanation(verdicts))
