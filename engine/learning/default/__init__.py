@@ -1,0 +1,1 @@
+"""The default learner: word lists, and the rules that say where their words are aspects."""

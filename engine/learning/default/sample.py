@@ -1,0 +1,92 @@
+"""The gold tokens in folds, and the lexicons that are made from them.
+
+A word list is always right about the sentences that it came from. So each token is judged by lists
+made without its fold, and rules meet the lists as they will on new reviews.
+"""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from ....dsl.model import Entry, Lexicon, Test
+from ....kb.edits import free_name
+from ...corpora.tokens import Ints, Mask
+from ...matching.words import Floats
+from ..lesson import Lesson
+from .traits import Columns, Trait
+from .vectors import Vectors, regress
+
+FOLDS = 10
+WHOLE = -1  # in a table by folds, the row that leaves none out
+TRUST = 1.0  # a guess from the vectors counts for this many occurrences
+
+
+class Sample(Columns):
+    def __init__(self, lesson: Lesson) -> None:
+        super().__init__(lesson.gold.tokens)
+        self.lesson, self.gold = lesson, lesson.gold
+        self.vectors = Vectors(lesson.model)
+        self.rows = self.vectors.rows(self.words)
+        sentence = self.tokens.sentence.astype(np.intp)
+        self.fold = sentence * FOLDS // (sentence.max(initial=0) + 1)
+        self.term = np.full(len(sentence), -1)  # the gold span that holds each token
+        for number, (start, end) in enumerate(zip(self.gold.start, self.gold.end, strict=True)):
+            self.term[start:end] = number
+        self.inside = self.term >= 0
+        self.lexicons: dict[str, Lexicon] = {}
+        self._taken = [definition.name for definition in lesson.given]
+        self._listable = np.array([w.split() == [w] and w[0].isalnum() for w in self.words], bool)
+
+    def name(self, wanted: str) -> str:
+        """A name that no other definition has."""
+        self._taken.append(free_name(wanted, self._taken))
+        return self._taken[-1]
+
+    def tally(self, tokens: Ints, amounts: Floats | Mask) -> Floats:
+        """Sums by fold and word. A token counts for its form and for its lemma."""
+        differs = self.lemma[tokens] != self.lower[tokens]
+        words = np.concatenate([self.lower[tokens], self.lemma[tokens][differs]])
+        folds = np.concatenate([self.fold[tokens], self.fold[tokens][differs]])
+        return tally(folds, words, np.concatenate([amounts, amounts[differs]]), len(self.words))
+
+    def shelve(self, name: str, comment: str, words: Iterable[str]) -> Test:
+        """Keeps a lexicon, in case a rule comes to use it."""
+        name = self.name(name)
+        self.lexicons[name] = Lexicon(name, frozenset(map(Entry, words)), comment=comment)
+        return Test("word", lexicons=frozenset({name}))
+
+    def listing(self, name: str, comment: str, table: Mask, more: Iterable[str] = ()) -> Trait:
+        """Being in a new lexicon, which has the words of `table` by folds, and some more."""
+        table = table & self._listable
+        words = [*(self.words[word] for word in np.flatnonzero(table[WHOLE])), *more]
+        tokens = (table[self.fold, self.lower] | table[self.fold, self.lemma]) & bool(words)
+        test = self.shelve(name, comment, words) if words else Test("word")
+        return Trait(name.removesuffix("s"), test, tokens)
+
+
+class Record:
+    """How often each word did something, by folds: (hits + m * guess) / (seen + m).
+
+    The guess comes from a regression on the vectors of the other words.
+    """
+
+    def __init__(
+        self, sample: Sample, tokens: Ints, hits: Floats | Mask, weights: Floats | None = None
+    ) -> None:
+        weights = np.ones(len(tokens)) if weights is None else weights
+        self.seen, self.hits = sample.tally(tokens, weights), sample.tally(tokens, weights * hits)
+        known = np.flatnonzero(self.seen[WHOLE])
+        seen, table = self.seen[WHOLE, known], sample.vectors.table
+        rates, trust = self.hits[WHOLE, known] / seen, seen / (seen + 1)
+        mean = rates @ trust / (trust.sum() + 1)
+        others, slope = regress(table[sample.rows[known]], rates - mean, trust)
+        self.guesses: Floats = mean + table @ slope  # for each row of the vectors
+        guess = self.guesses[sample.rows]
+        guess[known] = mean + others
+        self.rate: Floats = (self.hits + TRUST * guess.clip(0, 1)) / (self.seen + TRUST)
+
+
+def tally(folds: Ints, keys: Ints, amounts: Floats | Mask, size: int) -> Floats:
+    """Row f sums the amounts by key without fold f. The last row sums them all."""
+    own = np.bincount(folds * size + keys, amounts, (FOLDS + 1) * size).reshape(FOLDS + 1, size)
+    return own.sum(axis=0) - own

@@ -1,0 +1,135 @@
+"""Sequential covering: the rule that most raises F1, then the next, until none is worth having."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from ...corpora.tokens import Ints
+from ...matching.index import distinct, joined
+from ...matching.spans import holder
+from ...matching.words import Floats
+from .cues import Cue
+from .sample import Sample
+from .shapes import Shape
+from .spans import Spans
+
+DEPTH = 3  # cues in a rule
+NOISE = 0.5  # the standard deviation of one span's worth, at its largest
+RULE_NOISE = 0.25
+CUE_COST = 1.0  # in right terms
+RULE_COST = 0.5
+TRIED = 4  # cues that are weighed exactly, of those that look best
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    """A shape, the cues that must hold of it or must not, and the distinct spans that result."""
+
+    shape: Shape
+    cues: tuple[tuple[Cue, bool], ...]
+    spans: Spans
+
+
+class Search:
+    """A span raises F1 if its chance of being right is over half of that F1, which is `bar`.
+    So a right span is worth 1 - bar, and a wrong one -bar (Lipton et al., 2014)."""
+
+    def __init__(self, sample: Sample, cues: Sequence[Cue], bar: float) -> None:
+        self._sample, self._cues, self._bar = sample, cues, bar
+        tokens = joined(cue.tokens for cue in cues)
+        ends = np.cumsum([0, *(len(cue.tokens) for cue in cues)])
+        size = len(sample.every), len(cues)
+        self._facts = sparse.csc_array(
+            (np.ones(len(tokens), np.float32), tokens, ends), size
+        ).tocsr()
+
+    def cover(self, shapes: Sequence[Shape], found: Spans, most: int) -> list[Draft]:
+        """Rules that add to the spans `found`. A shape is tried again only if it may be best."""
+        drafts: list[Draft] = []
+        given, hopes = found, np.full(len(shapes), np.inf)
+        while len(drafts) < most:
+            state, best, top = self._state(found), None, 0.0
+            for number in np.argsort(-hopes, kind="stable"):
+                if best and hopes[number] <= top:
+                    break
+                hopes[number], cues = self._refined(shapes[number], *state)
+                if hopes[number] > top:
+                    best, top = (shapes[number], cues), hopes[number]
+            if not best:
+                break
+            drafts.append(self._draft(*best))
+            found = Spans.union([found, drafts[-1].spans]).resolved()
+        return self._pruned(drafts, given)
+
+    def _worth(self, spans: Spans) -> Floats:
+        return spans.right(self._sample.gold) - self._bar
+
+    def _state(self, found: Spans) -> tuple[Ints, Floats]:
+        """For each token, the size of the span that holds it, and the worth of those before it."""
+        every = self._sample.every
+        sizes = np.append(found.end - found.start, 0)[holder(found.start, found.end, every)]
+        return sizes, np.bincount(found.start + 1, self._worth(found), len(every) + 1).cumsum()
+
+    def _refined(
+        self, shape: Shape, sizes: Ints, before: Floats
+    ) -> tuple[float, list[tuple[int, bool]]]:
+        """Adds cues for as long as what they shed is worth less than nothing, beyond chance."""
+        start, end = shape.spans.start, shape.spans.end
+        free = np.maximum(sizes[start], sizes[end - 1]) < end - start
+        keys, span = np.unique(shape.spans.keys[free], return_inverse=True)
+        spans = Spans.of_keys(keys)
+        gain = self._worth(spans) - (before[spans.end] - before[spans.start])
+        facts, kept, cues = self._facts[shape.anchor[free]], np.arange(len(spans)), []
+        while len(cues) < DEPTH and len(kept):
+            best, top = None, max(gain[kept].sum(), 0) + CUE_COST
+            for cue, wanted in _promising(facts, span, gain):
+                rows = _holding(facts, cue) == wanted
+                left = distinct(span[rows])
+                score = gain[left].sum() - NOISE * np.sqrt(min(len(left), len(kept) - len(left)))
+                if score > top:
+                    best, top = (cue, wanted, rows, left), score
+            if not best:
+                break
+            cue, wanted, rows, kept = best
+            cues.append((cue, wanted))
+            facts, span = facts[np.flatnonzero(rows)], span[rows]
+        doubt = RULE_NOISE * np.sqrt(len(kept))
+        return gain[kept].sum() - doubt - CUE_COST * len(cues) - RULE_COST, cues
+
+    def _draft(self, shape: Shape, cues: Sequence[tuple[int, bool]]) -> Draft:
+        facts, rows = self._facts[shape.anchor], np.ones(len(shape.anchor), bool)
+        for cue, wanted in cues:
+            rows &= _holding(facts, cue) == wanted
+        chosen = tuple((self._cues[cue], wanted) for cue, wanted in cues)
+        return Draft(shape, chosen, Spans.union([shape.spans[rows]]))
+
+    def _pruned(self, drafts: list[Draft], given: Spans) -> list[Draft]:
+        """Drops the rules that later ones have made needless."""
+
+        def worth(kept: list[Draft]) -> float:
+            return self._worth(Spans.union([given, *(d.spans for d in kept)]).resolved()).sum()
+
+        for draft in drafts[::-1]:
+            others = [other for other in drafts if other is not draft]
+            if worth(drafts) - worth(others) <= RULE_COST + CUE_COST * len(draft.cues):
+                drafts = others
+        return drafts
+
+
+def _promising(facts: sparse.csr_array, span: Ints, gain: Floats) -> list[tuple[int, bool]]:
+    """Rates every cue and its denial at once, by sharing a span's gain among its anchors."""
+    share = 1 / np.bincount(span)[span]
+    amounts = np.stack([gain[span] * share, share], axis=1).astype(np.float32)
+    sums, total = facts.T @ amounts, amounts.sum(axis=0)
+    gains, counts = np.concatenate([sums, total - sums]).T
+    scores = gains - NOISE * np.sqrt(np.minimum(counts, total[1] - counts).clip(0))
+    best = np.argsort(-scores.round(2), kind="stable")[:TRIED].tolist()
+    return [(each % len(sums), each < len(sums)) for each in best]
+
+
+def _holding(facts: sparse.csr_array, cue: int) -> np.ndarray:
+    return facts[:, [cue]].toarray()[:, 0] > 0
