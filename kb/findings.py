@@ -140,6 +140,8 @@ class Trend:
     aspect: str | None
     measure: Measure
     rates: tuple[float, ...]
+    start_share: float  # in the first third of the periods
+    end_share: float  # in the last third
     change: float
     ci_low: float
     ci_high: float

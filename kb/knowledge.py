@@ -108,10 +108,11 @@ class Knowledge:
     def rules_digest(self) -> str:
         """Changes with anything that can change a mention, and not with comments or examples."""
         matching = (d for d in self.rulebook if not isinstance(d, Triple))
-        return digest(" ".join(sorted(map(_meaning, matching))))
+        return digest(" ".join(sorted(map(meaning, matching))))
 
 
 @lru_cache(maxsize=20_000)
-def _meaning(definition: Definition) -> str:
+def meaning(definition: Definition) -> str:
+    """A digest of what a definition does, whatever its layout, comments and examples."""
     bare = replace(definition, examples=()) if isinstance(definition, Rule | Aspect) else definition
     return digest(print_definition(replace(bare, comment="")))

@@ -9,21 +9,12 @@ from scipy import stats
 
 from ...kb.findings import AspectEffect, CutPoint, Method
 from .controls import Grouping, corrected, grouping, length_curve
-from .matrix import POLARITIES, AspectMatrix, Floats, distinct_rows
+from .matrix import POLARITIES, AspectMatrix, distinct_rows
 from .ordered_logit import fit_logit, independent_columns
 from .samples import ALPHA
 
 FEWEST_REVIEWS = 30
 FEWEST_MENTIONS = 5
-
-
-@dataclass(frozen=True, eq=False)
-class Fitted:
-    """The model's view of the reviews that have an aspect: a row for each kind of review."""
-
-    odds: Floats  # the log odds at each cut point
-    counts: NDArray[np.intp]
-    coef: float  # the aspect's part in them, even where it has no finite estimate
 
 
 @dataclass(frozen=True)
@@ -34,7 +25,7 @@ class Factors:
     cut_points: tuple[CutPoint, ...] = ()
     concordance: float | None = None
     notes: tuple[str, ...] = ()
-    fitted: Mapping[str, Fitted] = field(default_factory=dict, compare=False)
+    models: Mapping[str, "Model"] = field(default_factory=dict, compare=False)  # by aspect
 
 
 def find_factors(matrix: AspectMatrix, method: Method = "default") -> Factors:
@@ -43,12 +34,11 @@ def find_factors(matrix: AspectMatrix, method: Method = "default") -> Factors:
     if obstacle := _obstacle(matrix):
         return Factors(tuple(replace(each, note=obstacle) for each in counted), notes=(obstacle,))
     depths = {aspect: len(matrix.ancestors(aspect)) for aspect in matrix.aspects}
-    effects, fitted, models = {}, {}, []
+    effects, models = {}, []
     for depth in range(max(depths.values()) + 1):
-        model = _Model(matrix, method, depth)
+        model = Model(matrix, method, depth)
         models.append(model)
         effects |= {e.aspect: model.estimate(e) for e in counted if depths[e.aspect] == depth}
-        fitted |= {name: model.fitted(name) for name in model.kept if depths[name] == depth}
     return Factors(
         _decide([effects[aspect] for aspect in matrix.aspects], method),
         models[0].cut_points(),
@@ -58,7 +48,7 @@ def find_factors(matrix: AspectMatrix, method: Method = "default") -> Factors:
             for tag, polarity in enumerate(POLARITIES, 1)
             if tag not in matrix.tags
         ),
-        fitted,
+        {aspect: models[depth] for aspect, depth in depths.items()},
     )
 
 
@@ -102,7 +92,7 @@ def _columns(matrix: AspectMatrix, depth: int) -> dict[str, NDArray[np.bool_]]:
     return columns
 
 
-class _Model:
+class Model:
     """One logit, of the aspects at one depth of the hierarchy."""
 
     def __init__(self, matrix: AspectMatrix, method: Method, depth: int) -> None:
@@ -127,6 +117,7 @@ class _Model:
         self.fit = fit_logit(self.design, self.tags, self.rows, self.groups.clusters)
         clustered = self.groups.clusters is not None
         self.freedom = (self.groups.count or 0) - 1 if clustered else np.inf
+        self.quantile = float(stats.t.isf(ALPHA / 2, self.freedom))
 
     def cut_points(self) -> tuple[CutPoint, ...]:
         return tuple(
@@ -134,12 +125,6 @@ class _Model:
             for at, tag in enumerate(np.unique(self.tags)[:-1], self.design.shape[1])
             if not self.fit.unbounded[at]
         )
-
-    def fitted(self, aspect: str) -> Fitted:
-        rows = self.columns[aspect][self.rows.examples]
-        coefs, cuts = np.split(self.fit.params, [self.design.shape[1]])
-        odds = (self.design[rows] @ coefs)[:, None] + cuts
-        return Fitted(odds, self.rows.counts[rows], float(coefs[self.kept[aspect]]))
 
     def estimate(self, counted: AspectEffect) -> AspectEffect:
         """Adds the estimate. Its `effect` is only the direction, until the tests are corrected."""
@@ -159,7 +144,7 @@ class _Model:
         counted = replace(counted, effect="negative" if coef > 0 else "positive")
         if self.fit.unbounded[at]:
             return replace(counted, p=self._likelihood_ratio(at, column), note=_SEPARATED)
-        margin = float(stats.t.isf(ALPHA / 2, self.freedom)) * se
+        margin = self.quantile * se
         odds, low, high = np.exp(np.minimum([coef, coef - margin, coef + margin], 700)).tolist()
         return replace(
             counted,

@@ -3,11 +3,12 @@
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import expit
 
 from ...kb.findings import AspectEffect, Impact, Measure, Method
-from .factors import FEWEST_MENTIONS, Factors, Fitted, count_aspect, find_factors
-from .matrix import AspectMatrix
+from .factors import FEWEST_MENTIONS, Factors, Model, count_aspect, find_factors
+from .matrix import AspectMatrix, Floats
 
 UNRATED = (
     "With no ratings, the same words decide a complaint and its review's tag. So complaints are"
@@ -20,7 +21,7 @@ def find_impacts(
 ) -> tuple[tuple[Impact, ...], tuple[str, ...]]:
     """The impact of complaints and praise where the matrix has them, and of mentions; and notes."""
     impacts = [
-        _impact(matrix, each, each.aspect, "mention", mentions.fitted.get(each.aspect))
+        _impact(each, each.aspect, "mention", mentions)
         for each in sorted(mentions.aspects, key=lambda each: each.aspect)
     ]
     if matrix.complaints is None:
@@ -30,10 +31,7 @@ def find_impacts(
         factors = find_factors(split, method)
     else:
         factors = Factors(tuple(count_aspect(split, name) for name in split.aspects))
-    opinions = [
-        _impact(matrix, each, *subjects[each.aspect], factors.fitted.get(each.aspect))
-        for each in factors.aspects
-    ]
+    opinions = [_impact(each, *subjects[each.aspect], factors) for each in factors.aspects]
     return _ranked(opinions + impacts, matrix.rated), () if matrix.rated else (UNRATED,)
 
 
@@ -57,39 +55,53 @@ def apart(matrix: AspectMatrix) -> tuple[AspectMatrix, dict[str, tuple[str, Meas
     return split, subjects
 
 
-def _impact(
-    matrix: AspectMatrix, effect: AspectEffect, aspect: str, measure: Measure, fitted: Fitted | None
-) -> Impact:
-    """The attributable fraction: the fitted chances with the aspect, less those without it."""
+def _impact(effect: AspectEffect, aspect: str, measure: Measure, factors: Factors) -> Impact:
     shared = "reviews negative_share odds_ratio ci_low ci_high p_adjusted effect note"
     impact = Impact(aspect, measure, **{name: getattr(effect, name) for name in shared.split()})
-    cut, sign, tag = (-1, -1, 3) if measure == "praise" else (0, 1, 1)
-    if fitted is None or not (total := int((matrix.tags == tag).sum())):
+    model, tag = factors.models.get(effect.aspect), 3 if measure == "praise" else 1
+    if not model or effect.aspect not in model.kept or tag not in model.tags:
         return impact
-    odds = fitted.odds[:, cut]
+    return _attributed(impact, model, model.kept[effect.aspect])
 
-    def excess(coef: float) -> float:
-        return sign * float(fitted.counts @ (expit(odds) - expit(odds - coef)))
 
-    tied = excess(fitted.coef)
-    impact = replace(impact, change=tied / effect.reviews, tied_share=min(1.0, tied / total))
-    if not (effect.ci_low and effect.ci_high):
-        return impact
-    low, high = sorted(excess(np.log(bound)) for bound in (effect.ci_low, effect.ci_high))
-    return replace(
-        impact,
-        change_low=low / effect.reviews,
-        change_high=high / effect.reviews,
-        tied_low=min(1.0, low / total),
-        tied_high=min(1.0, high / total),
-    )
+def _attributed(impact: Impact, model: Model, column: int) -> Impact:
+    """The attributable fraction: the fitted chances of a negative review (for praise, a positive
+    one), less those with the column taken away. Its interval is by the delta method."""
+    params, width = model.fit.params, model.design.shape[1]
+    cut, sign = (len(params) - 1, -1) if impact.measure == "praise" else (width, 1)
+
+    def expected(design: Floats, counts: NDArray[np.intp]) -> Floats:
+        """How many such reviews the model expects, and then that number's gradient."""
+        chance = expit(sign * (design @ params[:width] + params[cut]))
+        slope = sign * counts * chance * (1 - chance)
+        gradient = np.concatenate([slope @ design, np.zeros(len(params) - width)])
+        gradient[cut] = slope.sum()
+        return np.concatenate([[counts @ chance], gradient])
+
+    def interval(value: float, gradient: Floats) -> tuple[float | None, float | None]:
+        if impact.odds_ratio is None:  # separated
+            return None, None
+        margin = model.quantile * max(gradient @ v @ gradient for v in model.fit.covariances) ** 0.5
+        return float(value - margin), float(min(1, value + margin))
+
+    rows = model.design[:, column] > 0
+    having, counts = model.design[rows], model.rows.counts[rows]
+    excess = expected(having, counts) - expected(having * (np.arange(width) != column), counts)
+    total = expected(model.design, model.rows.counts)
+    change, tied = float(excess[0] / impact.reviews), float(excess[0] / total[0])
+    change_low, change_high = interval(change, excess[1:] / impact.reviews)
+    tied_low, tied_high = interval(tied, (excess[1:] - tied * total[1:]) / total[0])
+    impact = replace(impact, change=change, change_low=change_low, change_high=change_high)
+    return replace(impact, tied_share=tied, tied_low=tied_low, tied_high=tied_high)
 
 
 def _ranked(impacts: list[Impact], rated: bool) -> tuple[Impact, ...]:
     """By the negative reviews tied to complaints, or failing that to mentions; else by count."""
 
     def harmful(measure: Measure) -> list[Impact]:
-        return [each for each in impacts if (each.measure, each.effect) == (measure, "negative")]
+        return [
+            e for e in impacts if (e.measure, e.effect) == (measure, "negative") and e.tied_share
+        ]
 
     counted = [e for e in impacts if e.measure == "complaint" and e.reviews >= FEWEST_MENTIONS]
     chosen = (harmful("complaint") if rated else counted) or harmful("mention")

@@ -69,8 +69,6 @@ def _trends(findings: Findings, known: set[str]) -> Source:
     columns = [
         *columns_of(Trend, trends, known),
         Column.of("unit", "text", [findings.unit] * len(trends)),
-        Column.of("start_share", "number", [each.rates[0] for each in trends]),
-        Column.of("end_share", "number", [each.rates[-1] for each in trends]),
     ]
     brief = "aspect measure start_share end_share p_adjusted direction"
     return Source(len(trends), columns, () if trends else (NO_DATES,), tuple(brief.split()))

@@ -86,6 +86,7 @@ class LogitFit:
 
     params: Floats
     se: Floats
+    covariances: tuple[Floats, ...]  # the model's, and with clusters the sandwich too
     unbounded: NDArray[np.bool_]  # separated: the likelihood has no maximum along it
     loglike: float
     concordance: float
@@ -103,15 +104,18 @@ def fit_logit(
     covariance = np.linalg.inv(-model.hessian(params))
     se = np.sqrt(np.abs(covariance.diagonal()))
     unbounded = se > UNBOUNDED_SE
+    covariances = [covariance]
     if clusters is not None:
         influence = covariance @ model.score_obs(params).T
         totals = np.array([np.bincount(clusters, each[rows.row]) for each in influence])
         count = totals.shape[1]
+        covariances.append(totals @ totals.T * count / (count - 1))
         # A sandwich collapses for an aspect seen in few clusters, so it may only widen.
-        se = np.maximum(se, np.sqrt((totals**2).sum(axis=1) * count / (count - 1)))
+        se = np.maximum(se, np.sqrt(covariances[1].diagonal()))
     leaning = (columns @ params[: columns.shape[1]]).round(9)
     agreement = _concordance(leaning, model.level, rows.counts)
-    return LogitFit(params, se, unbounded, float(model.loglike(params)), agreement)
+    loglike = float(model.loglike(params))
+    return LogitFit(params, se, tuple(covariances), unbounded, loglike, agreement)
 
 
 def _concordance(leaning: Floats, level: NDArray[np.intp], counts: NDArray[np.intp]) -> float:

@@ -47,10 +47,11 @@ def standings(
         yes, no = hits + mean * weight, n - hits + (1 - mean) * weight
         low, high = (special.betaincinv(yes, no, tail) for tail in (ALPHA / 2, 1 - ALPHA / 2))
         verdict = np.select([low > mean, high < mean], ["above", "below"], "typical")
-        figures = np.array([hits / n, yes / (yes + no), low, high]).T.round(6).tolist()
+        shares = np.array([hits / n, yes / (yes + no), low, high, np.full(len(n), mean)]).round(6)
+        rows = zip(n.tolist(), *shares.tolist(), verdict.tolist(), strict=True)
         return [
-            Standing(str(name), *subject, int(size), *row, round(mean, 6), str(word))
-            for name, size, row, word in zip(names[chosen], n, figures, verdict, strict=True)
+            Standing(str(each), *subject, *row)
+            for each, row in zip(names[chosen], rows, strict=True)
         ]
 
     if provider is None:

@@ -24,7 +24,8 @@ def find_trends(
         step = _steps(matrix.dates, unit)
         steps, counts = np.unique(step[dated], return_counts=True)
         steps, counts = steps[counts >= FEWEST_IN_PERIOD], counts[counts >= FEWEST_IN_PERIOD]
-        fitting = len(steps) <= MOST_PERIODS and counts.sum() >= 0.9 * dated.sum()
+        span = np.ptp(np.quantile(step[dated], [0.02, 0.98]))  # a stray date does not stretch it
+        fitting = span < MOST_PERIODS and counts.sum() >= 0.9 * dated.sum()
         if len(steps) >= FEWEST_PERIODS and (fitting or unit == "year"):
             kept = dated & np.isin(step, steps)
             periods = tuple(
@@ -38,18 +39,18 @@ def find_trends(
 def _trends(matrix: AspectMatrix, step: NDArray[np.int64]) -> tuple[Trend, ...]:
     columns = matrix.measures()
     _, period, counts = np.unique(step, return_inverse=True, return_counts=True)
-    return tuple(
-        Trend(
-            *subject,
-            tuple((np.bincount(period, columns[subject]) / counts).round(4).tolist()),
-            round(slope.change, 12) + 0.0,
-            slope.low,
-            slope.high,
-            slope.p,
-            ("none", "rising", "falling")[slope.sign],
-        )
-        for subject, slope in slopes(matrix, step.astype(float), columns).items()
-    )
+    third = len(counts) // 3
+    ends = period < third, period >= len(counts) - third
+    trends = []
+    for subject, slope in slopes(matrix, step.astype(float), columns).items():
+        rates = (np.bincount(period, columns[subject]) / counts).round(4).tolist()
+        start, end = (float(columns[subject][part].mean()) for part in ends)
+        # A line through a hump can slope one way while its ends go the other.
+        sign = slope.sign if slope.sign * (end - start) > 0 else 0
+        figures = round(slope.change, 12) + 0.0, slope.low, slope.high, slope.p
+        direction = ("none", "rising", "falling")[sign]
+        trends.append(Trend(*subject, tuple(rates), start, end, *figures, direction))
+    return tuple(trends)
 
 
 def _steps(dates: NDArray[np.datetime64], unit: Unit) -> NDArray[np.int64]:

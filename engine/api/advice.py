@@ -59,6 +59,8 @@ class Advice(StoredFindings):
         findings = analysis.findings
         stated = given if isinstance(given, Mapping) else dict.fromkeys(_each(given), True)
         facts = {_named(name, findings): bool(present) for name, present in stated.items()}
+        if len(facts) < len(stated):
+            raise AspectryError("An aspect is given twice. Name each aspect once.")
         aspect = _named(aspect, findings)
         row = {
             "aspect": aspect,

@@ -39,6 +39,7 @@ class Analyses(StoredFindings):
             f"First: {first.strip()} ({one.sum():,} reviews)."
             f" Second: {second.strip() or 'all the others'} ({other.sum():,} reviews).",
             *([f"{both:,} reviews are in both slices, and are left out."] if both else []),
+            "An aspect's share is called higher only if it is so among reviews of like length too.",
         ]
         brief = "aspect measure first_share second_share p_adjusted higher first_odds second_odds"
         return table_of(Difference, compare(reviews.matrix, one, other), notes, brief)

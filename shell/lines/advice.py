@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, get_args
+from typing import TYPE_CHECKING, cast, get_args
 
 from ...dsl.errors import AspectryError
 from ...engine.analysis.listing import stale_remark
 from ...engine.api.advice import NetworkFormat
 from ...engine.api.knowledge_base import KnowledgeBase
+from ...kb.findings import Method
 from ...kb.table import Table
 from ..group import write_output
 from ..report.summary import show_advice, show_findings
@@ -25,9 +26,8 @@ _QUOTED = r""""(?:\\.|[^"\\])*"|(?<!\w)'[^']*'"""
 @verb("analyze [paper] [where FILTER]", "analyze where date>=2015")
 def analyze(session: Session, line: str) -> Table | None:
     """Finds and stores the factors, network, triple rules and trends; of a slice, if named."""
-    method: Any
     method, where = _sliced(line)
-    findings = session.base.analyze(method.lower() or "default", where=where)
+    findings = session.base.analyze(cast(Method, method.lower() or "default"), where=where)
     if session.format == "table":
         return show_findings(session.base, findings, where)
     return session.base.within(where, "aspects")
@@ -141,11 +141,12 @@ def save_report(
     _warn(base, where)
 
 
-def save_network(base: KnowledgeBase, path: Path | None, format: Any, where: str) -> None:
+def save_network(base: KnowledgeBase, path: Path | None, format: str | None, where: str) -> None:
     suffix = path.suffix[1:].lower().replace("gv", "dot") if path else ""
     if suffix and not format and suffix not in get_args(NetworkFormat):
         raise AspectryError(f"Cannot write {path}. End its name in .svg, .dot or .bif.")
-    write_output(base, path, base.network(format or suffix or "svg", where))
+    format = format or suffix or "svg"
+    write_output(base, path, base.network(cast(NetworkFormat, format), where))
     _warn(base, where)
 
 

@@ -47,14 +47,17 @@ def render_report(
         keep_trailing_newline=True,
     )
     templates.filters["number"] = say.number
-    moving = [*overall, *(each for each in trends if each.direction != "none")]
-    return templates.get_template("page.html").render(
+    moving = [each for each in trends if each.direction != "none"]
+    moving.sort(key=lambda each: each.start_share - each.end_share)  # what is getting worse, first
+    return templates.get_template(
+        "page.html"
+    ).render(
         say=say,
         title=title or say("page.title"),
         advice=advice,
         findings=findings,
         measure=measure,
         charts={name: Markup(svg) for name, svg in drawings.items()},  # matplotlib escapes text
-        trends=[Adviser(findings, say).trend(each) for each in moving],
+        trends=[Adviser(findings, say).trend(each) for each in (*overall, *moving[:3])],
         slices=[] if advice.where else [(s, base.changed_since(s)) for s in base.knowledge.slices],
     )

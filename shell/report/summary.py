@@ -40,9 +40,9 @@ def show_findings(base: KnowledgeBase, findings: Findings, where: str = "") -> N
     if findings.triples:
         usual = f"{findings.negative / findings.reviews:.1%} of all reviews are negative"
         table(f"Triple rules ({len(findings.triples)} in all; {usual})", "triples limit 8")
-    if ranking := findings.ranking:
-        tied = " (tied_share is of all negative reviews)" * bool(ranking[0].tied_share)
-        table(f"What to improve first{tied}", "priorities limit 5")
+    ranking = findings.ranking
+    tied = " (tied_share is of all negative reviews)" * any(each.tied_share for each in ranking)
+    table(f"What to improve first{tied}", "priorities limit 5")
     remarks = (
         f"{e.aspect}: {e.note}" for e in findings.aspects if e.note not in findings.notes and e.note
     )
@@ -91,7 +91,9 @@ def show_advice(
 def _paragraph(item: Recommendation) -> str:
     number = f"{item.rank}. " if item.kind == "improve" else ""
     quotes = (_wrapped(f'"{quote}" (#{quote.review})', "   > ") for quote in item.quotes)
-    return "\n".join([f"\n{number}{item.title}", _wrapped(item.text, "   "), *quotes])
+    return "\n".join(
+        [f"\n{number}{item.title}", _wrapped(f"{item.text} {item.detail}", "   "), *quotes]
+    )
 
 
 def _wrapped(text: str, indent: str = "") -> str:

@@ -40,6 +40,7 @@ _STYLE = {
     "xtick.labelcolor": MUTED,
     "xtick.labelsize": 9,
     "ytick.left": False,
+    "ytick.labelcolor": INK,
     "legend.frameon": False,
     "legend.fontsize": 9,
 }
@@ -56,7 +57,7 @@ def svg(name: str, height: float, draw: Callable[[Figure], object]) -> str:
         figure.savefig(text, format="svg", metadata=metadata, transparent=True)
     element = text.getvalue()[text.getvalue().index("<svg") :]
     element = re.sub(r"'DejaVu Sans'[^;\"]*", "system-ui, 'Segoe UI', Arial, sans-serif", element)
-    return re.sub(r'<g id="\w+"', "<g", element)
+    return re.sub(r'<g id="[\w.]+"', "<g", element)
 
 
 def short(name: str) -> str:

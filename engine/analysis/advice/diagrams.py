@@ -8,7 +8,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import FancyArrowPatch
 
 from ....kb.findings import Findings
-from .charts import COLOURS, INK, MUTED, short, svg
+from .charts import COLOURS, MUTED, short, svg
 from .wording import Wording
 
 
@@ -48,9 +48,9 @@ def to_svg(findings: Findings, say: Wording, remark: str = "") -> str:
                 mutation_scale=16,
                 shrinkA=sizes[edge.source] / 2 + 2,
                 shrinkB=sizes[edge.target] / 2 + 2,
-                linewidth=(2.2 if positive else 1.2) * edge.strength**2,
+                linewidth=(1.8 if positive else 1.2) * edge.strength**2,
                 linestyle="-" if positive else (0, (4, 3)),
-                color=INK if positive else COLOURS["none"],
+                color=MUTED if positive else COLOURS["none"],
             )
             axes.add_patch(arrow)
         for name, (x, y) in places.items():
@@ -63,8 +63,8 @@ def to_svg(findings: Findings, say: Wording, remark: str = "") -> str:
             Line2D([], [], marker="o", ls="", color=COLOURS[effect], label=say(f"effect.{effect}"))
             for effect in ("negative", "positive", "none")
         ]
-        keys.append(Line2D([], [], color=INK, lw=2, label=say("chart.together")))
-        keys.append(Line2D([], [], color=MUTED, lw=1, ls="--", label=say("chart.apart")))
+        keys.append(Line2D([], [], color=MUTED, lw=2, label=say("chart.together")))
+        keys.append(Line2D([], [], color=COLOURS["none"], lw=1, ls="--", label=say("chart.apart")))
         figure.legend(handles=keys, loc="outside lower center", ncols=5, columnspacing=1.2)
 
     return svg("network", float(np.clip(3.4 + 0.11 * len(order), 4, 7.5)), draw)

@@ -59,6 +59,7 @@ class Quoter:
         clarity = np.minimum(scores[found] * (tag - 2), 0.5).round(1)
         order = np.lexsort(
             (
+                -self.corpus.dates[documents[found]].astype(float),  # the latest, of equals
                 np.abs(self.ends[found] - self.starts[found] - 16) // 4,
                 self.annotation.mentions.implicit[found],
                 -clarity,

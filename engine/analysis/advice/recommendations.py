@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
-from math import sqrt
+from math import copysign, sqrt
 from typing import TYPE_CHECKING, Literal
 
 from ....kb.findings import Findings, Impact, Polarity, Trend, TripleMeasure
@@ -30,6 +30,7 @@ class Recommendation:
     aspects: tuple[str, ...]
     title: str
     text: str
+    detail: str = ""  # the estimates and the trend, for those who want more
     rank: int | None = None
     reviews: int | None = None
     polarity: Polarity | None = None
@@ -61,7 +62,9 @@ class Recommendations:
             | {"stale": bool(self.stale)}
             for item in self.items
         )
-        return Table(names, tuple(rows), self.notes, ("kind", "rank", "title", "text", "stale"))
+        return Table(
+            names, tuple(rows), self.notes, ("kind", "rank", "title", "text", "detail", "stale")
+        )
 
 
 class Adviser:
@@ -94,12 +97,13 @@ class Adviser:
 
     def trend(self, trend: Trend) -> str:
         periods = self.findings.periods
+        third = len(periods) // 3
         return self.say(
             f"trend.{trend.direction}",
             subject=self.say(f"trend.{trend.measure}", trend.aspect),
-            change=abs(trend.change) * (periods[-1].step - periods[0].step),
-            start=periods[0].name,
-            end=periods[-1].name,
+            trend=trend,
+            early=self.say.span(periods[:third]),
+            late=self.say.span(periods[-third:]),
         )
 
     def _strengths(self) -> list[Impact]:
@@ -113,7 +117,7 @@ class Adviser:
         say, measure, aspect = self.say, impact.measure, impact.aspect
         fields = vars(impact) | {"usual": self.usual}
         fields["frequency"] = impact.reviews / max(1, self.findings.reviews)
-        sentences = [say(f"count.{measure}" if impact.reviews else f"count.no_{measure}", **fields)]
+        sentences = []
         wanted = "positive" if kind == "keep" else "negative"
         if impact.effect == wanted and impact.change is not None:
             # A welcome mention lowers the chance of a negative review, so its figures are negative.
@@ -133,6 +137,7 @@ class Adviser:
             kind,
             (aspect,),
             aspect,
+            say(f"count.{measure}" if impact.reviews else f"count.no_{measure}", **fields),
             " ".join(sentences),
             impact.rank,
             impact.reviews,
@@ -157,7 +162,7 @@ class Adviser:
         mention, so the negative share is also set against the usual one."""
         say, aspects, leaning = self.say, _aspects(rule), self._leaning(rule)
         link = rule.connection if rule.positive_links else "crowded" if rule.supported else "absent"
-        sentences = [say(f"rule.{link}", *aspects)]
+        sentences = []
         if rule.polarity:
             word = say(f"plural.{rule.polarity}")
             sentences.append(say("rule.polarity", rule.reviews, rule.share, word))
@@ -171,6 +176,7 @@ class Adviser:
             "rule",
             aspects,
             " + ".join(aspects),
+            say(f"rule.{link}", *aspects),
             " ".join(sentences),
             reviews=rule.reviews,
             polarity=rule.polarity,
@@ -219,4 +225,5 @@ def _clear(gap: float, share: float, scale: float) -> bool:
 
 def _range(value: float, low: float | None, high: float | None) -> list[float]:
     """A figure's size, and then the ends of its interval if it has one."""
-    return [abs(value), *sorted(abs(end) for end in (low, high) if end is not None)]
+    sign = copysign(1, value)
+    return [abs(value), *sorted(sign * end for end in (low, high) if end is not None)]

@@ -3,11 +3,12 @@
 import re
 import tomllib
 from collections.abc import Sequence
-from importlib.resources import files
+from pathlib import Path
 from string import Formatter
 from typing import Any
 
 from ....dsl.errors import AspectryError, did_you_mean
+from ....kb.findings import Period
 
 LANGUAGES = ("en", "pt")
 
@@ -20,7 +21,9 @@ class Wording(Formatter):
             remedy = did_you_mean(language, LANGUAGES)
             raise AspectryError(f'Unknown language "{language}". {remedy}')
         self.language = language
-        self.phrases = tomllib.loads((files(__package__) / f"{language}.toml").read_text("utf-8"))
+        self.phrases = tomllib.loads(
+            Path(__file__).with_name(f"{language}.toml").read_text("utf-8")
+        )
 
     def __call__(self, key: str, /, *values: Any, **fields: Any) -> str:
         section, name = key.split(".")
@@ -33,6 +36,10 @@ class Wording(Formatter):
 
     def listed(self, names: Sequence[str]) -> str:
         return self("words.and", ", ".join(names[:-1]), names[-1]) if names[1:] else names[0]
+
+    def span(self, periods: Sequence[Period]) -> str:
+        names = periods[0].name, periods[-1].name
+        return self("words.span", *names) if periods[1:] else names[0]
 
     def number(self, value: float, style: str) -> str:
         """In the style `count`, `reviews`, `percent`, `points`, `ratio` or `plain`."""

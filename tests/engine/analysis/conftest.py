@@ -64,3 +64,28 @@ def simulate(seed=0, n=2000, aspects="ABCDEF", links=(), effects=(), length=0.0,
     lengths = np.exp(4 + 0.8 * size).astype(int) + 1
     present = np.column_stack(list(columns.values()))
     return AspectMatrix(tuple(aspects), present, tags, lengths, group if groups else None)
+
+
+@pytest.fixture
+def voiced():
+    return simulate_voices
+
+
+def simulate_voices(seed=0, n=6000, rates=(0.3, 0.05, 0.1), costs=(1.0, 2.0, 0.0), gain=1.0):
+    """Aspects A, B and C, each complained of at its rate and praised in a fifth of the rest.
+
+    Also gives, for each aspect, the true share of negative reviews that its complaints add.
+    """
+    random = np.random.default_rng(seed)
+    complaints = random.random((n, 3)) < rates
+    praise = ~complaints & (random.random((n, 3)) < 0.2)
+    anger = complaints @ costs - gain * praise[:, 0] - 1.5
+    tags = 3 - np.digitize(anger + random.logistic(size=n), [-0.5, 0])
+    added = [
+        (expit(anger) - expit(anger - c * complaints[:, i])).sum() for i, c in enumerate(costs)
+    ]
+    lengths = random.integers(10, 100, n)
+    matrix = AspectMatrix(
+        tuple("ABC"), complaints | praise, tags, lengths, complaints=complaints, praise=praise
+    )
+    return matrix, np.array(added) / expit(anger).sum()

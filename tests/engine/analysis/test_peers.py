@@ -1,0 +1,48 @@
+import numpy as np
+import pytest
+
+from aspectry.dsl.errors import AspectryError
+from aspectry.engine.analysis.matrix import AspectMatrix
+from aspectry.engine.analysis.peers import standings
+
+
+def reviewed(names, negative):
+    n = len(names)
+    matrix = AspectMatrix(("A",), negative[:, None], np.where(negative, 1, 3), np.full(n, 20))
+    return matrix, np.array(names, object)
+
+
+@pytest.fixture
+def town():
+    random = np.random.default_rng(0)
+    truth = random.beta(2, 10, 400)
+    who = np.repeat(np.arange(400), random.integers(1, 25, 400))
+    return truth, [str(each) for each in who], random.random(len(who)) < truth[who]
+
+
+def test_shrunk_shares_are_nearer_the_truth_and_their_intervals_cover_it(town):
+    truth, names, negative = town
+    rows = standings(*reviewed(names, negative))
+    true = truth[[int(row.provider) for row in rows]]
+    raw, shrunk, low, high = np.array(
+        [(row.raw_share, row.share, row.low_share, row.high_share) for row in rows]
+    ).T
+    assert np.mean((shrunk - true) ** 2) < 0.5 * np.mean((raw - true) ** 2)
+    assert np.mean((low <= true) & (true <= high)) > 0.9
+
+
+def test_one_bad_review_ranks_below_a_long_bad_record(town):
+    _, names, negative = town
+    extra = np.arange(61) < 31
+    matrix, who = reviewed([*names, "Once", *["Often"] * 60], np.append(negative, extra))
+    rows = {row.provider: row for row in standings(matrix, who)}
+    assert rows["Often"].share > rows["Once"].share
+    assert (rows["Often"].standing, rows["Once"].standing) == ("above", "typical")
+    assert [row.measure for row in standings(matrix, who, "often")] == ["negative", "mention"]
+    with pytest.raises(AspectryError, match='Did you mean "Often"'):
+        standings(matrix, who, "Oftn")
+
+
+def test_a_lone_provider_has_no_peers():
+    with pytest.raises(AspectryError, match="two providers"):
+        standings(*reviewed(["a", "a", ""], np.array([True, False, True])))
