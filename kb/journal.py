@@ -91,11 +91,11 @@ class Journal:
         return _hash(path.read_bytes() if path.exists() else None)
 
 
-def write_whole(path: Path, content: bytes) -> None:
+def write_whole(path: Path, content: bytes, durable: bool = True) -> None:
     """One file that appears whole or not at all."""
     partial = path.with_name(f".{path.name}.{os.getpid()}")
     try:
-        _write(partial, content)
+        (_write if durable else Path.write_bytes)(partial, content)
         partial.replace(path)
     except OSError as error:
         raise AspectryError(f"Cannot write {path}: {error.strerror}.") from error

@@ -44,7 +44,7 @@ def _blank(name: str, base: KnowledgeBase, knowledge: Knowledge) -> Source:
     book, tokens = knowledge.rulebook, Tokens.from_docs([])
     rules = [*book.rules.values(), *(r for each in book.aspects.values() for r in word_rules(each))]
     lineages = tuple((aspect,) for aspect in book.aspects)
-    program = Program(lineages, tuple(CompiledRule(rule.name, (), ()) for rule in rules))
+    program = Program(lineages, tuple(CompiledRule(rule.name, "", (), ()) for rule in rules))
     corpus = Corpus(Corpora(base.folder / "corpora", knowledge.language).list(), [], tokens, "")
     annotation = Annotator(tokens).annotate(program)
     if name == "mentions":

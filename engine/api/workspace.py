@@ -52,14 +52,14 @@ class Workspace:
 
     def _open(self) -> tuple[Corpus, Annotator]:
         from ..matching.annotation import Annotator
+        from ..matching.cache import ClaimCache
 
         corpora = self.corpora()
-        if not self._opened or (self._opened[0].digest, self._listed) != (
-            corpora.digest,
-            corpora.list(),
-        ):
+        listed = corpora.list()
+        if not self._opened or (self._opened[0].digest, self._listed) != (corpora.digest, listed):
             corpus = corpora.open(self.progress)
-            self._opened, self._listed = (corpus, Annotator(corpus.tokens)), corpora.list()
+            cache = ClaimCache(corpora.folder / "matches", corpus.digest)
+            self._opened, self._listed = (corpus, Annotator(corpus.tokens, cache)), listed
         return self._opened
 
     def stamp(self, knowledge: Knowledge, corpus: str | None, seed: int = 0) -> Stamp:

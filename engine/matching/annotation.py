@@ -8,6 +8,7 @@ import numpy as np
 
 from ...dsl.model import Polarity, Scale, Veto
 from ..corpora.tokens import Ints, Mask, Tokens
+from .cache import ClaimCache
 from .claims import Claim, claims_of
 from .matchers import ColumnMatcher, Matcher
 from .mentions import NO_ASPECT, Mentions, resolve
@@ -46,7 +47,8 @@ class Review:
 class Annotator:
     """Runs programs on one set of tokens. A rule that the last program had does not run again."""
 
-    def __init__(self, source: Tokens | Matcher) -> None:
+    def __init__(self, source: Tokens | Matcher, cache: ClaimCache | None = None) -> None:
+        self._cache = cache
         self.runner = Runner(ColumnMatcher(source) if isinstance(source, Tokens) else source)
         self.tokens = self.runner.index.tokens
         self._claims: dict[CompiledRule, list[Claim]] = {}
@@ -57,12 +59,19 @@ class Annotator:
             wanted = {*program.rules, *(self._last.program.rules if self._last else ())}
             self._claims = {rule: c for rule, c in self._claims.items() if rule in wanted}
             self._last = Annotation(self, program)
+            if self._cache:
+                self._cache.keep_only(wanted)
         return self._last
 
     def claims(self, rule: CompiledRule) -> list[Claim]:
-        if (claims := self._claims.get(rule)) is None:
-            claims = self._claims[rule] = claims_of(rule, self.runner)
-        return claims
+        if rule not in self._claims:
+            claims = self._cache.load(rule) if self._cache else None
+            if claims is None:
+                claims = claims_of(rule, self.runner)
+                if self._cache:
+                    self._cache.save(rule, claims)
+            self._claims[rule] = claims
+        return self._claims[rule]
 
 
 class Annotation:

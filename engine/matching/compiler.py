@@ -16,6 +16,7 @@ from ...dsl.model import (
     Entry,
     Extract,
     Growth,
+    Lexicon,
     Link,
     Node,
     Opinion,
@@ -23,6 +24,7 @@ from ...dsl.model import (
     Test,
 )
 from ...dsl.rulebook import Rulebook
+from ...kb.knowledge import digest, meaning
 from .patterns import OPERATORS, Filter, Kinship, Step, Steps, Tie
 from .program import (
     Aiming,
@@ -92,10 +94,16 @@ def word_rules(aspect: Aspect) -> Iterator[Rule]:
 class Compiler:
     def __init__(self, book: Rulebook, language: str) -> None:
         self._book, self._language = book, language
+        self._used: set[Lexicon] = set()  # by the rule in hand
 
     def rule(self, rule: Rule) -> CompiledRule:
+        self._used.clear()
         effects = tuple(effect for action in rule.actions for effect in self._effects(action))
-        return CompiledRule(rule.name, self.plans(rule.body), effects, rule.priority)
+        plans = self.plans(rule.body)
+        used = {meaning(rule), *map(meaning, self._used)}
+        if any(block.calls for block in rule.body.walk()):
+            used.update(map(meaning, self._book.patterns.values()))
+        return CompiledRule(rule.name, digest(str(sorted(used))), plans, effects, rule.priority)
 
     def plans(self, block: Block) -> tuple[Plan, ...]:
         return self._plans(inline(block, self._book.patterns), ())
@@ -150,8 +158,8 @@ class Compiler:
             filters = words.singles if test.negated else words.pieces
             memberships = (Membership(words, test.negated),) if words.has_phrases else ()
         else:
-            lexicons = (self._book.lexicons[name] for name in test.lexicons)
-            values = test.values.union(*({e.word for e in each.entries} for each in lexicons))
+            groups = map(self._entries, test.lexicons)
+            values = test.values.union(*({entry.word for entry in group} for group in groups))
             filters = [
                 Filter(attributes[0], _features(values) if test.attribute == "morph" else values)
             ]
@@ -164,8 +172,12 @@ class Compiler:
     def _words(
         self, attributes: tuple[str, ...], values: Iterable[str], lexicons: Iterable[str]
     ) -> WordList:
-        groups = [self._book.lexicons[name].entries for name in sorted(lexicons)]
+        groups = map(self._entries, sorted(lexicons))
         return word_list(attributes, self._language, frozenset(map(Entry, values)), *groups)
+
+    def _entries(self, lexicon: str) -> frozenset[Entry]:
+        self._used.add(self._book.lexicons[lexicon])
+        return self._book.lexicons[lexicon].entries
 
     def _effects(self, action: Action) -> Iterator[Effect]:
         match action:

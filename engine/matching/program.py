@@ -1,7 +1,7 @@
 """What rules compile to: DependencyMatcher patterns, and a plan for what spaCy lacks."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from ...dsl.model import Scale, Veto
@@ -79,8 +79,9 @@ class CompiledRule:
     """A rule, or an aspect's keywords or clues. It matches wherever one of its plans does."""
 
     name: str
-    plans: tuple[Plan, ...]
-    effects: tuple[Effect, ...]
+    digest: str  # of the rule and of all that it refers to
+    plans: tuple[Plan, ...] = field(compare=False)
+    effects: tuple[Effect, ...] = field(compare=False)
     priority: int = 0
 
     def patterns(self) -> list[list[dict[str, Any]]]:

@@ -125,9 +125,7 @@ def test_damaged_rules_give_a_result_or_a_located_error():
 
 def test_damaged_queries_give_a_result_or_a_located_error():
     rng, parsed = Random(0), 0
-    query = (
-        'rules where not (a=1 or b>.5) and c not in (x, "y z") group by a order by s desc limit 5'
-    )
+    query = 'rules where not (a=1 or b>.5) and c not in (x, "y z") group by a order by s limit 5'
     for _ in range(1000):
         try:
             parsed += bool(parse_query(mutated(rng, query)).source.text)
