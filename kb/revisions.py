@@ -1,6 +1,7 @@
 """The edits that a person asks for at the prompt. Each leaves the text around it as it was."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import Literal
 
@@ -24,7 +25,7 @@ def defined(knowledge: Knowledge, text: str) -> Knowledge:
     """Adds the definitions in `text`. One that exists is replaced in place, under its comment."""
     known = {definition.key: definition for definition in knowledge.rulebook}
     sources, new = {}, []
-    for definition in parse_file(text, "input").definitions:
+    for definition in parse_file(_as_stored(text), "input").definitions:
         if (old := known.pop(definition.key, None)) is None:
             new.append(definition.preamble + definition.source)
         else:
@@ -43,7 +44,7 @@ def rewritten(knowledge: Knowledge, definition: Definition, text: str) -> Knowle
         raise AspectryError(
             f'The text defines nothing. To remove it, use "drop {definition.name}".'
         )
-    return with_sources(knowledge, {definition.key: text.strip("\n")})
+    return with_sources(knowledge, {definition.key: _as_stored(text).strip("\n")})
 
 
 def dropped(knowledge: Knowledge, definition: Definition) -> Knowledge:
@@ -126,6 +127,10 @@ def _owner(knowledge: Knowledge, word: str) -> Aspect:
     if word.lower() not in book.owners:
         raise AspectryError(f'"{word}" is no keyword or clue. {did_you_mean(word, book.owners)}')
     return book.aspects[book.owners[word.lower()]]
+
+
+def _as_stored(text: str) -> str:
+    return unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", text))
 
 
 def _mined(knowledge: Knowledge, definition: Definition) -> bool:

@@ -18,6 +18,9 @@ from prompt_toolkit.styles import Style
 from ..dsl.completion import query_completions, rule_completions
 from ..dsl.errors import AspectryError
 from ..dsl.printer import print_word
+from ..dsl.rulebook import Rulebook
+from ..dsl.symbols import symbols
+from ..dsl.syntax import Mistake
 from ..engine.api.workspace import labels_of
 from ..kb.journal import PRIVATE
 from ..kb.knowledge import Knowledge
@@ -125,6 +128,10 @@ class Completions(Completer):
             return rule_completions(f"rule found {{ match {block}", book, labels_of(knowledge))
         if first == "sparql":
             return [f"{prefix}:" for prefix in PREFIXES]
+        if first in verbs() and (where := re.search(r"\swhere\s", text)):  # a slice of the reviews
+            return query_completions(
+                f"reviews{text[where.start() :]}", source_fields(base, knowledge)
+            )
         if first in verbs():
             return _from_usage(verbs()[first].usage, text.removesuffix(typed), knowledge)
         return query_completions(text, source_fields(base, knowledge))
@@ -132,24 +139,11 @@ class Completions(Completer):
 
 def _from_usage(usage: str, done: str, knowledge: Knowledge) -> Iterator[str]:
     """After a word of the usage comes what follows it there. After anything else, a later word."""
-    book, words = knowledge.rulebook, re.findall(r"\w+", re.sub(STRING, " TEXT ", done))
-    slots = re.findall(r"[\w|]+", re.sub(STRING, " TEXT ", usage))
+    slots, words = (re.findall(r"[\w|]+", re.sub(STRING, " TEXT ", t)) for t in (usage, done))
     reached = 0
     for word in words[1:]:
         later = (n for n, slot in enumerate(slots) if n > reached and word in slot.split("|"))
         reached = next(later, reached)
-    names = {
-        "RULE": [*book.rules, *book.triples, *(book.aspects if slots[0] == "why" else ())],
-        "ASPECT": book.aspects,
-        "LEXICON": book.lexicons,
-        "NAME": sorted(definition.name for definition in book),
-        "PATTERN": book.lexicons if done.endswith("@") else [*book.aspects, *book.rules],
-        "WORDS": map(print_word, sorted(book.owners if slots[0] != "add" else ())),
-        "NODE": re.findall(
-            r"(?<![-|=@\w])[^\W\d]\w*(?=[\s\[}])",
-            re.sub(r"\[.*?\]", "", done[done.find("{") : done.rfind("}") + 1]),
-        ),
-    }
     following = slots[reached + 1 :]
     if words[-1].lower() in slots[reached].split("|"):
         following = following[:1]
@@ -158,8 +152,29 @@ def _from_usage(usage: str, done: str, knowledge: Knowledge) -> Iterator[str]:
     else:
         following = [slot for slot in following if slot.islower()]
     for slot in following:
-        yield from (
-            slot.split("|")
-            if slot.islower()
-            else names.get(slot.removesuffix("S") if slot not in names else slot, ())
-        )
+        yield from slot.split("|") if slot.islower() else _fillers(slot, done, knowledge.rulebook)
+
+
+def _fillers(slot: str, done: str, book: Rulebook) -> Iterable[str]:
+    """The names that can stand for a placeholder of a usage."""
+    match slot:
+        case "RULE":
+            return [*book.rules, *(book.aspects if first_word(done) == "why" else book.triples)]
+        case "ASPECT":
+            return book.aspects
+        case "LEXICON" | "PATTERN" if slot == "LEXICON" or done.endswith("@"):
+            return book.lexicons
+        case "PATTERN":
+            return [*book.aspects, *book.rules]
+        case "NAME":
+            return sorted(definition.name for definition in book)
+        case "WORDS" if first_word(done) != "add":
+            return map(print_word, sorted(book.owners))
+        case "NODE" if "{" in done:
+            with suppress(Mistake):
+                block = done[done.index("{") : done.rfind("}") + 1]
+                found = symbols(f"rule found {{ match {block} }}")
+                return [each.text for each in found if each.role == "node" and each.text != "_"]
+        case "NODE":
+            return ["word"]
+    return ()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import shlex
+import unicodedata
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -46,7 +47,7 @@ class Session:
     def run(self, statement: str) -> None:
         """Shows the effect of any change of rules too, whoever made it and wherever."""
         self._catch_up("The rule files have changed.")
-        self.show(self._result(statement))
+        self.show(self._result(unicodedata.normalize("NFC", statement)))
         self._catch_up("The rules have changed.")
 
     def show(self, result: Table | View | str | None) -> None:

@@ -1,22 +1,23 @@
 """Verbs that change rules. Each writes a definition's home file, and then shows the effect."""
 
 import os
+import re
 import sys
 import time
 
 import click
 
 from ...dsl.errors import AspectryError
-from ...dsl.parser import parse_file
-from ...dsl.symbols import symbols
 from ...dsl.text import decode
 from ...kb.journal import PRIVATE
 from ..session import Session
-from ..statements import first_word, parts
+from ..statements import STRING, first_word, parts, unquoted
 from ..terminal import tell
 from ..verbs import View, verb, verbs
 
 _KIND = r"(?:(keyword|clue)s?\s+)"
+_WORD = rf"{STRING}|\w[\w'’-]*"
+_WORDS = rf"((?:{_WORD})(?:\s*,\s*(?:{_WORD}))*)"
 
 
 @verb(
@@ -98,7 +99,7 @@ def undo(session: Session, text: str) -> View | None:
 @verb("add keyword|clue WORDS to ASPECT", 'add keyword clerk, "help desk" to Staff')
 def add(session: Session, text: str) -> View | None:
     """Give an aspect keywords or clues. To add reviews, use "aspectry add FILE"."""
-    kind, words, aspect = parts(rf"{_KIND}?(.+)\s+to\s+(\w+)", text, "add").groups()
+    kind, words, aspect = parts(rf"{_KIND}?{_WORDS}\s+to\s+(\w+)", text, "add").groups()
     kind = "clues" if (kind or "").lower() == "clue" else "keywords"
     return session.edited(session.base.add_words(aspect, _words(words), kind))
 
@@ -106,7 +107,7 @@ def add(session: Session, text: str) -> View | None:
 @verb("move WORDS to ASPECT", "move voicemail to Appointment")
 def move(session: Session, text: str) -> View | None:
     """Move keywords or clues to another aspect."""
-    _, words, aspect = parts(rf"{_KIND}?(.+)\s+to\s+(\w+)", text, "move").groups()
+    _, words, aspect = parts(rf"{_KIND}?{_WORDS}\s+to\s+(\w+)", text, "move").groups()
     return session.edited(session.base.move_words(_words(words), aspect))
 
 
@@ -114,12 +115,9 @@ def move(session: Session, text: str) -> View | None:
 def remove(session: Session, text: str) -> View | None:
     """Take words from their aspects. For reviews, use "aspectry remove NAME"."""
     return session.edited(
-        session.base.remove_words(_words(parts(rf"{_KIND}(.+)", text, "remove")[2]))
+        session.base.remove_words(_words(parts(_KIND + _WORDS, text, "remove")[2]))
     )
 
 
 def _words(text: str) -> list[str]:
-    """A list as a rule file has it, in the order typed."""
-    source = f"lexicon words {{ {text} }}"
-    parse_file(source, "input")
-    return [symbol.text for symbol in symbols(source) if symbol.role == "value"]
+    return [unquoted(word) for word in re.findall(_WORD, text)]
