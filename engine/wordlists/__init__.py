@@ -1,0 +1,1 @@
+"""Word lists that people bring, read as lexicons."""
