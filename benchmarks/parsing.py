@@ -1,103 +1,72 @@
-"""Parsing and loading reviews, against a tuned spaCy script.
+"""Raw text to mentions, and opening a stored corpus, against what a spaCy user would write."""
 
-Each function yields (step, case, our seconds, peer, its seconds) in wall time, so run it on an idle
-machine with one BLAS thread. `data` is the folder of real corpora.
-"""
-
+import json
 import sys
-import time
-from collections.abc import Callable, Iterator
-from itertools import islice
+from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TypeVar
 
 import numpy as np
 import spacy
-from spacy.tokens import Doc, DocBin
+from spacy.tokens import DocBin
 
+from aspectry import KnowledgeBase
 from aspectry.engine.corpora import models
-from aspectry.engine.corpora.parsing import parse_batches
-from aspectry.engine.corpora.reading.reviews import read_reviews
-from aspectry.engine.corpora.splicing import concatenate
-from aspectry.engine.corpora.store.corpora import Corpora
+from aspectry.engine.corpora.parsing import parse_texts
 from aspectry.engine.corpora.tokens import ATTRIBUTES, Tokens
 
-Timing = tuple[str, str, float, str, float]
-T = TypeVar("T")
+from .peers import Timing, to_docs
+from .processes import ASPECTRY, CORPORA, process_seconds, seconds, texts_of
 
-CORPORA = {
-    "doctors": ("doctors/reviews.csv", "en"),
-    "NHS": ("nhs/friends_and_family.csv", "en"),
-    "products": ("products-pt/reviews.csv", "pt"),
-}
-PEER = "nlp.pipe without ner, one process"
-
-
-def parsing_timings(data: Path, sizes: tuple[int, ...] = (100, 1_000, 10_000)) -> Iterator[Timing]:
-    """Raw text to annotations on one core and two, with the time to load the model."""
-    for name, (file, lang) in CORPORA.items():
-        for size in sizes:
-            yield from _parsing(name, _texts(data / file, size), lang)
-    texts = _texts(data / CORPORA["doctors"][0], max(sizes))
-    long = [" ".join(texts[start : start + 50]) for start in range(0, len(texts) // 2, 50)]
-    yield from _parsing("very long", long, "en")
-    yield from _parsing("very short", [" ".join(text.split()[:4]) for text in texts], "en")
+# Few rules, which is kind to DependencyMatcher: its time grows with their number.
+RULES = """
+rule described { match { thing[pos=NOUN] -amod-> _ } extract thing }
+rule subject { match { _ -nsubj-> thing[pos=NOUN] } extract thing }
+"""
+SCRIPT = Path(__file__).with_name("spacy_script.py")
 
 
-def loading_timings(data: Path, size: int = 5_000) -> Iterator[Timing]:
-    """Opening a stored corpus, against reading the same parses from a DocBin."""
-    texts = _texts(data / CORPORA["doctors"][0], size)
-    nlp = models.load(models.DEFAULT_MODELS["en"])
-    with TemporaryDirectory() as folder:
-        corpora, path = Corpora(folder, "en"), Path(folder) / "docs.spacy"
-        corpora.add(texts)
-        corpora.open()  # the first opening gathers the shards
-        DocBin(docs=nlp.pipe(texts)).to_disk(path)
-        _, ours = _timed(corpora.open)
-        _, peer = _timed(lambda: list(DocBin().from_disk(path).get_docs(nlp.vocab)))
-    yield "Open a stored corpus", f"{len(texts):,} reviews", ours, "DocBin", peer
+def parsing_timings(data: Path) -> Iterator[Timing]:
+    """Whole processes, so both sides pay to start and to load the model."""
+    for name, (_, language, _) in CORPORA.items():
+        texts = texts_of(data, name, 7_500)
+        _assert_same_annotations(texts[:750], language)
+        for size in (75, 750, 7_500):
+            yield from _extraction(name, texts[:size], language)
+    texts = texts_of(data, "doctors", 20_000)
+    long = [" ".join(texts[start : start + 50]) for start in range(0, 3_000, 50)]
+    yield from _extraction("very long", long, "en")
+    yield from _extraction("very short", [" ".join(text.split()[:4]) for text in texts], "en")
 
 
-def _parsing(name: str, texts: list[str], lang: str) -> Iterator[Timing]:
-    model = models.locate(models.DEFAULT_MODELS[lang])
-
-    def script() -> list[Doc]:
-        return list(spacy.load(model, exclude=["ner"]).pipe(texts))
-
-    docs, peer = _timed(script)
-    expected = concatenate([Tokens.from_docs(docs)])
-    del docs
-    for workers in (1, 2):
-        models.unload()
-        parts, ours = _timed(
-            lambda n=workers: [tokens for _, tokens in parse_batches(read_reviews(texts), model, n)]
-        )
-        case = f"{name}, {len(texts):,} reviews, {workers} core{'s' * (workers - 1)}"
-        if differing := _differing(concatenate(parts), expected):
-            case += f" ({differing:,} of {len(expected):,} tokens differ)"
-        yield "Raw text to annotations", case, ours, PEER, peer
+def loading_timings(base: KnowledgeBase) -> Iterator[Timing]:
+    vocab, corpora = spacy.blank("en").vocab, base.corpora()
+    stored = DocBin(docs=to_docs(base.corpus().tokens, vocab)).to_bytes()
+    peer = seconds(lambda: list(DocBin().from_bytes(stored).get_docs(vocab)))
+    case = f"{len(base.corpus()):,} reviews"
+    yield "Open a stored corpus", case, seconds(corpora.open, 3), "DocBin", peer
 
 
-def _differing(ours: Tokens, theirs: Tokens) -> int:
-    """Sums taken in another order round differently, which could turn an exact tie."""
-    differs = (ours.head != theirs.head) | (ours.offset != theirs.offset)
-    for name in ATTRIBUTES:
-        left, right = (np.array(t.values[name], object)[t.column(name)] for t in (ours, theirs))
-        differs |= left != right
-    return int(differs.sum())
+def _extraction(name: str, texts: list[str], language: str) -> Iterator[Timing]:
+    with TemporaryDirectory() as temporary:
+        base = KnowledgeBase.create(temporary, language, packs=())
+        patterns, file = base.folder / "patterns.json", base.folder / "texts.txt"
+        (base.folder / "rules" / "main.rules").write_text(RULES)
+        patterns.write_text(json.dumps(base.compile()))
+        file.write_text("\n".join(texts), "utf-8")
+        model = models.locate(base.knowledge.model)
+        peer = process_seconds(sys.executable, SCRIPT, model, patterns, file)
+        for workers in (1, 2):
+            ours = process_seconds(
+                *ASPECTRY, "--kb", base.folder, "extract", file, "--workers", workers
+            )
+            case = f"{name}, {len(texts):,} reviews, {workers} core{'s' * (workers - 1)}"
+            yield "Raw text to mentions", case, ours, "spaCy script", peer
 
 
-def _texts(path: Path, size: int) -> list[str]:
-    return list(islice((text for batch in read_reviews(path) for text in batch.texts), size))
-
-
-def _timed(run: Callable[[], T]) -> tuple[T, float]:
-    start = time.perf_counter()
-    return run(), time.perf_counter() - start
-
-
-if __name__ == "__main__":
-    for timings in (parsing_timings, loading_timings):
-        for step, case, ours, peer, theirs in timings(Path(sys.argv[1])):
-            print(f"{step}, {case}: {ours:.2f} s, {theirs / ours:.1f}x {peer}", flush=True)
+def _assert_same_annotations(texts: list[str], language: str) -> None:
+    model = models.locate(models.DEFAULT_MODELS[language])
+    ours = parse_texts(texts, model)
+    theirs = Tokens.from_docs(spacy.load(model, exclude=["ner"]).pipe(texts))
+    assert np.array_equal(ours.head, theirs.head)
+    assert all(ours.strings(a, slice(None)) == theirs.strings(a, slice(None)) for a in ATTRIBUTES)

@@ -20,7 +20,7 @@ from aspectry.engine.analysis.factors import find_factors
 from aspectry.engine.analysis.matrix import AspectMatrix
 from aspectry.engine.analysis.network import BOOTSTRAPS, learn_network
 
-Timing = tuple[str, str, float, str, float]
+from .peers import Timing
 
 METHODS = ("paper", "default")
 

@@ -7,7 +7,7 @@ here says otherwise. Reading, writing, the ontology and the shapes all follow th
 import re
 from collections.abc import Callable
 from dataclasses import MISSING, dataclass, fields, is_dataclass
-from functools import cache
+from functools import cache, cached_property
 from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 from urllib.parse import quote
@@ -116,11 +116,11 @@ class Property:
     reference: str | None
     default: Any
 
-    @property
+    @cached_property
     def nested(self) -> bool:
         return is_dataclass(self.types[0])
 
-    @property
+    @cached_property
     def required(self) -> bool:
         return self.default is MISSING
 

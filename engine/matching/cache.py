@@ -24,10 +24,11 @@ class ClaimCache:
         self._folder = folder / digest(f"{corpus} {code}")  # an upgrade may match differently
 
     def load(self, rule: CompiledRule) -> list[Claim] | None:
-        with suppress(OSError, ValueError, EOFError, KeyError, BadZipFile):
+        try:
             with np.load(self._folder / f"{rule.digest}.npz") as stored:
                 return [Claim(rule, rule.effects[int(n)], *stored[n]) for n in stored.files]
-        return None
+        except (OSError, ValueError, EOFError, BadZipFile):
+            return None
 
     def save(self, rule: CompiledRule, claims: list[Claim]) -> None:
         data = io.BytesIO()

@@ -97,8 +97,8 @@ def test_parsing_printing_and_formatting_lose_nothing(seed):
 def test_formatting_gives_each_statement_a_line():
     messy = "rule a{match{x[lemma = b,pos in(A,B)]-amod->y;y before x}#why\n\n\n extract x}"
     assert format_text(messy) == (
-        "rule a {\n  match {\n    x[lemma=b, pos in (A, B)] -amod-> y\n    y before x\n  }  #why\n\n"
-        "  extract x\n}\n"
+        "rule a {\n  match {\n    x[lemma=b, pos in (A, B)] -amod-> y\n    y before x\n"
+        "  }  #why\n\n  extract x\n}\n"
     )
 
 
