@@ -15,7 +15,7 @@ from ..learning.gold.texts import Flaw
 from . import published
 from .tables import Line, read_table
 
-ENTRIES = 100_000
+ENTRIES = 250_000
 LINE = 2_000  # characters
 _LAYOUTS = (
     ("SentiLex", published.SENTILEX, published.read_sentilex),

@@ -22,9 +22,9 @@ LABELS = {
     **dict.fromkeys(("negative", "neg", "negativo", "negativa"), -1.0),
     **dict.fromkeys(("neutral", "objective", "neutro", "neutra"), 0.0),
 }
-_NUMBER = r"[+−-]?(\d{1,9}([.,]\d*)?|[.,]\d+)([eE]-\d+)?"
+_NUMBER = r"[+−-]?(\d{1,9}([.,]\d*)?|[.,]\d+)([eE][+-]?\d{1,2})?"
 _SPACED = re.compile(rf"(?P<word>.*?[^\s:=])[\s:=]+(?P<score>{_NUMBER})")
-_COMMENT = re.compile(r"[#;]+(\s.*)?|sep=.")
+_COMMENT = re.compile(r"[#;]+(\s.*)?|sep=.|```\w*")
 
 
 @dataclass(frozen=True)
@@ -92,9 +92,16 @@ def _rows(lines: list[Line]) -> list[_Row]:
         ]
     else:
         mark = mark or ("," if most(",") else "\t")
-        cells = [next(csv.reader([k.text], delimiter=mark, skipinitialspace=True)) for k in lines]
+        cells = [_cells(line, mark) for line in lines]
     rows = (_Row(k.number, [c.strip() for c in row]) for k, row in zip(lines, cells, strict=True))
     return [row for row in rows if any(row.cells)]
+
+
+def _cells(line: Line, mark: str) -> list[str]:
+    cells = next(csv.reader([f"{line.text}\n"], delimiter=mark, skipinitialspace=True))
+    if cells[-1].endswith("\n"):
+        raise Flaw(line.number, "a quote that is not closed", "Keep each word on one line.")
+    return cells
 
 
 def _header(rows: list[_Row]) -> _Row | None:

@@ -37,6 +37,7 @@ def scores(words):
     [
         "good,0.5\ntop notch,1\nbad,-0.75",
         "# mine\r\ngood\t0.5\r\n\r\ntop notch\t+1\r\nBAD\t-.75\r\n",
+        "```csv\ngood,5.0E-01\ntop notch,1.0E+00\nbad,-7.5e-1\n```",
         "good 0.5\ntop notch 1\nbad -0.75",
         "good: 0.5\ntop notch: 1\nbad: -0.75",
         "good, 0.5\ntop notch, 1\nbad, -0.75",
@@ -121,6 +122,7 @@ def test_python_is_never_run(read, tmp_path):
         ("good,1\nbad,-0,5\nfine,1", ":2:1: a score that is split"),
         ("good,0,5\nbad,-0,5", ":1:1: a score that is split"),
         ("good,adj\nlove,verb", "no column of scores"),
+        ('good,1\n"so\nso",0', ":2:1: a quote that is not closed"),
         ("good,9\nbad,1", "run from 1 to 9"),
         ('{"good": 1}', "JSON is not read"),
         ("x" * 3000, "over 2,000 characters"),
