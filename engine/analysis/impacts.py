@@ -96,15 +96,22 @@ def _attributed(impact: Impact, model: Model, column: int) -> Impact:
 
 
 def _ranked(impacts: list[Impact], rated: bool) -> tuple[Impact, ...]:
-    """By the negative reviews tied to complaints, or failing that to mentions; else by count."""
+    """By the negative reviews tied to complaints, or failing that to mentions. With too few
+    reviews to tell either, or with no ratings, by the number of complaints."""
 
     def harmful(measure: Measure) -> list[Impact]:
-        return [
-            e for e in impacts if (e.measure, e.effect) == (measure, "negative") and e.tied_share
-        ]
+        found = (e for e in impacts if (e.measure, e.effect) == (measure, "negative"))
+        return sorted(
+            (e for e in found if e.tied_share), key=lambda e: -round(e.tied_share or 0, 9)
+        )
 
-    counted = [e for e in impacts if e.measure == "complaint" and e.reviews >= FEWEST_MENTIONS]
-    chosen = (harmful("complaint") if rated else counted) or harmful("mention")
-    chosen.sort(key=lambda each: (-round(each.tied_share or 0, 9), -each.reviews))
+    complaints = (e for e in impacts if e.measure == "complaint" and e.effect == "none")
+    counted = sorted(
+        (e for e in complaints if e.reviews >= FEWEST_MENTIONS), key=lambda e: -e.reviews
+    )
+    if rated:
+        chosen = harmful("complaint") or harmful("mention") or counted
+    else:
+        chosen = counted or harmful("mention")
     ranks = {each: rank for rank, each in enumerate(chosen, 1)}
     return tuple(replace(each, rank=ranks.get(each)) for each in impacts)

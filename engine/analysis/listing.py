@@ -1,5 +1,6 @@
 """Stored impacts, trends, triples and slices, as sources that queries can select from."""
 
+import shlex
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import fields, replace
 from typing import Any
@@ -28,8 +29,12 @@ def table_of(kind: type, rows: Iterable[Any], notes: Iterable[str], brief: str =
 
 
 def stale_remark(analysis: Analysis, change: str) -> str:
-    command = "aspectry analyze" + (f" --where '{analysis.where}'" if analysis.where else "")
-    return "".join(stale_notes(change, command))
+    return "".join(stale_notes(change, f"aspectry analyze{scope(analysis.where)}"))
+
+
+def scope(where: str) -> str:
+    """The option that names a slice in a command, if there is one."""
+    return f" --where {shlex.quote(where.strip())}" if where.strip() else ""
 
 
 def has_complaints(findings: Findings) -> bool:
@@ -60,7 +65,7 @@ def _all_impacts(findings: Findings, known: set[str]) -> Source:
 
 
 def _priorities(findings: Findings, known: set[str]) -> Source:
-    brief = "rank aspect measure reviews negative_share change tied_share"
+    brief = "rank aspect measure reviews negative_share effect change tied_share"
     return _impacts(findings, known, findings.ranking, brief)
 
 

@@ -27,7 +27,8 @@ def render_report(
     findings = advice.findings
     measure = "complaint" if has_complaints(findings) else "mention"
     ranks = {each.aspect: each.rank or 0 for each in findings.ranking}
-    trends = [each for each in findings.trends if each.measure == measure and any(each.rates)]
+    common = {(e.aspect, e.measure) for e in findings.impacts if e.reviews >= len(findings.periods)}
+    trends = [t for t in findings.trends if t.measure == measure and (t.aspect, measure) in common]
     trends.sort(key=lambda each: (ranks.get(each.aspect or "", len(trends) + 1), -sum(each.rates)))
     overall, trends = findings.trends[:1], trends[:MOST_TIMELINES]
     drawings = {
@@ -48,7 +49,7 @@ def render_report(
     )
     templates.filters["number"] = say.number
     moving = [each for each in trends if each.direction != "none"]
-    moving.sort(key=lambda each: each.start_share - each.end_share)  # what is getting worse, first
+    moving.sort(key=lambda t: (t.direction != "rising", -abs(t.end_share - t.start_share)))
     return templates.get_template(
         "page.html"
     ).render(

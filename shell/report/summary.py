@@ -7,6 +7,7 @@ import sys
 import textwrap
 from typing import TYPE_CHECKING, get_args
 
+from ...engine.analysis.listing import scope
 from ...engine.api.knowledge_base import KnowledgeBase
 from ...kb.findings import Findings
 from ..terminal import say, show, tell
@@ -48,11 +49,10 @@ def show_findings(base: KnowledgeBase, findings: Findings, where: str = "") -> N
     )
     if notes := [*findings.notes, *remarks]:
         say("\n" + "\n".join(notes))
-    scope = f" --where '{where.strip()}'" * bool(where.strip())
     first = f" {ranking[0].aspect}" if ranking else ""
     say(
-        f'\nNext: "aspectry recommend{first}{scope}" gives advice with quotes, and'
-        f' "aspectry report{scope}" writes a page to share.'
+        f'\nNext: "aspectry recommend{first}{scope(where)}" gives advice with quotes, and'
+        f' "aspectry report{scope(where)}" writes a page to share.'
     )
 
 

@@ -164,9 +164,10 @@ def timelines(findings: Findings, trends: Sequence[Trend], say: Wording) -> str:
             )
             axes.plot(steps, rates, "o-", color=colour, linewidth=1.8, markersize=3)
             shown = findings.periods[:: -(-len(steps) // (8 if columns == 1 else 3))]
-            axes.set_xticks([each.step for each in shown], [each.name for each in shown])
-            axes.set(ylim=(0, None), title=short(trend.aspect or say("chart.negatives")))
-            axes.yaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5]))
+            axes.set_xticks([each.step for each in shown], [say.span([each]) for each in shown])
+            top = min(1.02, 1.4 * rates.max() + 0.005)
+            axes.set(ylim=(0, top), title=short(trend.aspect or say("chart.negatives")))
+            axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5]))
             axes.yaxis.set_major_formatter(_percent(say))
             axes.tick_params(axis="y", labelsize=9, labelcolor=MUTED)
             axes.grid(True, axis="y")

@@ -10,7 +10,7 @@ from ....kb.findings import Measure, Polarity
 from ...corpora.store.corpus import Corpus
 from ...corpora.tokens import Ints, Mask
 from ...matching.annotation import Annotation
-from ...matching.opinions import tags_of
+from ...matching.opinions import pooled, tags_of
 from ..matrix import POLARITIES
 
 SHORTEST, LONGEST = 7, 35  # tokens in a sentence that reads well alone
@@ -44,6 +44,13 @@ class Quoter:
         sentence = tokens.sentence[mentions.start]
         starts, ends = tokens.sentence_bounds[sentence], tokens.sentence_bounds[sentence + 1]
         self.awkward = np.abs(ends - starts - np.clip(ends - starts, SHORTEST, LONGEST))
+        first, last = tokens.column("SHAPE", starts), tokens.column("SHAPE", ends - 1)
+        shapes = tokens.values["SHAPE"]
+        self.awkward += np.array([not shape.startswith("X") for shape in shapes])[first]
+        self.awkward += np.array([shape not in (".", "!") for shape in shapes])[last]
+        opinions = annotation.opinions
+        size = len(tokens.sentence_bounds)
+        self.tone = pooled(tokens.sentence[opinions.start], opinions.score, size)[sentence]
         short = ends - starts <= 2 * MARGIN
         self.starts = np.where(short, starts, np.maximum(starts, mentions.start - MARGIN))
         self.ends = np.where(short, ends, np.minimum(ends, mentions.end + MARGIN))
@@ -56,7 +63,8 @@ class Quoter:
         tag = POLARITIES.index(polarity) + 1
         fitting = self.tags[documents] == tag if measure == "mention" else tags_of(scores) == tag
         found = np.flatnonzero(self._of(aspect) & fitting)
-        clarity = np.minimum(scores[found] * (tag - 2), 0.5).round(1)
+        agreement = np.minimum(scores[found] * (tag - 2), self.tone[found] * (tag - 2))
+        clarity = np.minimum(agreement, 0.6).round(1)
         order = np.lexsort(
             (
                 -self.corpus.dates[documents[found]].astype(float),  # the latest, of equals
@@ -64,6 +72,7 @@ class Quoter:
                 self.annotation.mentions.implicit[found],
                 -clarity,
                 self.awkward[found],
+                clarity < 0,
                 self.used[documents[found]],
                 self.tags[documents[found]] != tag,
             )
@@ -96,7 +105,7 @@ class Quoter:
             if len(quotes) == self.most:
                 break
             quote = self._quote(dict(zip(mentions, aspects, strict=True)))
-            if all(str(quote).lower() != str(other).lower() for other in quotes.values()):
+            if not any(_alike(quote, other) for other in quotes.values()):
                 quotes.setdefault(int(self.annotation.documents[mentions[0]]), quote)
         self.used[list(quotes)] = True
         return tuple(quotes.values())
@@ -117,6 +126,11 @@ class Quoter:
             pieces += [Piece(lead + text[at:start]), Piece(text[start:end], marked[place])]
             lead, at, reach = "", end, max(reach, high)
         pieces.append(Piece(text[at:reach].rstrip() + "…" * bool(self.cut[1][places[-1]])))
-        pieces[0] = Piece(pieces[0].text.lstrip())
+        pieces[0] = Piece(pieces[0].text.lstrip().lstrip(",;:. "))
         tidy = (Piece(re.sub(r"\s+", " ", p.text), p.aspect) for p in pieces if p.text)
         return Quote(self.corpus.ids[review], POLARITIES[self.tags[review] - 1], tuple(tidy))
+
+
+def _alike(one: Quote, other: Quote) -> bool:
+    ours, theirs = (set(re.findall(r"\w+", str(each).lower())) for each in (one, other))
+    return len(ours & theirs) > 0.7 * min(len(ours), len(theirs))

@@ -38,7 +38,7 @@ class Wording(Formatter):
         return self("words.and", ", ".join(names[:-1]), names[-1]) if names[1:] else names[0]
 
     def span(self, periods: Sequence[Period]) -> str:
-        names = periods[0].name, periods[-1].name
+        names = [each.name.replace("Q", self("words.Q")) for each in (periods[0], periods[-1])]
         return self("words.span", *names) if periods[1:] else names[0]
 
     def number(self, value: float, style: str) -> str:

@@ -57,6 +57,12 @@ def test_without_ratings_complaints_are_counted_and_never_tested_against_their_o
     assert UNRATED in findings.notes
 
 
+def test_with_no_clear_effect_the_commonest_complaints_come_first(voiced):
+    findings = analyze(voiced(n=150, costs=(0, 0, 0))[0])
+    assert findings.ranking[0].aspect == "A"
+    assert {each.effect for each in findings.ranking} == {"none"}
+
+
 def test_a_childs_complaints_count_for_its_parent(voiced):
     matrix = voiced()[0]
     for table in (matrix.present, matrix.complaints, matrix.praise):

@@ -69,7 +69,7 @@ def test_a_stale_clone_without_reviews_reports_in_portuguese(clinic, edit):
 def test_a_handful_of_reviews_gives_counts_and_says_why(clinic):
     page = render_report(clinic, where='text contains "Visit 10"')
     assert "Too few reviews to test: 11" in page
-    assert "No aspect is clearly tied" in page
+    assert 'id="forest"' not in page
 
 
 @pytest.mark.parametrize("width", [1100, 380])
