@@ -61,6 +61,10 @@ class Rules(Workspace):
         packs = list(packs)
         self.store.update(lambda knowledge: with_packs(knowledge, packs))
 
+    def model_path(self) -> Path:
+        """The folder of the spaCy pipeline in use, for `spacy.load`. It is fetched if need be."""
+        return models.locate(self.store.stored().model)
+
     def use_model(self, model: str | Path) -> None:
         """Parses with another spaCy pipeline from now on: an installed name, or a folder."""
         name = model_name(model, self.store.stored().language)

@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ...dsl.check import Labels, check_vocabulary, refuse
+from ...dsl.check import PARTS_OF_SPEECH, Labels, check_vocabulary, refuse
 from ...dsl.rulebook import Rulebook
 from ...kb.knowledge import Knowledge, Stamp
 from ...kb.queries import Staleness
@@ -91,9 +91,12 @@ class Workspace:
 
 
 def labels_of(knowledge: Knowledge) -> Labels | None:
-    """None while the model is not on this machine: queries must not wait for a download."""
+    """None while the model is not on this machine: queries must not wait for a download.
+
+    A model with no tagger copies the part of speech to the tag.
+    """
     model = models.describe(knowledge.model)
-    return model and Labels(model.dependencies, model.tags)
+    return model and Labels(model.dependencies, model.tags or PARTS_OF_SPEECH, model.features)
 
 
 def program_of(knowledge: Knowledge) -> Program:

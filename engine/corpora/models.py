@@ -6,6 +6,7 @@ import hashlib
 import json
 import os
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from importlib.util import find_spec
@@ -31,6 +32,7 @@ class ModelInfo:
     language: str
     dependencies: tuple[str, ...]
     tags: tuple[str, ...]  # empty where the pipeline has no tagger
+    features: tuple[str, ...]  # such as Number=Plur; empty where it has no morphologizer
 
 
 def cache_folder() -> Path:
@@ -81,6 +83,7 @@ def describe(name: str | Path) -> ModelInfo | None:
             meta["lang"],
             tuple(labels.get("parser", ())),
             tuple(labels.get("tagger", ())),
+            tuple(sorted(_features(labels.get("morphologizer", ())))),
         )
     except (OSError, ValueError, KeyError, AttributeError) as error:
         raise _damaged(folder, error) from error
@@ -126,6 +129,11 @@ def _load(folder: Path, fingerprint: str) -> Language:
                 node.ops = ops
     nlp.batch_size = 32  # larger batches fall out of the processor's cache
     return nlp
+
+
+def _features(analyses: Iterable[str]) -> set[str]:
+    pairs = (feature.partition("=") for analysis in analyses for feature in analysis.split("|"))
+    return {f"{name}={one}" for name, _, all in pairs for one in all.split(",") if name != "POS"}
 
 
 def _fingerprint(folder: Path) -> str:
