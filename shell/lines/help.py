@@ -68,13 +68,13 @@ def _overview(chosen: list[Verb], sources: list[str]) -> RenderableType:
     from rich.padding import Padding
     from rich.text import Text
 
-    def section(heading: str, *lines: str | Text) -> list[RenderableType]:
+    def section(heading: str, *lines: RenderableType) -> list[RenderableType]:
         return [Text(heading, "bold"), *(Padding.indent(line, 2) for line in lines), Text()]
 
     entries = (
         line
         for each in chosen
-        for line in (Text(each.example, "cyan"), Text(f"    {each.summary.splitlines()[0]}"))
+        for line in (Text(each.example, "cyan"), Padding.indent(each.summary.partition("\n")[0], 2))
     )
     others = [name if name not in verbs() else f"aspectry {name}" for name in commands()]
     return Group(
