@@ -54,7 +54,8 @@ def matching_timings(
     stored = DocBin(docs=to_docs(select(tokens, documents[:3000]), vocab))
     docs = list(stored.get_docs(vocab))
     for style, count in ((style, count) for style in ("lemma", "wildcard") for count in counts):
-        patterns = list(compile_rules(random_rules(tokens, count, style), language).steps())
+        rules = compile_rules(random_rules(tokens, count, style), language).rules
+        patterns = [plan.steps for rule in rules for plan in rule.plans]
         ours = min(_our_seconds(tokens, patterns) for _ in range(3))
         peer = DependencyMatcher(vocab)
         for number, steps in enumerate(patterns):

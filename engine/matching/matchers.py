@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
@@ -16,6 +16,7 @@ from .patterns import Steps, Tie, plain
 from .relations import reach
 
 if TYPE_CHECKING:
+    from spacy.matcher import DependencyMatcher
     from spacy.tokens import Doc
     from spacy.vocab import Vocab
 
@@ -102,36 +103,17 @@ def _join_order(steps: Steps, selections: list[Selection], bound: set[int]) -> l
     return joins
 
 
-class SpacyPatterns:
-    """A DependencyMatcher that holds some patterns. Calling it on a Doc gives a `Matcher`."""
+class DocMatcher:
+    """Matches one Doc with spaCy's DependencyMatcher, skipping patterns whose words it lacks."""
 
-    def __init__(self, patterns: Iterable[Steps], vocab: Vocab) -> None:
-        from spacy.matcher import DependencyMatcher
-
-        self._matcher = DependencyMatcher(vocab)
-        self._patterns: dict[int, Steps] = {}
-        for number, steps in enumerate(set(patterns)):
-            self._patterns[vocab.strings.add(f"aspectry.{number}")] = steps
-            # spaCy would run regular expressions with no time limit, so they are applied after.
-            self._matcher.add(f"aspectry.{number}", [plain(steps, regexes=False)])
-
-    def __call__(self, doc: Doc) -> Matcher:
-        matches = defaultdict(list)
-        for key, tokens in self._matcher(doc) if self._patterns and len(doc) else ():
-            matches[key].append(tokens)
-        found = {self._patterns[key]: rows for key, rows in matches.items()}
-        return _DocMatcher(Index(Tokens.from_docs([doc])), found)
-
-
-@dataclass
-class _DocMatcher:
-    index: Index
-    matches: dict[Steps, list[list[int]]]
+    def __init__(self, doc: Doc) -> None:
+        self.index, self._doc = Index(Tokens.from_docs([doc])), doc
 
     def search(self, steps: Steps, given: Sequence[Ints] = ()) -> Iterator[Chunk]:
-        if steps not in self.matches:
+        if not all(self.index.select(step.filters).size for step in steps):
             return
-        rows = np.array(self.matches[steps], np.intp)
+        matches = _dependency_matcher(steps, self._doc.vocab)(self._doc)
+        rows = np.array([tokens for _, tokens in matches], np.intp).reshape(-1, len(steps))
         for number, step in enumerate(steps):
             if regexes := tuple(each for each in step.filters if each.is_regex):
                 rows = rows[self.index.admits(self.index.select(regexes), rows[:, number])]
@@ -141,3 +123,13 @@ class _DocMatcher:
             origin, matching = np.nonzero(np.logical_and.reduce(same))
             rows = rows[matching]
         yield origin, list(rows.T)
+
+
+@lru_cache(maxsize=20_000)
+def _dependency_matcher(steps: Steps, vocab: Vocab) -> DependencyMatcher:
+    from spacy.matcher import DependencyMatcher
+
+    matcher = DependencyMatcher(vocab)
+    # spaCy would run regular expressions with no time limit, so they are applied afterwards.
+    matcher.add("pattern", [plain(steps, regexes=False)])
+    return matcher

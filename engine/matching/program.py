@@ -100,6 +100,3 @@ class Program:
     @property
     def aspects(self) -> tuple[str, ...]:
         return tuple(lineage[0] for lineage in self.lineages)
-
-    def steps(self) -> Iterator[Steps]:
-        return (inner.steps for rule in self.rules for p in rule.plans for inner in p.walk())

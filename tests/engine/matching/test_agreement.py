@@ -15,7 +15,7 @@ from aspectry.engine.corpora.tokens import Tokens
 from aspectry.engine.matching import index
 from aspectry.engine.matching.annotation import Annotator
 from aspectry.engine.matching.compiler import compile_rules, dependency_patterns
-from aspectry.engine.matching.matchers import SpacyPatterns
+from aspectry.engine.matching.matchers import DocMatcher
 from aspectry.engine.matching.patterns import OPERATORS
 
 VOCAB = spacy.blank("en").vocab
@@ -42,8 +42,7 @@ def test_both_matchers_do_what_the_language_says(seed, monkeypatch):
     program = compile_rules(book, "en")
     expected = [Reader(book, doc).read() for doc in docs]
     assert results(Tokens.from_docs(docs), program) == expected
-    patterns = SpacyPatterns(program.steps(), VOCAB)
-    assert [results(patterns(doc), program)[0] for doc in docs] == expected
+    assert [results(DocMatcher(doc), program)[0] for doc in docs] == expected
 
 
 @pytest.mark.parametrize("seed", range(10))

@@ -91,6 +91,7 @@ def test_the_spacy_component_agrees_with_extract(make_base):
     nlp.add_pipe("aspectry", config={"kb": str(base.folder)})
     doc = Doc(nlp.vocab).from_bytes(nlp(text).to_bytes())
     assert doc._.mentions == base.annotate(text).mentions and doc._.polarity == "positive"
+    assert [each._.mentions for each in nlp.pipe(["", text])] == [(), doc._.mentions]
     assert [span.label_ for span in doc.spans["aspectry"]] == ["Staff", "Price", "Price"]
 
 

@@ -1,0 +1,20 @@
+"""Registers the spaCy component: `nlp.add_pipe("aspectry", config={"kb": "clinic"})`."""
+
+from collections.abc import Callable
+
+from spacy.language import Language
+from spacy.tokens import Doc
+
+
+@Language.factory(
+    "aspectry",
+    default_config={"kb": "."},
+    requires=["token.dep", "token.lemma", "token.pos"],
+    assigns=["doc.spans", "doc._.mentions", "doc._.polarity"],
+)
+def make_component(nlp: Language, name: str, kb: str) -> Callable[[Doc], Doc]:
+    # spaCy imports this module whenever it makes any pipeline, so the rest waits until now.
+    from .api.workspace import Workspace, program_of
+    from .matching.component import Component
+
+    return Component(name, program_of(Workspace(kb).knowledge))
