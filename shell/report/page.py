@@ -48,8 +48,8 @@ def render_report(
         keep_trailing_newline=True,
     )
     templates.filters["number"] = say.number
-    moving = [each for each in trends if each.direction != "none"]
-    moving.sort(key=lambda t: (t.direction != "rising", -abs(t.end_share - t.start_share)))
+    moving = [each for each in findings.trends if each.aspect and each.direction != "none"]
+    moving.sort(key=lambda t: (charts.tone(t) != "negative", -abs(t.end_share - t.start_share)))
     return templates.get_template(
         "page.html"
     ).render(
@@ -59,6 +59,6 @@ def render_report(
         findings=findings,
         measure=measure,
         charts={name: Markup(svg) for name, svg in drawings.items()},  # matplotlib escapes text
-        trends=[Adviser(findings, say).trend(each) for each in (*overall, *moving[:3])],
+        trends=[Adviser(findings, say).trend(each) for each in (*overall, *moving[:4])],
         slices=[] if advice.where else [(s, base.changed_since(s)) for s in base.knowledge.slices],
     )
