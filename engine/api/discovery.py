@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import astuple
 from typing import TYPE_CHECKING, Literal, get_args
 
 from ...dsl.errors import AspectryError, did_you_mean
@@ -48,6 +49,19 @@ class Discovery(Workspace):
         knowledge = self.knowledge
         name = knowledge.rulebook.find(aspect, Aspect).name
         return suggestions(self._sample(knowledge), name, limit)
+
+    def learn_opinions(self) -> Table:
+        """Learns opinion words from the ratings, into rules/learned_opinions.rules."""
+        from ..analysis.tags import check_direction
+        from ..discovery.opinion_words import learned_words, with_edited_words, with_words
+        from ..discovery.wording import wording
+
+        knowledge = self.knowledge
+        check_direction(self.corpus(), self.annotation(knowledge).annotator.runner.index)
+        sample = self._sample(with_edited_words(knowledge, wording(knowledge)))
+        words = learned_words(sample)
+        self.store.update(lambda latest: with_words(latest, words, sample.wording))
+        return Table.of("word score negative positive", map(astuple, words), sample.notes)
 
     def check_tags(self, seed: int = 0) -> Table:
         """How well naive Bayes and an SVM predict the tags, under 10-fold cross-validation."""

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
+from threadpoolctl import threadpool_limits
 
 from ..corpora.tokens import Ints, Mask
 from ..matching.words import Floats
@@ -17,10 +18,12 @@ from .sample import Sample
 from .usage import concentration
 
 CANDIDATES = 600
-ROUNDS = 60
+ROUNDS = 100
 TERMS_PER_CLUSTER = 5
 AGREEMENT = 0.4  # the share of rounds in which a cluster's terms must be together
 LIKENESS = 0.2  # the mean similarity of a keyword to the others
+COHERENCE = -0.1  # the least mean NPMI of a keyword with the others
+FEWEST_KEYWORDS = 4
 KIND = 0.2  # the share of its uses over which a term names what is under review
 SUBJECT_MATTER = 0.2
 MOST_ASPECTS = 14
@@ -39,6 +42,7 @@ class _Cluster:
         return _Cluster(self.terms[kept], self.similarity[pairs], self.general[pairs])
 
 
+@threadpool_limits.wrap(1)  # sums split among threads would differ in their last bits
 def clustered_topics(sample: Sample, count: int | None, seed: int) -> list[Topic]:
     """Additions to the existing aspects, and the `count` weightiest new ones."""
     candidates = _candidates(sample)
@@ -63,11 +67,11 @@ def clustered_topics(sample: Sample, count: int | None, seed: int) -> list[Topic
 
 def _candidates(sample: Sample) -> Ints:
     """The commonest nouns, some verbs, and whatever the existing aspects cover."""
-    usage = sample.usage
-    covered = np.array([owner is not None for owner in sample.owners], bool)
+    usage, covered = sample.usage, sample.covered
     # "Care" and "quality" are opinion words, but they are also what opinions are about.
     neutral = (usage.opinion < 0.45) | (usage.judged > 0.12)
-    fit = (usage.noun + usage.verb > 0.6) & neutral & (usage.owned < 0.6) & (usage.fragment < 0.5)
+    whole = (usage.fragment < 0.5) | np.array(["-" in name for name in sample.terms.names], bool)
+    fit = (usage.noun + usage.verb > 0.6) & neutral & (usage.owned < 0.6) & whole
     weight = sample.terms.reviews * np.where(covered, 1, usage.noun + usage.verb / 5)
     order = np.argsort(-weight, kind="stable")
     return order[(fit | covered)[order]][:CANDIDATES]
@@ -90,25 +94,24 @@ def _agreement(meanings: Meanings, random: np.random.Generator) -> Vectors:
 
 
 def _parts(sample: Sample, cluster: _Cluster) -> list[_Cluster]:
-    """A cluster too large for one aspect is halved, if each half can stand alone."""
-    if (
-        len(cluster.terms) > 1.5 * MOST_KEYWORDS
-        and sample.terms.presence(cluster.terms).mean() > 0.1
-    ):
-        reviews = sample.terms.reviews[cluster.terms]
-        halves = fcluster(linkage(cluster.similarity, "ward"), 2, "maxclust") == 1
-        if 0.25 < reviews[halves].sum() / reviews.sum() < 0.75:
-            return [cluster.only(halves), cluster.only(~halves)]
-    return [cluster]
-
-
-def _covered(sample: Sample, cluster: _Cluster) -> Mask:
-    return np.array([sample.owners[term] is not None for term in cluster.terms], bool)
+    """Halves a big cluster along its main axis, if it is huge or the halves only keep company."""
+    terms = cluster.terms
+    if len(terms) <= MOST_KEYWORDS or sample.terms.presence(terms).mean() < 0.1:
+        return [cluster]
+    weights = np.sqrt(reviews := sample.terms.reviews[terms])
+    centring = np.eye(len(terms)) - weights / weights.sum()
+    centred = centring @ cluster.similarity @ centring.T
+    axis = np.linalg.eigh(centred * np.sqrt(np.outer(weights, weights)))[1][:, -1]
+    halves = np.array([axis * axis[0] > 0, axis * axis[0] <= 0])
+    (first, between), (_, second) = halves * weights @ cluster.general @ (halves * weights).T
+    apart = between < 0.16 * np.sqrt(first * second) or len(terms) > 2.5 * MOST_KEYWORDS
+    even = (halves @ reviews).min() > reviews.sum() / 5
+    return [cluster.only(half) for half in halves] if apart and even else [cluster]
 
 
 def _additions(sample: Sample, cluster: _Cluster) -> Iterator[Topic]:
     """Terms join an existing aspect only if both kinds of similarity tie them to a word of it."""
-    covered = _covered(sample, cluster)
+    covered = sample.covered[cluster.terms]
     ties = np.minimum(cluster.similarity - 0.1, cluster.general) * covered
     names = [sample.terms.names[term] for term in cluster.terms]
     ties *= [[name not in other for other in names] for name in names]  # "root" is no "root cause"
@@ -120,18 +123,30 @@ def _additions(sample: Sample, cluster: _Cluster) -> Iterator[Topic]:
 def _core(sample: Sample, cluster: _Cluster, taken: Collection[str]) -> _Cluster | None:
     """The terms that would make a new aspect, if the cluster is one."""
     terms, usage = cluster.terms, sample.usage
-    covered, reviews = _covered(sample, cluster), sample.terms.reviews[terms]
+    covered, reviews = sample.covered[cluster.terms], sample.terms.reviews[terms]
     names = [sample.terms.names[term] for term in terms]
     kept = ~covered & (usage.kind[terms] < KIND) & (_likeness(sample, cluster) > LIKENESS)
     kept &= [name not in taken for name in names]
     # A phrase that holds another keyword finds no more reviews, so a few are enough.
     echoes = kept & [" " in name and not set(name.split()).isdisjoint(names) for name in names]
     kept &= ~echoes | (np.cumsum(echoes) <= 3)
-    kept &= np.cumsum(kept) <= MOST_KEYWORDS
+    kept &= np.cumsum(kept) <= MOST_KEYWORDS + 4
     nouns, known = (reviews * usage.noun[terms])[kept].sum(), reviews[covered].sum()
     if kept.sum() < 2 or nouns < reviews.sum() / 8 or known > reviews.sum() / 4:
         return None
     return None if _subject_matter(sample, cluster) else cluster.only(kept)
+
+
+def _coherent(sample: Sample, terms: Ints) -> Mask:
+    """Drops the rarer terms that reviews seldom use with the rest, the worst first."""
+    npmi, kept = sample.terms.npmi(terms), np.ones(len(terms), bool)
+    rare = sample.terms.reviews[terms] < sample.terms.reviews[terms].max() / 2
+    while kept.sum() > FEWEST_KEYWORDS:
+        scores = np.where(kept & rare, npmi[:, kept].sum(axis=1) / (kept.sum() - 1), np.inf)
+        if scores.min() >= COHERENCE:
+            break
+        kept[scores.argmin()] = False
+    return kept & (np.cumsum(kept) <= MOST_KEYWORDS)
 
 
 def _likeness(sample: Sample, cluster: _Cluster) -> Floats:
@@ -156,14 +171,15 @@ def _weight(sample: Sample, core: _Cluster) -> float:
     present, complaints = sample.terms.presence(core.terms), sample.complaints
     coverage = sum(present[side].sum() / (side.sum() + 20) for side in (complaints, ~complaints))
     judged, noun = _mean(sample, core, sample.usage.judged), _mean(sample, core, sample.usage.noun)
-    fitness = np.sqrt((judged + 0.05) * noun * min(len(core.terms), 6))
+    fitness = np.sqrt((judged + 0.12) * noun * min(len(core.terms), 6))
     return float(coverage * fitness * _likeness(sample, core).mean())
 
 
 def _topic(sample: Sample, core: _Cluster) -> Topic:
     """Named for a term that is common, central and judged, and is no unit such as "hour"."""
+    core = core.only(_coherent(sample, core.terms))
     usage, names = sample.usage, [sample.terms.names[term] for term in core.terms]
-    fitness = (usage.noun + usage.verb / 3) * (1 - usage.counted) ** 3 * (usage.judged + 0.15)
+    fitness = (usage.noun + usage.verb / 6) * (1 - usage.counted) ** 3 * (usage.judged + 0.15)
     scores = np.sqrt(sample.terms.reviews * fitness)[core.terms] * _likeness(sample, core)
     title = names[best := np.argmax(scores)]
     if usage.noun[core.terms[best]] < 0.5:  # "waiting time" reads better than "wait"

@@ -64,17 +64,21 @@ def preprocessed(sample: Sample) -> list[list[str]]:
 
 
 def gibbs_lda(documents: Documents, count: int, seed: int) -> list[list[str]]:
-    """Each topic's top words, by collapsed Gibbs sampling with the priors of R's topicmodels."""
+    """Each topic's top words, by collapsed Gibbs sampling.
+
+    R's topicmodels has a total alpha of 50, which outweighs the few words of a review.
+    """
     import tomotopy
 
     if not documents:
         return []
-    model = tomotopy.LDAModel(k=count, alpha=50 / count, eta=0.1, seed=seed)
+    model = tomotopy.LDAModel(k=count, alpha=2 / count, eta=0.1, seed=seed)
     model.optim_interval = 0
     for document in documents:
         model.add_doc(document)
     model.train(SWEEPS, workers=1)  # more workers would not repeat a result
-    return [[word for word, _ in model.get_topic_words(k, TOP_WORDS)] for k in range(count)]
+    top = _top_words(len(model.used_vocabs), count)
+    return [[word for word, *_ in model.get_topic_words(k, top)] for k in range(count)]
 
 
 def gensim_lda(documents: Documents, count: int, seed: int, passes: int = 20) -> list[list[str]]:
@@ -87,7 +91,13 @@ def gensim_lda(documents: Documents, count: int, seed: int, passes: int = 20) ->
     words = Dictionary(documents)
     bags = [words.doc2bow(document) for document in documents]
     model = LdaModel(bags, count, words, passes=passes, eval_every=0, random_state=seed)
-    return [[word for word, _ in model.show_topic(k, TOP_WORDS)] for k in range(count)]
+    top = _top_words(len(words), count)
+    return [[word for word, _ in model.show_topic(k, top)] for k in range(count)]
+
+
+def _top_words(vocabulary: int, topics: int) -> int:
+    """With longer lists than this, the topics of a small vocabulary would share every word."""
+    return min(TOP_WORDS, max(vocabulary // topics, 1))
 
 
 def unshared(topics: Sequence[Sequence[str]]) -> list[list[str]]:

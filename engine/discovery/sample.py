@@ -108,6 +108,11 @@ class Sample:
             for name, place in zip(terms.names, commonest, strict=True)
         ]
 
+    @cached_property
+    def covered(self) -> Mask:
+        """The terms that an aspect has."""
+        return np.array([owner is not None for owner in self.owners], bool)
+
     def example(self, term: int) -> str:
         """The sentence of the most readable length that uses a term."""
         tokens = self.tokens

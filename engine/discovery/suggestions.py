@@ -37,7 +37,7 @@ def suggestions(sample: Sample, aspect: str, limit: int) -> Table:
     scores = {name: similarity_to(name) for name in {owners[term] for term in chosen} if name}
     similarity = scores[aspect]
     fit = (similarity >= LEAST_SIMILARITY) & (similarity >= np.max([*scores.values()], axis=0))
-    order = [row for row in np.argsort(-similarity) if fit[row] and not owners[chosen[row]]]
+    order = [row for row in np.argsort(-similarity) if fit[row] and not sample.covered[chosen[row]]]
     covered = terms.presence(own)
     rows = (
         (
@@ -56,7 +56,7 @@ def suggestions(sample: Sample, aspect: str, limit: int) -> Table:
 def uncovered_terms(sample: Sample) -> Source:
     """The nouns and noun phrases of no aspect, commonest first."""
     terms, mentions = sample.terms, sample.annotation.mentions
-    free = np.flatnonzero((sample.usage.noun >= 0.5) & [not owner for owner in sample.owners])
+    free = np.flatnonzero((sample.usage.noun >= 0.5) & ~sample.covered)
     free = free[np.argsort(-terms.reviews[free], kind="stable")]
     reviews = terms.reviews[free]
     extracted = np.bincount(terms.term, holder(mentions.start, mentions.end, terms.head) >= 0)

@@ -70,6 +70,14 @@ class Terms:
         wanted[terms] = 1
         return self.in_reviews @ wanted > 0
 
+    def npmi(self, terms: Ints) -> Floats:
+        """Normalised PMI of each pair over reviews: -1 if they never meet; 0 on the diagonal."""
+        table, reviews = self.in_reviews[:, terms], self.tokens.documents + 1
+        both = (table.T @ table).toarray().astype(float) / reviews
+        met = np.maximum(both, 1 / reviews)
+        scores = np.log(met / np.outer(both.diagonal(), both.diagonal())) / -np.log(met)
+        return np.where(both > 0, scores, -1) * (1 - np.eye(len(terms)))
+
     def share(self, marked: Mask) -> Floats:
         """For each term, the share of its uses that a marked token heads."""
         return np.bincount(self.term, marked[self.head], len(self)) / self.uses
@@ -136,6 +144,8 @@ def _phrase_starts(tokens: Tokens, plain: Mask) -> list[tuple[int, Ints]]:
     head, at = tokens.head, np.arange(max(len(tokens) - 2, 0))
     joined = tokens.sentence[at] == tokens.sentence[at + 2]
     before = modifier[at] & noun[at + 1] & (head[at] == at + 1)
+    inner = np.roll(having(tokens, "DEP", ["compound"]), 1)  # "side manner" in "bed side manner"
+    before &= ~inner[at]
     after = (noun[at] & modifier[at + 1] | plain[at] & particle[at + 1]) & (head[at + 1] == at)
     return [(2, at[before | after]), (3, at[noun[at] & of[at + 1] & noun[at + 2] & joined])]
 

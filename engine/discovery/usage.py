@@ -20,7 +20,7 @@ class Usage:
     owned: Floats  # "my knee": the reviewer's own circumstances
     kind: Floats  # "this blender", "she is a fine dentist": what is under review
     counted: Floats  # "two hours"
-    fragment: Floats  # "bed" in "bed side manner"
+    fragment: Floats  # "bed" in "bed side manner", "ray" in "x-ray"
     opinion: Floats  # the size of its score as an opinion word
 
 
@@ -42,7 +42,7 @@ def usage_of(terms: Terms, wording: Wording) -> Usage:
         terms.share(_heads(tokens, having(tokens, "LOWER", wording.owners))),
         terms.share(pointed | labelled("attr") | _heads(tokens, labelled("cop"))),
         terms.share(_heads(tokens, labelled("nummod"))),
-        terms.share(labelled("compound")),
+        terms.share(labelled("compound") | np.roll(having(tokens, "LOWER", ["-"]), 1)),
         np.array([abs(wording.opinions.get(name, 0)) for name in terms.names]),
     )
 

@@ -47,6 +47,16 @@ def suggest(base: KnowledgeBase, aspect: str, limit: int, format: str) -> None:
     show(base.suggest(aspect, limit), format)
 
 
+@cli.command()
+@format_option
+@click.pass_obj
+def opinions(base: KnowledgeBase, format: str) -> None:
+    """Learn the domain's opinion words from the ratings, as a lexicon that you can edit."""
+    show(found := base.learn_opinions(), format)
+    if found:
+        tell("They are in rules/learned_opinions.rules, and count from now on.")
+
+
 @cli.command("check-tags")
 @click.option("--seed", type=SEEDS, default=0, help="Seeds the folds.")
 @format_option

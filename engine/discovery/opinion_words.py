@@ -1,0 +1,143 @@
+"""Learns from ratings the opinion words that the lexicon lacks."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array, hstack
+from sklearn.linear_model import LogisticRegression
+
+from ...dsl.errors import AspectryError
+from ...dsl.model import Definition, Entry, Lexicon
+from ...dsl.rulebook import Rulebook
+from ...kb.edits import free_name, generated, without_generated
+from ...kb.knowledge import Knowledge
+from ..corpora.tokens import Mask
+from ..matching.spans import holder
+from .sample import Sample
+from .terms import having, incidence
+from .wording import SENTIMENT, Wording
+
+FILE = "rules/learned_opinions.rules"
+HEADER = """Opinion words that "aspectry opinions" learned from the ratings, and their rules.
+The next run replaces them, but a list that you edit stays."""
+LEAST_REVIEWS = 20  # of each polarity
+NEGATION_REACH = 3
+
+_RULES = """
+# A learned word has its score, and bears a little on its whole sentence.
+rule {name}_word {{
+  match {{ word[word in @{name}{unlisted}] }}
+  maybe {{
+    either {{ thing before word }} or {{ thing after word }}
+    thing[pos in (NOUN, PROPN)]
+  }}
+  opinion word from @{name} about thing weight 0.6
+}}
+
+# A negation turns it round.
+rule {name}_negation {{
+  match {{
+    _[lower in ({negations})] up to {reach} before word
+    word[word in @{name}{unlisted}]
+  }}
+  scale word by -1
+}}
+"""
+
+
+@dataclass(frozen=True)
+class OpinionWord:
+    word: str
+    score: float
+    negative: int  # reviews that use it without a negation
+    positive: int
+
+
+def learned_words(sample: Sample) -> list[OpinionWord]:
+    """Adjectives and verbs that predict the rating, alone and beside all that the rules know."""
+    terms, tags = sample.terms, sample.corpus.tags[sample.reviews]
+    negative, positive = tags == 1, tags == 3
+    if min(negative.sum(), positive.sum()) < LEAST_REVIEWS:
+        raise AspectryError(
+            f"Learning opinion words takes {LEAST_REVIEWS} negative and {LEAST_REVIEWS} positive"
+            f" ratings. There are {negative.sum():,} and {positive.sum():,}.\n"
+            'Add rated reviews with "aspectry add FILE --rating COLUMN".'
+        )
+    negated, shape = _negated(sample)[terms.head], (len(tags), len(terms))
+    plain, denied = (incidence(terms.review[m], terms.term[m], shape) for m in (~negated, negated))
+    known = csr_array(3 * sample.annotation.document_scores()[:, None])
+    features, polar = (
+        csr_array(hstack([plain - denied, known])),
+        np.flatnonzero(negative | positive),
+    )
+    model = LogisticRegression(C=0.3, class_weight="balanced", max_iter=500)
+    weights = model.fit(features[polar], positive[polar]).coef_[0, :-1]
+
+    against, behind = negative.astype(int) @ plain, positive.astype(int) @ plain
+    ratio = np.log((behind + 0.5) / positive.sum() / ((against + 0.5) / negative.sum()))
+    z = ratio / np.sqrt(1 / (against + 0.5) + 1 / (behind + 0.5))
+    # Nouns name topics, and many verbs only tell the story, so a verb needs more evidence.
+    said = having(sample.tokens, "POS", ["ADJ"]) | having(sample.tokens, "DEP", ["acomp", "amod"])
+    adjective = terms.share(said) + sample.usage.kind > 0.5
+    strength = np.minimum(ratio * np.sign(weights) / 2, abs(weights)) / np.where(adjective, 1, 1.6)
+    fit = (adjective | (sample.usage.verb > 0.7)) & (strength > 0.45) & (abs(z) > 3)
+    found = [
+        OpinionWord(terms.names[t], round(np.tanh(weights[t] / 2).item(), 1), *counts)
+        for t in np.flatnonzero(fit & ~_spoken_for(sample))
+        for counts in [(int(against[t]), int(behind[t]))]
+    ]
+    return sorted(found, key=lambda each: (each.score, each.word))
+
+
+def _negated(sample: Sample) -> Mask:
+    tokens = sample.tokens
+    negation, place = having(tokens, "LOWER", sample.wording.negations), np.arange(len(tokens))
+    last = np.maximum.accumulate(np.where(negation, place, -1))
+    return (
+        (last >= 0) & (place - last <= NEGATION_REACH) & (tokens.sentence[last] == tokens.sentence)
+    )
+
+
+def _spoken_for(sample: Sample) -> Mask:
+    """Terms that the rules mostly score already, or that belong to an aspect."""
+    opinions, terms = sample.annotation.opinions, sample.terms
+    firm = abs(opinions.score) > 0.1
+    scored = holder(opinions.start[firm], opinions.end[firm], np.arange(len(sample.tokens))) >= 0
+    lexicon = sample.knowledge.rulebook.lexicons.get(SENTIMENT, Lexicon(SENTIMENT))
+    listed = {entry.word.lower() for entry in lexicon.entries}
+    known = np.array([name in listed for name in terms.names], bool)
+    return (terms.share(scored) > 0.5) | known | sample.covered
+
+
+def with_words(knowledge: Knowledge, words: Sequence[OpinionWord], wording: Wording) -> Knowledge:
+    """Replaces the last run's unedited output. A list that a person edited keeps its rules."""
+    knowledge = with_edited_words(knowledge, wording)
+    if not words:
+        return knowledge
+    name = free_name("learned_opinions", knowledge.rulebook.lexicons)
+    lexicon = Lexicon(name, frozenset(Entry(each.word, each.score) for each in words))
+    return _written(knowledge, [lexicon, *_rules(knowledge, name, wording)])
+
+
+def with_edited_words(knowledge: Knowledge, wording: Wording) -> Knowledge:
+    """Of the last run's output, only what a person edited, and the rules that apply it."""
+    rest = without_generated(knowledge, "opinions")
+    origins = {name: rest.origin(each) for name, each in rest.rulebook.lexicons.items()}
+    edited = [name for name, origin in origins.items() if origin and origin.maker == "opinions"]
+    return _written(rest, [rule for name in edited for rule in _rules(rest, name, wording)])
+
+
+def _rules(knowledge: Knowledge, name: str, wording: Wording) -> list[Definition]:
+    book = knowledge.rulebook
+    text = _RULES.format(
+        name=name,
+        unlisted=f", word not in @{SENTIMENT}" * (SENTIMENT in book.lexicons),
+        negations=", ".join(f'"{word}"' for word in sorted(wording.negations)),
+        reach=NEGATION_REACH,
+    )
+    return [rule for rule in Rulebook.parse(text) if rule.key not in book.homes]
+
+
+def _written(knowledge: Knowledge, definitions: Sequence[Definition]) -> Knowledge:
+    return generated(knowledge, FILE, definitions, "opinions", "ratings", header=HEADER)
