@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from unicodedata import normalize
 
 from .texts import POLARITIES, Flaw, GoldSpan, GoldText, gold_text
 from .writing import written
@@ -58,7 +59,7 @@ def read_columns(lines: Sequence[str], language: str) -> Iterator[GoldText]:
 
 
 def _rows(lines: Sequence[str]) -> Iterator[_Row]:
-    """Tabs and spaces separate without quoting, so that a lone quotation mark is a word."""
+    """Between tabs or spaces, a lone quotation mark is a word."""
     sample = [line for line in lines[:500] if line.strip()]
     separator = next((s for s in "\t;," if 2 * sum(s in x for x in sample) > len(sample)), None)
     for number, line in enumerate(lines, 1):
@@ -68,12 +69,17 @@ def _rows(lines: Sequence[str]) -> Iterator[_Row]:
             except csv.Error as error:
                 raise Flaw(number, f"this row cannot be read: {error}", EXAMPLE) from None
         else:
-            cells = ['"' if cell == '""""' else cell for cell in line.split(separator)]
-        cells = [cell.strip() for cell in cells]
+            cells = [_unquoted(cell) for cell in line.split(separator)]
+        cells = [normalize("NFC", cell).strip() for cell in cells]
         while cells and not cells[-1]:
             cells.pop()
         comment = line.startswith("#") and not any(map(TAG.fullmatch, cells[-1:]))
         yield _Row(number, [] if comment or line.startswith("-DOCSTART-") else cells)
+
+
+def _unquoted(cell: str) -> str:
+    quoted = len(cell) > 1 and cell[0] == cell[-1] == '"'
+    return cell[1:-1].replace('""', '"') if quoted else cell
 
 
 def _tag_column(rows: Sequence[_Row]) -> int:

@@ -16,6 +16,8 @@ def read_json_lines(lines: Sequence[str]) -> Iterator[GoldText]:
     for number, line in enumerate(lines, 1):
         if not line.strip():
             continue
+        if line.lstrip().startswith("["):
+            raise Flaw(number, "this is a JSON array, not JSON Lines", EXAMPLE)
         try:
             record = json.loads(line)
         except json.JSONDecodeError as error:
@@ -44,7 +46,10 @@ def _span(item: Any, text: str, line: int) -> GoldSpan:
     if isinstance(item, list):
         item = dict(zip(("start", "end", "label"), item, strict=False))
     match item:
-        case {"start": int(start), "end": int(end)}:
+        case {"start": int(start) | float(start), "end": int(end) | float(end)} if (
+            start % 1 == end % 1 == 0
+        ):
+            start, end = int(start), int(end)  # pandas writes 5.0
             span = labelled(start, end, str(item.get("label") or ""))
         case _:
             raise Flaw(line, 'a span needs whole numbers as "start" and "end"', EXAMPLE)

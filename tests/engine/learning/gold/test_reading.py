@@ -80,6 +80,10 @@ def test_iob_words_become_running_text(read):
     assert terms(gold) == [["preço"], ["Fácil de usar", "leve"]]
 
 
+def test_decomposed_accents_in_columns_read_the_same(read):
+    assert read(normalize("NFD", IOB)) == read(IOB)
+
+
 def test_a_contraction_stays_open_where_a_span_starts_inside_it(read):
     assert terms(read("de O\no B\nprazo I\n")) == [["o prazo"]]
 
@@ -91,6 +95,7 @@ def test_a_contraction_stays_open_where_a_span_starts_inside_it(read):
         "-DOCSTART- X O\n\nGood JJ O\nwine NN I-ASP\nlist NN I-ASP\n\nBad JJ O\nsoup NN I-ASP\n",
         "# id = 1\n1\tGood\tO\n2\twine\tB-term\n3\tlist\tE-term\n\n1\tBad\tO\n2\tsoup\tS-term\n",
         "sentence_id,word,tag\n1,Good,O\n1,wine,B\n1,list,L\n2,Bad,O\n2,soup,U\n",
+        '"word"\t"tag"\n"Good"\t"O"\n"wine"\t"B"\n"list"\t"I"\n\n"Bad"\t"O"\n"soup"\t"B"\n',
         "My corpus\n\nTag;Word;;\nO;Good;;\nB;wine;;\nI;list;;\n;;;\nO;Bad;;\nB;soup;;\n",
     ],
 )
@@ -138,7 +143,7 @@ def test_json_lines_carry_every_mark(read):
 
 def test_spans_follow_their_text_as_it_is_tidied(read):
     text = normalize("NFD", " Café\u00a0\n purée ")
-    record = {"text": text, "spans": [[1, 6], [8, len(text)]]}
+    record = {"text": text, "spans": [[1.0, 6.0], [8, len(text)]]}
     assert terms(read(json.dumps(record))) == [["Café", "purée"]]
 
 
