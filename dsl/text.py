@@ -1,5 +1,7 @@
 """Bytes as people's editors and spreadsheets save them, to text."""
 
+import re
+import unicodedata
 from pathlib import Path
 
 from .errors import AspectryError
@@ -23,3 +25,8 @@ def encoding_of(data: bytes, name: str | Path) -> str:
 def decode(data: bytes, name: str | Path) -> str:
     """The text in `data`, without a byte-order mark."""
     return data.decode(encoding_of(data, name))
+
+
+def normalised(text: str) -> str:
+    """With Unix line ends and composed accents, as rule text is kept."""
+    return unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", text))

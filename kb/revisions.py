@@ -1,7 +1,6 @@
 """The edits that a person asks for at the prompt. Each leaves the text around it as it was."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import Literal
 
@@ -13,6 +12,7 @@ from ..dsl.parser import parse_file
 from ..dsl.printer import WIDTH, print_word
 from ..dsl.symbols import symbols
 from ..dsl.syntax import parse_tree, unquote
+from ..dsl.text import normalised
 from .edits import appended, with_sources
 from .knowledge import Knowledge
 
@@ -25,7 +25,7 @@ def defined(knowledge: Knowledge, text: str) -> Knowledge:
     """Adds the definitions in `text`. One that exists is replaced in place, under its comment."""
     known = {definition.key: definition for definition in knowledge.rulebook}
     sources, new = {}, []
-    for definition in parse_file(_as_stored(text), "input").definitions:
+    for definition in parse_file(normalised(text), "input").definitions:
         if (old := known.pop(definition.key, None)) is None:
             new.append(definition.preamble + definition.source)
         else:
@@ -44,7 +44,7 @@ def rewritten(knowledge: Knowledge, definition: Definition, text: str) -> Knowle
         raise AspectryError(
             f'The text defines nothing. To remove it, use "drop {definition.name}".'
         )
-    return with_sources(knowledge, {definition.key: _as_stored(text).strip("\n")})
+    return with_sources(knowledge, {definition.key: normalised(text).strip("\n")})
 
 
 def dropped(knowledge: Knowledge, definition: Definition) -> Knowledge:
@@ -127,10 +127,6 @@ def _owner(knowledge: Knowledge, word: str) -> Aspect:
     if word.lower() not in book.owners:
         raise AspectryError(f'"{word}" is no keyword or clue. {did_you_mean(word, book.owners)}')
     return book.aspects[book.owners[word.lower()]]
-
-
-def _as_stored(text: str) -> str:
-    return unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", text))
 
 
 def _mined(knowledge: Knowledge, definition: Definition) -> bool:

@@ -5,8 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
-from itertools import product
+from itertools import compress, product
 from typing import Any, Literal
 
 from ..dsl.errors import did_you_mean
@@ -72,7 +71,8 @@ def select(query: Query, source: Source) -> Table:
     asked = {_column(key.field, query, source).name for key in query.order}
     columns = [column for column in source.columns if column.shown or column.name in asked]
     names = tuple(column.name for column in columns)
-    cells = zip(*(column.take(rows) for column in columns), strict=True)
+    taken = (map(list, c.take(rows)) if c.kind == "list" else c.take(rows) for c in columns)
+    cells = zip(*taken, strict=True)
     brief = tuple(name for name in names if name in asked or name in (source.brief or names))
     return Table(names, tuple(dict(zip(names, r, strict=True)) for r in cells), source.notes, brief)
 
@@ -102,10 +102,17 @@ def _matching(term: Filter, rows: Sequence[int], query: Query, source: Source) -
         case Comparison():
             column = _column(term.field, query, source)
             holds = _test(term.operator, _operand(term, column, query), column.kind)
-            values = zip(rows, column.take(rows), strict=True)
+            values = _values(column, rows)
+            # Values repeat, so each is tested once.
             if column.kind == "list":
-                return [row for row, items in values if any(map(holds, items or ()))]
-            return [row for row, value in values if value is not None and holds(value)]
+                passing = {items for items in set(values) if any(map(holds, items))}
+            else:
+                passing = {value for value in set(values) if value is not None and holds(value)}
+            return list(compress(rows, map(passing.__contains__, values)))
+
+
+def _values(column: Column, rows: Sequence[int]) -> Sequence[Any]:
+    return list(map(tuple, column.take(rows))) if column.kind == "list" else column.take(rows)
 
 
 def _test(sign: str, wanted: Any, kind: Kind) -> Callable[[Any], bool]:
@@ -118,9 +125,9 @@ def _test(sign: str, wanted: Any, kind: Kind) -> Callable[[Any], bool]:
             own = _number(value)
             return compare(value.casefold(), wanted) if own is None else compare(own, number)
 
-        return cache(lambda value: bool(value) and holds(value))
+        return lambda value: bool(value) and holds(value)
     if isinstance(wanted, str):
-        return cache(lambda value: compare(str(value).casefold(), wanted))
+        return lambda value: compare(str(value).casefold(), wanted)
     return lambda value: compare(value, wanted)
 
 
@@ -151,11 +158,10 @@ def _operand(term: Comparison, column: Column, query: Query) -> Any:
 def _grouped(rows: Sequence[int], query: Query, source: Source) -> Source:
     """A row for each combination of values, commonest first. A list counts under each item."""
     columns = [_column(word, query, source) for word in query.group]
-    items = [
-        [(value or [None]) if column.kind == "list" else [value] for value in column.take(rows)]
-        for column in columns
-    ]
-    counts = Counter(key for row in zip(*items, strict=True) for key in product(*row))
+    counts: Counter[tuple[Any, ...]] = Counter()
+    for row, size in Counter(zip(*(_values(each, rows) for each in columns), strict=True)).items():
+        items = ((value or [None]) if isinstance(value, tuple) else [value] for value in row)
+        counts.update(dict.fromkeys(product(*items), size))
     keys = sorted(counts, key=lambda key: (-counts[key], str(key)))
     grouped = [
         Column.of(column.name.removesuffix("s"), "text", [key[index] for key in keys])

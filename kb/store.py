@@ -2,7 +2,6 @@
 
 import logging
 import re
-import unicodedata
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -13,7 +12,7 @@ from ..dsl.check import Labels, check, refuse
 from ..dsl.errors import AspectryError, Diagnostic, LocatedError
 from ..dsl.model import RuleFile
 from ..dsl.parser import MAX_FILE_CHARACTERS, read_file
-from ..dsl.text import decode
+from ..dsl.text import decode, normalised
 from .edits import tidy
 from .journal import PRIVATE, Journal, Outdated
 from .knowledge import Knowledge
@@ -182,7 +181,7 @@ def folder_of(path: Path) -> Path | None:
 
 
 def _text(content: bytes, name: str) -> str:
-    return unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", decode(content, name)))
+    return normalised(decode(content, name))
 
 
 def _same(files: tuple[RuleFile, ...], others: tuple[RuleFile, ...]) -> bool:

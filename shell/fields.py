@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from ..dsl.completion import Fields
+from ..engine.analysis.listing import FINDING_SOURCES
 from ..engine.api.knowledge_base import KnowledgeBase
 from ..kb.knowledge import Knowledge
 from ..kb.queries import SOURCES, Staleness
@@ -14,8 +15,8 @@ def source_fields(base: KnowledgeBase, knowledge: Knowledge) -> dict[str, Callab
     """A source whose fields cannot be had so cheaply has none here."""
 
     def fields(name: str) -> Fields:
-        if name in SOURCES:
-            return _fields(SOURCES[name](knowledge, Staleness()))
+        if source := (SOURCES | FINDING_SOURCES).get(name):
+            return _fields(source(knowledge, Staleness()))
         return _fields(_blank(name, base, knowledge)) if name in ("reviews", "mentions") else {}
 
     return {name: partial(fields, name) for name in base.sources()}

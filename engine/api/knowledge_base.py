@@ -12,16 +12,13 @@ from .advice import Advice
 from .analysis import Analyses
 from .discovery import Discovery
 from .exchange import Exchange
-from .learning import Learning
 from .lexicons import Lexicons
 from .reviews import Reviews
 from .rules import Rules, model_name
 from .workbench import Workbench
 
 
-class KnowledgeBase(
-    Rules, Lexicons, Reviews, Analyses, Learning, Discovery, Advice, Workbench, Exchange
-):
+class KnowledgeBase(Rules, Lexicons, Reviews, Analyses, Discovery, Advice, Workbench, Exchange):
     """A folder of rules, reviews and findings. Every method first takes in edited rule files."""
 
     @classmethod

@@ -1,5 +1,6 @@
 """Asking the knowledge base and the stored reviews."""
 
+from dataclasses import replace
 from functools import partial
 
 from ...dsl.errors import did_you_mean
@@ -36,6 +37,11 @@ class Queries(Workspace):
         from ..matching.listing import review_source
 
         corpus, annotation = self.corpus(), self.annotation()
+        if not (corpus.tags.any() or annotation.program.has_opinions):
+            source = review_source(corpus, annotation, lambda: corpus.tags)
+            return replace(
+                source, notes=("With no ratings or opinion rules, there is no polarity.",)
+            )
         return review_source(corpus, annotation, lambda: review_tags(corpus, annotation))
 
     def _mentions(self) -> Source:

@@ -14,10 +14,10 @@ from ...kb import revisions
 from ...kb.history import Edit, History
 from ...kb.knowledge import Knowledge
 from ...kb.renaming import renamed
-from .workspace import Workspace, labels_of, program_of
+from .learning import Learning
+from .workspace import labels_of, program_of
 
 if TYPE_CHECKING:
-    from ..learning.parsed import ParsedGold
     from ..workbench.concordance import Concordance
     from ..workbench.drafts import Draft
     from ..workbench.effects import Effect
@@ -26,11 +26,7 @@ if TYPE_CHECKING:
     from ..workbench.verdicts import Verdict
 
 
-class Workbench(Workspace):
-    if TYPE_CHECKING:  # the area of learning supplies it
-
-        def gold(self) -> ParsedGold | None: ...
-
+class Workbench(Learning):
     def show(self, name: str) -> Profile:
         """A definition's text, home, provenance, measurements and compiled patterns."""
         from ..workbench.profiles import profile

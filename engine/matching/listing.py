@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache
-from itertools import pairwise
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
 from ...kb.selection import Column, Kind, Source
+from ..analysis.matrix import distinct_rows
 from ..corpora.store.corpus import Corpus
 from ..corpora.tokens import Ints
 from .annotation import Annotation
@@ -25,7 +26,7 @@ def _column(
 
 
 def _array(rows: Sequence[int]) -> Ints:
-    return np.fromiter(rows, np.intp, len(rows))
+    return np.arange(len(rows)) if isinstance(rows, range) else np.array(rows, np.intp)
 
 
 def _cells(corpus: Corpus, taken: set[str], reviews: Callable[[], Ints | slice]) -> list[Column]:
@@ -43,22 +44,19 @@ def _cells(corpus: Corpus, taken: set[str], reviews: Callable[[], Ints | slice])
 
 
 def review_source(corpus: Corpus, annotation: Annotation, tags: Callable[[], Ints]) -> Source:
-    aspects = np.array(annotation.program.aspects, object)
-    present = cache(annotation.presence)
 
-    def mentioned(rows: Sequence[int]) -> list[list[str]]:
-        review, aspect = np.nonzero(present()[_array(rows)])
-        names, ends = (
-            aspects[aspect].tolist(),
-            np.searchsorted(review, np.arange(len(rows) + 1)).tolist(),
-        )
-        return [names[low:high] for low, high in pairwise(ends)]
+    def mentioned() -> Any:
+        """A tuple of aspects for each review. Reviews that mention the same share one."""
+        present, names = annotation.presence(), annotation.program.aspects
+        alike = distinct_rows(present, np.zeros(len(present), int))
+        kinds = (tuple(compress(names, row)) for row in present[alike.examples].tolist())
+        return np.fromiter(kinds, object).take(alike.row)
 
     columns = [
         _column("id", "cell", lambda: np.array(corpus.ids, object)),
         _column("polarity", "text", lambda: _TAGS[tags()], POLARITIES),
         _column("rating", "number", lambda: np.ma.masked_invalid(corpus.ratings)),
-        Column("aspects", "list", mentioned, annotation.program.aspects),
+        _column("aspects", "list", mentioned, annotation.program.aspects),
         Column("text", "text", corpus.texts),
         _column("score", "number", lambda: annotation.document_scores().round(4), shown=False),
     ]
@@ -77,21 +75,15 @@ def mention_source(corpus: Corpus, annotation: Annotation) -> Source:
         spans = zip(documents, starts.tolist(), ends.tolist(), strict=True)
         return [excerpt(texts[d], a, b, margin) if margin else texts[d][a:b] for d, a, b in spans]
 
-    def lineages(rows: Sequence[int]) -> list[Sequence[str]]:
-        return [
-            (*program.lineages, ())[aspect] for aspect in mentions.aspect[_array(rows)].tolist()
-        ]
-
+    lineages = np.fromiter((*program.lineages, ()), object)  # NO_ASPECT is the last
     names = [rule.name for rule in program.rules]
     columns = [
         _column("review", "cell", lambda: np.array(corpus.ids, object)[annotation.documents]),
         Column("text", "text", lambda rows: [text.lower() for text in quoted(rows, 0)]),
-        Column("aspects", "list", lambda rows: list(map(list, lineages(rows))), program.aspects),
+        _column("aspects", "list", lambda: lineages[mentions.aspect], program.aspects),
         _column("implicit", "flag", lambda: mentions.implicit),
         _column("polarity", "text", lambda: _TAGS[tags_of(annotation.mention_scores)], POLARITIES),
-        Column(
-            "rules", "list", lambda rows: list(map(list, annotation.rules_of(_array(rows)))), names
-        ),
+        Column("rules", "list", lambda rows: annotation.rules_of(_array(rows)), names),
         Column("context", "text", lambda rows: quoted(rows, 50)),
     ]
     columns += _cells(corpus, {column.name for column in columns}, lambda: annotation.documents)

@@ -100,3 +100,7 @@ class Program:
     @property
     def aspects(self) -> tuple[str, ...]:
         return tuple(lineage[0] for lineage in self.lineages)
+
+    @property
+    def has_opinions(self) -> bool:
+        return any(isinstance(effect, Scoring) for rule in self.rules for effect in rule.effects)
