@@ -19,9 +19,7 @@ MAX_WILDCARDS = 3
 def check_logic(rule: Rule, book: Rulebook) -> Iterator[Problem]:
     try:
         ways = alternatives(inline(rule.body, book.patterns))
-        sizes = count(1)
-        for way in ways:
-            yield from _scope(rule, way, Block(), sizes)
+        yield from _scopes(rule, ways, Block(), count(1))
     except TooLarge as error:
         yield Problem(rule, f"this rule would explode: {error}", "Split it, or simplify it.")
         return
@@ -59,6 +57,17 @@ def _bound(block: Block) -> set[str]:
     return {node.name for node in block.nodes}.union(*map(_bound, optional))
 
 
+def _scopes(rule: Rule, ways: list[Block], outer: Block, sizes: Iterator[int]) -> Iterator[Problem]:
+    """Branches and patterns may cross in ways that never match. That is a fault only if all do."""
+    found = [list(_scope(rule, way, outer, sizes)) for way in ways]
+    hopeless = all(any(map(_contradicts, problems)) for problems in found)
+    return (each for problems in found for each in problems if hopeless or not _contradicts(each))
+
+
+def _contradicts(problem: Problem) -> bool:
+    return problem.message.startswith("contradiction")
+
+
 def _scope(rule: Rule, block: Block, outer: Block, sizes: Iterator[int]) -> Iterator[Problem]:
     """Checks a block without alternatives, inside the `outer` one that is already matched."""
     limit(next(sizes) // 4)
@@ -90,8 +99,7 @@ def _scope(rule: Rule, block: Block, outer: Block, sizes: Iterator[int]) -> Iter
             message = "contradiction: unless forbids what match requires"
             yield Problem(rule, message, "Change one of them.", warning=True)
     for part in block.unless + block.maybe:
-        for way in alternatives(part):
-            yield from _scope(rule, way, whole, sizes)
+        yield from _scopes(rule, alternatives(part), whole, sizes)
 
 
 def _names(block: Block) -> set[str]:

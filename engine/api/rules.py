@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any
 from ...dsl.errors import AspectryError, Diagnostic
 from ...dsl.layout import format_text
 from ...kb.edits import with_texts
+from ...kb.journal import write_whole
 from ...kb.knowledge import Knowledge
-from ...kb.packs import with_packs
+from ...kb.packs import pack_texts, with_packs
 from ..corpora import models
 from .workspace import Workspace, program_of
 
@@ -58,7 +59,15 @@ class Rules(Workspace):
 
     def add_packs(self, packs: Iterable[str]) -> None:
         """Copies shipped rule packs into the rules folder."""
-        packs = list(packs)
+        packs, stored = list(packs), self.store.stored()
+        # Other rules may need a file that was just deleted, and nothing loads until it is back.
+        for stem, text in (
+            each for pack in packs for each in pack_texts(pack, stored.language).items()
+        ):
+            path = self.folder / "rules" / f"{stem}.rules"
+            known = any(file.name == f"rules/{path.name}" for file in stored.files)
+            if known and path.parent.exists() and not path.exists():
+                write_whole(path, text.encode())
         self.store.update(lambda knowledge: with_packs(knowledge, packs))
 
     def model_path(self) -> Path:

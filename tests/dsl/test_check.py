@@ -68,3 +68,8 @@ def test_a_silent_failure_is_reported_at_its_word(text, word, words):
 def test_a_definition_that_did_not_parse_is_not_also_unknown():
     book = Rulebook.parse(rule("match { a[lemma in @broken] } extract a"))
     assert check(book, LABELS, unread={"broken"}) == []
+
+
+def test_a_part_that_only_some_branches_can_meet_is_no_contradiction():
+    text = rule("either { a[pos=NOUN] } or { a[pos=VERB] } unless { a[pos=NOUN] -> _ } extract a")
+    assert check(Rulebook.parse(text), LABELS) == []

@@ -162,3 +162,10 @@ def test_the_shell_completes_commands():
     }
     done = subprocess.run([sys.executable, "-m", "aspectry"], env=environment, capture_output=True)
     assert done.stdout.split() == [b"plain,analyze"]
+
+
+def test_pack_puts_back_a_deleted_file_that_others_need(make_base, run):
+    base = make_base(packs=["opinion"])
+    (base.folder / "rules" / "sentiment.rules").unlink()
+    assert "unknown lexicon" in run("query", "rules", base=base).stderr
+    assert run("pack", "opinion", base=base).exit_code == run("check", base=base).exit_code == 0
