@@ -109,7 +109,7 @@ def _definitions(text: str, earlier: Mapping[str, Definition]) -> Iterator[tuple
         start = max(done, _above_comments(text, tree.meta.start_pos))
         rest = _LINE_END.match(text, tree.meta.end_pos)
         done = rest.end() if rest else tree.meta.end_pos
-        lines = re.findall(r"# ?(.*)", text[start : tree.meta.start_pos])
+        lines = map(str.strip, re.findall(r"#(.*)", text[start : tree.meta.start_pos]))
         yield start, replace(definition, source=text[start:done], comment="\n".join(lines))
 
 

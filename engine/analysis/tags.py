@@ -12,7 +12,6 @@ from ..matching.annotation import Annotation
 from ..matching.index import Index, joined
 from ..matching.opinions import tags_of
 from ..matching.patterns import Filter
-from ..matching.program import Scoring
 from .matrix import AspectMatrix
 
 # Model-written. They only have to show which end of a scale is the good one, whatever the rules.
@@ -31,16 +30,12 @@ class Tagged:
     notes: tuple[str, ...]
 
 
-def has_opinions(annotation: Annotation) -> bool:
-    return any(isinstance(e, Scoring) for rule in annotation.program.rules for e in rule.effects)
-
-
 def review_tags(corpus: Corpus, annotation: Annotation) -> Ints:
     """1 negative, 2 objective, 3 positive; 0 for a review that findings leave out."""
     if corpus.tags.any():
         check_direction(corpus, annotation.annotator.runner.index)
         return np.where(corpus.usable, corpus.tags, 0)
-    if not has_opinions(annotation):
+    if not annotation.program.has_opinions:
         raise AspectryError(
             "The reviews have no ratings, and there are no opinion rules to judge them by.\n"
             'Add them again with --rating COLUMN, or run "aspectry pack opinion".'
@@ -58,7 +53,7 @@ def tagged(
         )
     tags = review_tags(corpus, annotation)
     parents = {name: aspect.parent for name, aspect in book.aspects.items() if aspect.parent}
-    opinions = tags_of(annotation.mention_scores) if has_opinions(annotation) else None
+    opinions = tags_of(annotation.mention_scores) if annotation.program.has_opinions else None
     matrix = AspectMatrix(
         annotation.program.aspects,
         annotation.presence(),

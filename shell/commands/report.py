@@ -32,7 +32,9 @@ def recommend(
 
 
 @cli.command()
-@click.option("-o", "--output", type=FILE, default="report.html", show_default=True)
+@click.option(
+    "-o", "--output", type=FILE, default="report.html", show_default=True, help="The file."
+)
 @click.option("--quotes/--no-quotes", default=True, help="Quote reviews. This is the default.")
 @where_option
 @click.option("--title", help="The page's heading.")
