@@ -26,4 +26,5 @@ lint: install
 
 bench: install
 	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --editable '.[bench]'
-	$(BIN)/python -m benchmarks $(STEPS)
+	test -d .venv/r || micromamba create --quiet --yes --prefix .venv/r --channel conda-forge r-bnlearn
+	PATH="$$PATH:$(CURDIR)/.venv/r/bin" $(BIN)/python -m benchmarks $(STEPS)

@@ -126,7 +126,8 @@ def _rules(knowledge: Knowledge, stale: Staleness) -> Source:
     ]
     notes = stale_notes(stale.analysis if any(measures) else "", "aspectry analyze")
     notes += stale_notes(stale.evaluation if any(scores) else "", "aspectry evaluate")
-    brief = "name kind aspects connection polarity share reviews lift precision support off stale"
+    brief = "name kind aspects connection identified polarity share reviews lift precision support"
+    brief += " off stale"
     return Source(len(rules), columns, notes, tuple(brief.split()))
 
 

@@ -1,0 +1,114 @@
+"""python -m benchmarks [STEP]...: runs some steps, or all, and prints Markdown tables."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
+from importlib import import_module
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import click
+
+from aspectry import KnowledgeBase
+
+from .peers import Timing
+from .processes import ASPECTRY, CORPORA, process_seconds
+
+
+class Bench:
+    """The real corpora, and knowledge bases made from them when a step first needs one."""
+
+    def __init__(self, data: Path, scratch: Path) -> None:
+        self.data, self.scratch = data, scratch
+        self.add_seconds: dict[str, float] = {}
+
+    def base(self, corpus: str) -> KnowledgeBase:
+        folder, (file, language, options) = self.scratch / corpus, CORPORA[corpus]
+        if corpus not in self.add_seconds:
+            KnowledgeBase.create(folder, language, ["doctors"] if corpus == "doctors" else [])
+            flags = [word for name, value in options.items() for word in (f"--{name}", value)]
+            command = *ASPECTRY, "--kb", folder, "add", self.data / file, *flags
+            self.add_seconds[corpus] = process_seconds(*command)
+        return KnowledgeBase(folder)
+
+    @cached_property
+    def doctors(self) -> KnowledgeBase:
+        base = self.base("doctors")
+        base.analyze()
+        return base
+
+
+def _module(name: str) -> Any:
+    """On use, so that one step's peer need not be installed for another."""
+    return import_module(f"{__package__}.{name}")
+
+
+def _matching(bench: Bench) -> Iterator[Timing]:
+    timings, doctors = _module("matching").matching_timings, bench.doctors.corpus().tokens
+    for size in (10_000, 100_000):
+        yield from timings(doctors, "en", size, [100])
+    yield from timings(doctors, "en", 1_000_000, [10, 100, 1_000, 5_000])
+    for corpus in ("NHS", "products"):
+        tokens = bench.base(corpus).corpus().tokens
+        yield from timings(tokens, CORPORA[corpus][1], len(tokens), [100])
+    yield from _module("parsing").loading_timings(bench.base("NHS"))
+
+
+def _editing(bench: Bench) -> Iterator[Timing]:
+    bench.doctors.add_words("Staff", ["clerk"])
+    ours = process_seconds(*ASPECTRY, "--kb", bench.doctors.folder, "analyze")
+    bench.doctors.undo()
+    yield "`analyze` after a keyword edit", "doctors", ours, "`add`", bench.add_seconds["doctors"]
+    yield from _module("storage").query_timings(bench.doctors)
+    yield from _module("workbench").workbench_timings(bench.doctors.folder)
+
+
+# A step gives timings against a peer, or prints a table of its own.
+STEPS: dict[str, Callable[[Bench], Iterable[Timing] | None]] = {
+    "parsing": lambda bench: _module("parsing").parsing_timings(bench.data),
+    "matching": _matching,
+    "editing": _editing,
+    "storage": lambda _: _module("storage").storage_timings(),
+    "network": lambda _: _module("statistics_peers").network_timings(),
+    "logit": lambda _: _module("statistics_peers").logit_timings(),
+    "candidates": lambda bench: _module("paper_tables").timings(bench.data),
+    "learner": lambda bench: _module("learning").timings(bench.data),
+    "topics": lambda bench: _module("discovery").discovery_timings(bench.data),
+    "interfaces": lambda bench: _module("interfaces").main(bench.data),
+    "scale": lambda bench: _module("scale").main(bench.data),
+    "polarity": lambda bench: _module("polarity").main(bench.data),
+    "paper": lambda bench: _module("paper_tables").main(bench.data),
+    "learning": lambda bench: _module("learning").main(bench.data),
+    "discovery": lambda bench: _module("discovery").main(bench.data),
+}
+
+
+@click.command()
+@click.argument("steps", type=click.Choice(list(STEPS)), nargs=-1)
+@click.option(
+    "--data",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    default=os.environ.get("ASPECTRY_DATA", "../shared/data"),
+    help="The folder of real corpora.",
+)
+def main(steps: tuple[str, ...], data: Path) -> None:
+    with TemporaryDirectory() as scratch:
+        bench = Bench(data, Path(scratch))
+        for name in steps or STEPS:
+            print(f"\n## {name}\n", flush=True)
+            if timings := STEPS[name](bench):
+                print("| Step | Case | Ours, s | Peer | Its s | Ratio |\n|---|---|--:|---|--:|--:|")
+                for step, case, ours, peer, theirs in timings:
+                    cells = (
+                        step,
+                        case,
+                        f"{ours:.3f}",
+                        peer,
+                        f"{theirs:.3f}",
+                        f"{theirs / ours:,.1f}x",
+                    )
+                    print(f"| {' | '.join(cells)} |", flush=True)
+
+
+main()

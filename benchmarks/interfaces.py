@@ -1,0 +1,90 @@
+"""Each feature through the command line, the REPL and the Python API, at three sizes.
+
+The command line is a whole process. The other two are warm: the second of two runs.
+"""
+
+import csv
+import io
+import shlex
+from collections.abc import Callable, Iterator
+from contextlib import redirect_stderr, redirect_stdout
+from itertools import count, islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from aspectry import KnowledgeBase, render_report
+from aspectry.shell.cli import cli  # noqa: F401  (registers the commands)
+from aspectry.shell.session import Session
+
+from .matching import random_rules
+from .processes import ASPECTRY, CORPORA, process_seconds, seconds
+
+SENTENCE = "The front desk was not very kind."
+PATTERN = "{ thing[pos=NOUN] -amod-> quality }"
+
+# A command's words, which the REPL takes too, and the same through the API. {0} is an aspect.
+FEATURES: dict[str, Callable[[KnowledgeBase, str], object]] = {
+    "analyze": lambda base, _: base.analyze(),
+    "query rules where aspect={0}": lambda base, name: base.query(f"rules where aspect={name}"),
+    "query reviews where aspect={0} limit 3": lambda base, name: base.query(
+        f"reviews where aspect={name} limit 3"
+    ),
+    "query find {{ thing[pos=NOUN] -amod-> quality }}": lambda base, _: base.find(PATTERN).lines(
+        20
+    ),
+    f"query try '\"{SENTENCE}\"'": lambda base, _: base.try_text(SENTENCE),
+    "suggest {0}": lambda base, name: base.suggest(name),
+    "recommend": lambda base, _: base.recommend(),
+    "report -o {1}/report.html": lambda base, _: render_report(base),
+    "export -o {1}/out.jsonld": lambda base, _: base.export("jsonld"),
+    "check": lambda base, _: base.check(),
+    "compile": lambda base, _: base.compile(),
+}
+
+
+def main(data: Path) -> None:
+    print(
+        "| Reviews and rules | Feature | Command line, s | REPL, s | API, s |\n|---|---|--:|--:|--:|"
+    )
+    with TemporaryDirectory() as temporary:
+        for case, base in _cases(data, Path(temporary)):
+            aspect = next(iter(base.knowledge.rulebook.aspects))
+            for line, call in FEATURES.items():
+                times = _three_ways(
+                    base, line.format(aspect, temporary), lambda: call(base, aspect)
+                )  # noqa: B023
+                name = line.removeprefix("query ").split()[0]
+                print(f"| {case} | {name} | {' | '.join(f'{t:.3f}' for t in times)} |", flush=True)
+
+
+def _three_ways(base: KnowledgeBase, line: str, call: Callable[[], object]) -> list[float]:
+    words = shlex.split(line)
+    statement = " ".join(words[1:]) if words[0] == "query" else f"aspectry {line}"
+    with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+        return [
+            process_seconds(*ASPECTRY, "--kb", base.folder, *words),
+            seconds(lambda: Session(base).run(statement), 2),
+            seconds(call, 2),
+        ]
+
+
+def _cases(data: Path, folder: Path) -> Iterator[tuple[str, KnowledgeBase]]:
+    base = KnowledgeBase.create(folder / "doctors", packs=["doctors"])
+    file, _, options = CORPORA["doctors"]
+    for size in (485, 4_850, 48_545):
+        with (data / file).open(encoding="utf-8") as rows:
+            base.add(list(islice(csv.DictReader(rows), size)), name="doctors", **options)
+        yield f"{size:,} doctors", base
+    for name in ("NHS", "products"):
+        file, language, options = CORPORA[name]
+        base = KnowledgeBase.create(folder / name, language)
+        base.add(data / file, **options)
+        base.discover()
+        yield f"{name}, discovered", base
+    base = KnowledgeBase.create(folder / "large", packs=())
+    base.add(data / CORPORA["NHS"][0], **CORPORA["NHS"][2])
+    terms = (row["lemma"] for row in base.find("{ word[pos=NOUN] }").counts("word")[:50])
+    aspects = [f'aspect A{n} {{ keywords "{term}" }}' for n, term in zip(count(), terms)]
+    rules = random_rules(base.corpus().tokens, 5_000, "lemma").files[0].text
+    (base.folder / "rules" / "large.rules").write_text("\n".join([*aspects, rules]), "utf-8")
+    yield "NHS, 50 aspects, 5,000 rules", base
