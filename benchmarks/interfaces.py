@@ -8,6 +8,7 @@ import io
 import shlex
 from collections.abc import Callable, Iterator
 from contextlib import redirect_stderr, redirect_stdout
+from functools import partial
 from itertools import count, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -43,16 +44,14 @@ FEATURES: dict[str, Callable[[KnowledgeBase, str], object]] = {
 
 
 def main(data: Path) -> None:
-    print(
-        "| Reviews and rules | Feature | Command line, s | REPL, s | API, s |\n|---|---|--:|--:|--:|"
-    )
+    print("| Case | Feature | Command line, s | REPL, s | API, s |\n|---|---|--:|--:|--:|")
     with TemporaryDirectory() as temporary:
         for case, base in _cases(data, Path(temporary)):
             aspect = next(iter(base.knowledge.rulebook.aspects))
             for line, call in FEATURES.items():
                 times = _three_ways(
-                    base, line.format(aspect, temporary), lambda: call(base, aspect)
-                )  # noqa: B023
+                    base, line.format(aspect, temporary), partial(call, base, aspect)
+                )
                 name = line.removeprefix("query ").split()[0]
                 print(f"| {case} | {name} | {' | '.join(f'{t:.3f}' for t in times)} |", flush=True)
 

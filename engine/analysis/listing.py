@@ -94,7 +94,7 @@ def _periods(findings: Findings, known: set[str]) -> Source:
 def _triples(findings: Findings, known: set[str]) -> Source:
     triples = findings.triples
     aspects = Column.of("aspects", "list", [[t.first, t.middle, t.last] for t in triples], known)
-    brief = "aspects connection reviews polarity share negative_share positive_links"
+    brief = "aspects connection identified reviews polarity share negative_share positive_links"
     columns = [aspects, *columns_of(TripleMeasure, triples)[3:]]
     return Source(len(triples), columns, brief=tuple(brief.split()))
 

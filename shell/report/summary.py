@@ -51,8 +51,8 @@ def show_findings(base: KnowledgeBase, findings: Findings, where: str = "") -> N
         say("\n" + "\n".join(notes))
     first = f" {ranking[0].aspect}" if ranking else ""
     say(
-        f'\nNext: "aspectry recommend{first}{scope(where)}" gives advice with quotes, and'
-        f' "aspectry report{scope(where)}" writes a page to share.'
+        f'\nNext, the command "recommend{first}{scope(where)}" gives advice with quotes, and'
+        f' "report{scope(where)}" writes a page to share.'
     )
 
 

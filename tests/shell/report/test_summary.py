@@ -23,7 +23,7 @@ def ask(run):
 
 def test_analyze_ends_by_saying_where_to_look(run, clinic):
     last = run("analyze", base=clinic).stdout.splitlines()[-1]
-    assert last.startswith('Next: "aspectry recommend Staff"')
+    assert last.startswith('Next, the command "recommend Staff"')
 
 
 def test_recommend_ranks_complaints_and_quotes_real_reviews(run, ask, analysed):
