@@ -28,6 +28,7 @@ Topics = Sequence[Sequence[str]]
 
 PEER = "gensim's LDA at 20 passes"
 SEEDS = (0, 1, 2)
+NHS_COLUMNS = {"text": "FFT answer", "rating": "FFT categorical answer", "scale": "5..1"}
 PAPER_SIZE = 1_832
 
 
@@ -134,7 +135,7 @@ def report(name: str, base: KnowledgeBase) -> None:
 def main(data: Path) -> None:
     corpora = {
         "doctors": ("en", _rows(data / "doctors/reviews.csv", PAPER_SIZE), {"text": "text"}),
-        "NHS": ("en", data / "nhs/friends_and_family.csv", {"text": "FFT answer", "scale": "5..1"}),
+        "NHS": ("en", data / "nhs/friends_and_family.csv", NHS_COLUMNS),
         "products": ("pt", data / "products-pt/reviews.csv", {"text": "review_text"}),
     }
     for name, (language, source, options) in corpora.items():

@@ -7,6 +7,7 @@ from importlib.metadata import distribution
 import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import eigh
+from scipy.sparse import csr_array
 
 from ..corpora import models
 from ..corpora.tokens import Ints
@@ -24,12 +25,13 @@ class Meanings:
 
     def __init__(self, sample: Sample, chosen: Ints) -> None:
         terms, language, model = sample.terms, sample.knowledge.language, sample.knowledge.model
-        self._company = _company(terms, chosen)
+        sentences = _distinct_sentences(terms)
+        self._company = _company(sentences, terms, chosen)
         names = [terms.names[term] for term in chosen]
         self.general = _centred(_general(names, language, model))
-        # The more reviews use a term, the more they are trusted over the language at large.
-        reviews = terms.reviews[chosen, None].astype(np.float32)
-        self._trust = 0.15 + 0.5 * reviews / (reviews + 40)
+        # The more sentences use a term, the more they are trusted over the language at large.
+        uses = sentences.sum(axis=0)[chosen, None]
+        self._trust = 0.15 + 0.5 * uses / (uses + 40)
         if language == "en":
             self._trust[[_in_crumbs(name) for name in names]] = 0.7
 
@@ -53,10 +55,16 @@ def _centred(vectors: Vectors) -> Vectors:
     return unit(vectors - vectors.mean(axis=0) * vectors.any(axis=1, keepdims=True))
 
 
-def _company(terms: Terms, chosen: Ints) -> Vectors:
-    """How often each term shares a sentence with each common one. A long sentence counts less."""
+def _distinct_sentences(terms: Terms) -> csr_array:
+    """The terms of each sentence. Stock sentences count once, or their words would seem akin."""
     sentence = terms.tokens.sentence[terms.head]
     table = incidence(sentence, terms.term, (sentence[-1] + 1, len(terms)))
+    fingerprints = table @ np.random.default_rng(0).random(len(terms))
+    return table[np.unique(fingerprints, return_index=True)[1]]
+
+
+def _company(table: csr_array, terms: Terms, chosen: Ints) -> Vectors:
+    """How often each term shares a sentence with each common one. A long sentence counts less."""
     common = np.argsort(-terms.reviews, kind="stable")[:CONTEXTS]
     weights = np.minimum(1, 4 / np.maximum(table.sum(axis=1), 1))
     counts = (table[:, chosen].multiply(weights[:, None]).T @ table[:, common]).toarray()

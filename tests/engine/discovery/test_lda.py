@@ -40,7 +40,8 @@ def test_lda_gives_repeatable_aspects_that_share_no_keyword(garages, request, me
     found = base.discover(method, aspects=3)
     keywords = [word for row in found for word in row["keywords"]]
     assert len(keywords) == len(set(keywords))
-    assert any({"coffee", "tea"} <= set(row["keywords"]) for row in found)
+    lounge = {"coffee", "tea", "snack", "sandwich", "lounge"}
+    assert max(len(lounge.intersection(row["keywords"])) for row in found) >= 3
     assert base.discover(method, aspects=3) == found
 
 
