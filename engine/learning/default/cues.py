@@ -1,8 +1,8 @@
 """What a rule may ask of a term's word and of the words around it."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -52,7 +52,7 @@ class Cue:
 
 @dataclass(frozen=True, eq=False)
 class Place:
-    """Token other[i] stands in this place to token term[i]. `{}` in the name is what stands there."""
+    """Token other[i] stands in this place to token term[i]. The name has `{}` for its trait."""
 
     name: str
     node: str
@@ -141,13 +141,10 @@ def _telling_words(sample: Sample, place: Place, surprise: Floats) -> Iterator[T
         return
     amounts = surprise[place.term]
     score = sample.tally(place.other, amounts) / np.sqrt(sample.tally(place.other, amounts**2) + 1)
+    label = re.sub(r"\W", "_", "_".join(place.link.labels))
+    where = f"{label}_heads" if place.node == "head" else f"{place.node}_words"
     for sign, kind, more in (1, "telling", "more"), (-1, "misleading", "less"):
-        where = place.name.format("such").replace("_", " ")
-        comment = f"A word is {more} often a term {where} words."
-        name = f"{kind}_{'_'.join([*place.link.labels, place.node]) if place.node == 'head' else place.node}_words"
-        listed = sample.listing(re.sub(r"\W", "_", name), comment, sign * score > TELLING)
-        yield Trait(
-            kind if place.link.labels and place.node != "head" else f"{kind}_word",
-            listed.test,
-            listed.tokens,
-        )
+        comment = f"A word {place.name.format('such a').replace('_', ' ')}"
+        comment += f"{'' if place.name.startswith('with') else ' word'} is {more} often a term."
+        listed = sample.listing(f"{kind}_{where}", comment, sign * score > TELLING)
+        yield replace(listed, name=kind if place.name.startswith("with") else f"{kind}_word")

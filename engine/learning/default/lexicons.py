@@ -1,23 +1,26 @@
 """The words and phrases that name aspects, graded by their record in the gold data."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
 
 from ....dsl.model import Entry, Test
-from ...corpora.tokens import Ints, Mask
+from ...corpora.tokens import Ints
 from ...matching.spans import holder
-from ...matching.words import WordList
+from ...matching.words import Floats, WordList
 from .sample import WHOLE, Record, Sample, tally
 from .spans import Spans
 from .traits import CONTENT, NOUNS, Trait
+from .vectors import Matrix
 
 GRADES = {"sure": 0.7, "likely": 0.5, "possible": 0.35, "occasional": 0.2}
 GENERAL = 0.15
-PROPOSALS = {"noun": 2400, "clue": 150}
-LEAST_GUESS = 0.35
-KINSHIP = 0.3  # how much a word's record as a noun counts for it as a clue, and the reverse
+PROPOSALS = {"noun": 3000, "clue": 450}
+LEAST_MERIT = 0.5
+NEIGHBOURS = 2
+KINSHIP = 0.6  # how much a word's record as a noun counts for it as a clue, and the reverse
 PART = 0.5  # the credit for being part of a longer term
 PHRASE = 0.4
 
@@ -49,25 +52,20 @@ def families(sample: Sample, phrases: list[Phrases]) -> tuple[Family, Family]:
     alone = holder(known.start, known.end, sample.every) < 0
     sizes = np.append(sample.gold.end - sample.gold.start, 1)[sample.term]
     credit = sample.inside * np.where(sizes == 1, 1, np.where(sample.noun.tokens, PART, PART / 2))
-    tokens = np.flatnonzero(sample.content.tokens & (alone | bool(INPHRASE)))
-    noun, clue = (
-        _family(
-            sample,
-            kind,
-            Record(sample, tokens, credit[tokens], np.where(kind.tokens[tokens], 1, KINSHIP)),
-        )
-        for kind in (sample.noun, sample.trait("pos", CONTENT - NOUNS, "clue"))
-    )
-    return noun, clue
+    tokens = np.flatnonzero(sample.content.tokens & alone)
+    clue = sample.trait("pos", CONTENT - NOUNS, "clue")
+    return _family(sample, sample.noun, tokens, credit), _family(sample, clue, tokens, credit)
 
 
-INPHRASE = 0
-
-
-def _family(sample: Sample, kind: Trait, record: Record) -> Family:
+def _family(sample: Sample, kind: Trait, tokens: Ints, credit: Floats) -> Family:
     met = sample.tally(sample.every, kind.tokens) > 0
+    if kind is not sample.noun:
+        tokens = tokens[met[WHOLE, sample.lower[tokens]]]
+    record = Record(sample, tokens, credit[tokens], np.where(kind.tokens[tokens], 1, KINSHIP))
+    if kind is sample.noun:
+        met = record.seen > 0
     what = {"noun": "Nouns", "clue": "Adjectives, verbs and numbers"}[kind.name]
-    grades, left = [], (met | bool(ANYMET)) & (record.hits > 0)
+    grades, left = [], met & (record.hits > 0)
     for grade, least in GRADES.items():
         comment = f"{what} with an estimated chance of {least:.0%} or more to stand for an aspect."
         grades.append(
@@ -76,25 +74,58 @@ def _family(sample: Sample, kind: Trait, record: Record) -> Family:
         left &= record.rate < least
     comment = f"{what} that seldom or never stand for an aspect."
     general = sample.listing(f"general_{kind.name}s", comment, met & (record.rate < GENERAL))
-    return Family(kind, grades, _proposed(sample, kind.name, record), general)
+    return Family(kind, grades, _proposed(sample, kind, record), general)
 
 
-ANYMET = 0
+def _proposed(sample: Sample, kind: Trait, record: Record) -> list[Trait]:
+    """Words that the gold data lacks, as two lexicons: the best third, and the rest.
 
-
-def _proposed(sample: Sample, kind: str, record: Record) -> list[Trait]:
-    """Words that the gold data lacks, in the order of the vectors' guess: a third, and the rest."""
-    rows = np.argsort(-record.guesses[:-1], kind="stable")
-    rows = rows[record.guesses[rows] >= LEAST_GUESS]
-    words = list(islice(sample.vectors.common_words(rows), PROPOSALS[kind]))
-    traits, cut = [], len(words) // 3
-    for name, part in ("close", words[:cut]), ("similar", words[cut:]):
-        chosen: Mask = np.zeros(len(sample.words), bool)
-        chosen[[sample.number[word] for word in part if word in sample.number]] = True
-        comment = f"Not in the gold data. Word vectors put them {name} to its {kind}s."
+    A word's merit is the regression's guess, plus its likeness to the nearest words that are terms.
+    """
+    table, most = sample.vectors.table, PROPOSALS[kind.name]
+    rows = np.argsort(-record.guesses[:-1], kind="stable")[:most]
+    terms = (record.hits > 0) & (record.rate >= GRADES["possible"])
+    known = np.flatnonzero(terms[WHOLE])
+    likeness = table[rows] @ table[sample.rows[known]].T
+    own = np.bincount(rows, np.arange(len(rows)) + 1, len(table))[sample.rows].astype(np.intp) - 1
+    merit = record.guesses[rows] + _nearest(likeness)
+    order = np.argsort(-merit.round(4), kind="stable")
+    order = order[merit[order] >= LEAST_MERIT]
+    listed = list(
+        islice(filter(_plausible(sample, kind), sample.vectors.words_of(rows[order])), most)
+    )
+    # A gold word is held out too: it may not count as its own neighbour.
+    likeness[own[known][own[known] >= 0], np.flatnonzero(own[known] >= 0)] = 0
+    held = np.where(own >= 0, record.guess + np.append(_nearest(likeness), 0)[own], -1)
+    traits, cut, above = [], len(listed) // 3, np.inf
+    for name, part in ("close", listed[:cut]), ("similar", listed[cut:]):
+        places = np.flatnonzero(np.isin(rows, sample.vectors.rows(part[-1:])))
+        least = merit[places].min(initial=above)
+        comment = f"Not in the gold data. Proposed by word vectors as {name} to its {kind.name}s."
         new = [word for word in part if word not in sample.number]
-        traits.append(sample.listing(f"{name}_{kind}s", comment, chosen & (record.seen == 0), new))
+        chosen = (record.seen == 0) & (held >= least) & (held < above)
+        traits.append(sample.listing(f"{name}_{kind.name}s", comment, chosen, new))
+        above = least
     return traits
+
+
+def _nearest(likeness: Matrix) -> Floats:
+    return (
+        np.partition(np.pad(likeness, ((0, 0), (NEIGHBOURS, 0))), -NEIGHBOURS)[:, -NEIGHBOURS:].sum(
+            axis=1
+        )
+        / NEIGHBOURS
+    )
+
+
+def _plausible(sample: Sample, kind: Trait) -> Callable[[str], bool]:
+    """A rare word needs the stored reviews to vouch for it. With none stored, any noun will do."""
+    tokens, is_common = sample.lesson.unlabelled, sample.vectors.is_common
+    if tokens is None or not len(tokens):
+        return bool if kind is sample.noun else is_common
+    fits = np.isin(np.array(tokens.values["POS"]), sorted(kind.test.values))[tokens.codes["POS"]]
+    met = {tokens.values["LOWER"][code] for code in tokens.codes["LOWER"][fits].tolist()}
+    return lambda word: word in met or is_common(word)
 
 
 def known_phrases(sample: Sample) -> list[Phrases]:

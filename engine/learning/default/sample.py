@@ -5,27 +5,30 @@ made without its fold, and rules meet the lists as they will on new reviews.
 """
 
 from collections.abc import Iterable
+from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ....dsl.model import Entry, Lexicon, Test
 from ....kb.edits import free_name
 from ...corpora.tokens import Ints, Mask
 from ...matching.words import Floats
+from ..gold.texts import name_key
 from ..lesson import Lesson
 from .traits import Columns, Trait
-from .vectors import Vectors, regress
+from .vectors import regress, vectors_of
 
 FOLDS = 10
 WHOLE = -1  # in a table by folds, the row that leaves none out
-TRUST = 1.0  # a guess from the vectors counts for this many occurrences
+TRUST = 0.6  # a guess from the vectors counts for this many occurrences
 
 
 class Sample(Columns):
     def __init__(self, lesson: Lesson) -> None:
         super().__init__(lesson.gold.tokens)
         self.lesson, self.gold = lesson, lesson.gold
-        self.vectors = Vectors(lesson.model)
+        self.vectors = vectors_of(lesson.model)
         self.rows = self.vectors.rows(self.words)
         sentence = self.tokens.sentence.astype(np.intp)
         self.fold = sentence * FOLDS // (sentence.max(initial=0) + 1)
@@ -33,9 +36,29 @@ class Sample(Columns):
         for number, (start, end) in enumerate(zip(self.gold.start, self.gold.end, strict=True)):
             self.term[start:end] = number
         self.inside = self.term >= 0
+        self.document = self.tokens.document_of(self.every)
         self.lexicons: dict[str, Lexicon] = {}
         self._taken = [definition.name for definition in lesson.given]
         self._listable = np.array([w.split() == [w] and w[0].isalnum() for w in self.words], bool)
+
+    def about(self, aspect: str) -> Mask:
+        """The tokens whose gold span has this aspect or, if it has none, whose text has."""
+        of_span, listing = self._labels
+        listed = np.zeros(len(self.gold), bool)
+        listed[listing.get(key := name_key(aspect), [])] = True
+        return np.where(
+            (of_span == "")[self.term], listed[self.document], (of_span == key)[self.term]
+        )
+
+    @cached_property
+    def _labels(self) -> tuple[NDArray[np.str_], dict[str, list[int]]]:
+        """The aspect of each span and then of none, and the texts that list each category."""
+        listing: dict[str, list[int]] = {}
+        for document, text in enumerate(self.gold.gold.texts):
+            for category in text.categories:
+                listing.setdefault(name_key(category.aspect), []).append(document)
+        keys = (name_key(span.aspect) if span.aspect else "" for span in self.gold.spans)
+        return np.array([*keys, ""]), listing
 
     def name(self, wanted: str) -> str:
         """A name that no other definition has."""
@@ -83,6 +106,7 @@ class Record:
         self.guesses: Floats = mean + table @ slope  # for each row of the vectors
         guess = self.guesses[sample.rows]
         guess[known] = mean + others
+        self.guess: Floats = guess  # for each word
         self.rate: Floats = (self.hits + TRUST * guess.clip(0, 1)) / (self.seen + TRUST)
 
 

@@ -22,6 +22,8 @@ NOISE = 0.5  # the standard deviation of one span's worth, at its largest
 RULE_NOISE = 0.25
 CUE_COST = 1.0  # in right terms
 RULE_COST = 0.5
+FEWEST = 4
+CLUE_BAR = 0.4
 TRIED = 4  # cues that are weighed exactly, of those that look best
 
 
@@ -40,6 +42,8 @@ class Search:
 
     def __init__(self, sample: Sample, cues: Sequence[Cue], bar: float) -> None:
         self._sample, self._cues, self._bar = sample, cues, bar
+        self._adjective = sample.trait("pos", ["ADJ"]).tokens
+        self._nouns = np.append(0, sample.noun.tokens.cumsum())
         tokens = joined(cue.tokens for cue in cues)
         ends = np.cumsum([0, *(len(cue.tokens) for cue in cues)])
         size = len(sample.every), len(cues)
@@ -65,8 +69,16 @@ class Search:
             found = Spans.union([found, drafts[-1].spans]).resolved()
         return self._pruned(drafts, given)
 
+    def gain(self, spans: Spans, found: Sequence[Spans]) -> float:
+        """What these spans add to the worth of those found."""
+        before, after = Spans.union(found).resolved(), Spans.union([*found, spans]).resolved()
+        return self._worth(after).sum() - self._worth(before).sum()
+
     def _worth(self, spans: Spans) -> Floats:
-        return spans.right(self._sample.gold) - self._bar
+        nominal = (self._nouns[spans.end] > self._nouns[spans.start]) | ~self._adjective[
+            spans.start
+        ]
+        return spans.right(self._sample.gold) - self._bar * np.where(nominal, 1, CLUE_BAR)
 
     def _state(self, found: Spans) -> tuple[Ints, Floats]:
         """For each token, the size of the span that holds it, and the worth of those before it."""
@@ -97,6 +109,8 @@ class Search:
             cue, wanted, rows, kept = best
             cues.append((cue, wanted))
             facts, span = facts[np.flatnonzero(rows)], span[rows]
+        if cues and len(kept) < FEWEST:
+            return 0, cues
         doubt = RULE_NOISE * np.sqrt(len(kept))
         return gain[kept].sum() - doubt - CUE_COST * len(cues) - RULE_COST, cues
 
@@ -109,13 +123,11 @@ class Search:
 
     def _pruned(self, drafts: list[Draft], given: Spans) -> list[Draft]:
         """Drops the rules that later ones have made needless."""
-
-        def worth(kept: list[Draft]) -> float:
-            return self._worth(Spans.union([given, *(d.spans for d in kept)]).resolved()).sum()
-
         for draft in drafts[::-1]:
             others = [other for other in drafts if other is not draft]
-            if worth(drafts) - worth(others) <= RULE_COST + CUE_COST * len(draft.cues):
+            if self.gain(
+                draft.spans, [given, *(d.spans for d in others)]
+            ) <= RULE_COST + CUE_COST * len(draft.cues):
                 drafts = others
         return drafts
 

@@ -68,12 +68,14 @@ def sequence_shapes(sample: Sample, extent: Extent) -> Iterator[Shape]:
         for start, end in zip(sample.gold.start.tolist(), sample.gold.end.tolist(), strict=True)
         if 1 < end - start <= len(NODES)
     }
-    counts = Counter(
-        run for run in terms.values() if {run[0], run[-1]} <= CONTENT and set(run) != {"NOUN"}
-    )
-    for run, count in counts.most_common(SEQUENCES):
-        if count >= SEQUENCE_SUPPORT:
-            yield _sequence(sample, extent, run)
+    runs = {term: run for term, run in terms.items() if {run[0], run[-1]} <= CONTENT}
+    general = Counter(run for run in runs.values() if set(run) != {"NOUN"})
+    # An adjective or verb often opens a whole series: "easy to use", "easy to carry".
+    series = Counter((term[0], *run[1:]) for term, run in runs.items() if run[0] in ("ADJ", "VERB"))
+    for counts, least in (general, SEQUENCE_SUPPORT), (series, 2):
+        for run, count in counts.most_common(SEQUENCES):
+            if count >= least:
+                yield _sequence(sample, extent, run)
 
 
 def _sequence(sample: Sample, extent: Extent, run: Sequence[str]) -> Shape:

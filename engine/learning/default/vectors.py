@@ -1,10 +1,11 @@
 """Word vectors, which carry what is known of some words over to their neighbours."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
+from spacy.vocab import Vocab
 
 from ...corpora import models
 from ...corpora.tokens import Ints
@@ -17,8 +18,7 @@ RIDGE = 2.0
 class Vectors:
     """A pipeline's vectors at unit length. Many words share a row; the last row is for none."""
 
-    def __init__(self, model: str) -> None:
-        vocab = models.load(model).vocab
+    def __init__(self, vocab: Vocab) -> None:
         self._strings, self._rows = vocab.strings, vocab.vectors.key2row
         data = np.asarray(vocab.vectors.data, np.float32) if self._rows else np.zeros((0, 1))
         self.table: Matrix = np.zeros((len(data) + 1, data.shape[1]), np.float32)
@@ -29,22 +29,32 @@ class Vectors:
     def rows(self, words: Sequence[str]) -> Ints:
         return np.array([self._rows.get(self._strings[word], -1) for word in words], np.intp)
 
-    def common_words(self, rows: Ints) -> Iterator[str]:
-        """The words of these rows, row by row, less the rare ones and misspellings."""
+    def words_of(self, rows: Ints) -> Iterator[str]:
+        """The plain words of these rows, row by row."""
         keys, homes = self._entries
         lows, highs = (np.searchsorted(homes, rows + step).tolist() for step in (0, 1))
         for low, high in zip(lows, highs, strict=True):
-            for word in sorted(self._strings[key] for key in keys[low:high].tolist()):
-                # A pipeline keeps no frequencies, but has met only common words in capitals too.
-                plain = len(word) > 2 and word.isalpha() and word.islower()
-                if plain and self._strings[word.upper()] in self._rows:
-                    yield word
+            words = (self._strings[key] for key in keys[low:high].tolist())
+            yield from sorted(w for w in words if w.islower() and w.isalpha() and len(w) > 2)
+
+    def is_common(self, word: str) -> bool:
+        """A pipeline keeps no frequencies, but has met only the common words in capitals too."""
+        return self._strings[word.upper()] in self._rows
 
     @cached_property
     def _entries(self) -> tuple[NDArray[np.uint64], Ints]:
         homes = np.fromiter(self._rows.values(), np.int32)
         order = np.argsort(homes)
         return np.fromiter(self._rows, np.uint64)[order], homes[order]
+
+
+@lru_cache(maxsize=2)
+def _shared(vocab: Vocab) -> Vectors:
+    return Vectors(vocab)
+
+
+def vectors_of(model: str) -> Vectors:
+    return _shared(models.load(model).vocab)
 
 
 def regress(known: Matrix, values: Floats, weights: Floats) -> tuple[Floats, Matrix]:
