@@ -67,13 +67,16 @@ class Occurrences:
         tokens = sample.tokens
         words, word = lemmas(tokens)
         spellings = np.array(words, object)[word], tokens.strings("LOWER", slice(None))
+        self._found: dict[str, np.ndarray] = {}
         self._texts = [
             " | ".join(f" {' '.join(each[start:end])} " for each in spellings).replace(" - ", "-")
             for start, end in zip(tokens.bounds, tokens.bounds[1:], strict=False)
         ]
 
     def of(self, keyword: str) -> np.ndarray:
-        return np.array([f" {keyword} " in text for text in self._texts])
+        if keyword not in self._found:
+            self._found[keyword] = np.array([f" {keyword} " in text for text in self._texts])
+        return self._found[keyword]
 
 
 def coherence(topics: Topics, occurrences: Occurrences) -> float:

@@ -23,7 +23,7 @@ TERMS_PER_CLUSTER = 5
 AGREEMENT = 0.4  # the share of rounds in which a cluster's terms must be together
 LIKENESS = 0.2  # the mean similarity of a keyword to the others
 COHERENCE = -0.1  # the least mean NPMI of a keyword with the others
-FEWEST_KEYWORDS = 4
+FEWEST_KEYWORDS = 2
 KIND = 0.2  # the share of its uses over which a term names what is under review
 SUBJECT_MATTER = 0.2
 MOST_ASPECTS = 14
@@ -132,7 +132,7 @@ def _core(sample: Sample, cluster: _Cluster, taken: Collection[str]) -> _Cluster
     kept &= ~echoes | (np.cumsum(echoes) <= 3)
     kept &= np.cumsum(kept) <= MOST_KEYWORDS + 4
     nouns, known = (reviews * usage.noun[terms])[kept].sum(), reviews[covered].sum()
-    if kept.sum() < 2 or nouns < reviews.sum() / 8 or known > reviews.sum() / 4:
+    if kept.sum() < FEWEST_KEYWORDS or nouns < reviews.sum() / 8 or known > reviews.sum() / 4:
         return None
     return None if _subject_matter(sample, cluster) else cluster.only(kept)
 
@@ -140,7 +140,9 @@ def _core(sample: Sample, cluster: _Cluster, taken: Collection[str]) -> _Cluster
 def _coherent(sample: Sample, terms: Ints) -> Mask:
     """Drops the rarer terms that reviews seldom use with the rest, the worst first."""
     npmi, kept = sample.terms.npmi(terms), np.ones(len(terms), bool)
-    rare = sample.terms.reviews[terms] < sample.terms.reviews[terms].max() / 2
+    reviews = sample.terms.reviews[terms]
+    # Common synonyms stay even if they never meet: a reviewer needs only one of them.
+    rare = reviews < np.clip(len(sample.reviews) / 50, reviews.max() / 2, reviews.max())
     while kept.sum() > FEWEST_KEYWORDS:
         scores = np.where(kept & rare, npmi[:, kept].sum(axis=1) / (kept.sum() - 1), np.inf)
         if scores.min() >= COHERENCE:

@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 TOPICS, VOCABULARY = 10, 665  # as in the paper
 STEMMERS = {"en": "english", "pt": "portuguese"}
 SWEEPS = 400
-TOP_WORDS = 20
+TOP_WORDS = 14
 CORE = 8  # a topic's leading words, around which WordNet groups the rest
 NEAR = 2  # links in WordNet
 
