@@ -8,7 +8,7 @@ from math import prod
 
 from .errors import did_you_mean
 from .expansion import TooLarge, alternatives, inline, limit, rename
-from .model import Action, Block, Extract, Link, Opinion, Rule, Triple, Veto
+from .model import Action, Block, Extract, Link, Opinion, Rule, Triple, Veto, shape
 from .problems import Problem
 from .rulebook import Rulebook
 
@@ -162,13 +162,7 @@ def check_rivals(book: Rulebook) -> Iterator[Problem]:
     """Rules that match the same tokens as another, and repeat or contradict it."""
     triples: dict[object, Triple] = {}
     for triple in (triple for triple in book.triples.values() if not triple.off):
-        ends = (triple.first, triple.last)
-        key = (
-            triple.middle,
-            triple.connection,
-            ends if triple.connection == "chain" else frozenset(ends),
-        )
-        if (first := triples.setdefault(key, triple)) is not triple:
+        if (first := triples.setdefault(shape(triple), triple)) is not triple:
             yield Problem(triple, f'duplicate of "{first.name}"', "Remove one.", warning=True)
     bodies: dict[object, list[tuple[Rule, set[Action]]]] = defaultdict(list)
     for rule in (rule for rule in book.rules.values() if not rule.off):

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Literal
+from functools import lru_cache
+from typing import Any, Literal
 
 Attribute = Literal["text", "lower", "lemma", "word", "pos", "tag", "dep", "morph", "shape"]
 Relation = Literal["head of", "ancestor of", "sibling of", "before"]
@@ -190,6 +191,15 @@ class Lexicon(Definition):
 
     entries: frozenset[Entry] = frozenset()
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "entries", _shared(self.entries))
+
+
+@lru_cache(maxsize=1024)
+def _shared(entries: frozenset[Entry]) -> frozenset[Entry]:
+    """Equal sets become one object, so that comparing lexicons seldom looks at their words."""
+    return entries
+
 
 @dataclass(frozen=True)
 class Aspect(Definition):
@@ -233,6 +243,13 @@ class Triple(Definition):
     @property
     def aspects(self) -> tuple[str, str, str]:
         return self.first, self.middle, self.last
+
+
+def shape(triple: Any) -> tuple[str, ...]:
+    """Equal for triples, or their measures, that say the same. Only a chain has a direction."""
+    ends = [triple.first, triple.last]
+    ordered = ends if triple.connection == "chain" else sorted(ends)
+    return triple.connection, triple.middle, *ordered
 
 
 @dataclass(frozen=True)

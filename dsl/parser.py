@@ -45,6 +45,7 @@ MAX_BLOCK_FACTS = 200
 SCORES = {"positive": 1.0, "objective": 0.0, "negative": -1.0}
 
 _HEADER = re.compile(r"^[ \t]*(lexicon|aspect|pattern|rule|triple)[ \t]+(\w+)\s*[{(]", re.M)
+_RESERVED = re.compile(r"_\d+|before|after|just|up|sibling|unless|maybe|either|or")
 _LINE_END = re.compile(r"[ \t]*#[^\n]*|")
 _FILLER = re.compile(r"(\n[ \t]*(#[^\n]*)?)*+")
 
@@ -293,8 +294,8 @@ class _Builder(Transformer[Token, Any]):
         return Node(self.node_name(name), conditions)
 
     def node_name(self, name: Token) -> str:
-        if re.fullmatch(r"_\d+", name):
-            raise Mistake.at(name, f'"{name}" is kept for unnamed nodes', "Choose another name.")
+        if _RESERVED.fullmatch(name):
+            raise Mistake.at(name, f'"{name}" cannot name a node', "Choose another name.")
         return f"_{next(self._anonymous)}" if name == "_" else _identifier(name)
 
     def order(self, *tokens: Token) -> _Part:

@@ -5,6 +5,7 @@ from pathlib import Path
 from ..dsl.errors import AspectryError
 from ..engine.api.knowledge_base import KnowledgeBase
 from ..engine.corpora.store.corpora import Progress
+from ..kb.journal import write_whole
 from .synthetic import FILES, RECIPES, Recipe, as_csv, generate
 
 MARK = ".aspectry-demo"  # says that the demo made this folder, and in which language
@@ -52,6 +53,4 @@ def _provide(path: Path, text: str) -> None:
     """Writes a file whole, unless it is there already."""
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
-        draft = path.with_name(f"{path.name}.part")
-        draft.write_bytes(text.encode())
-        draft.replace(path)
+        write_whole(path, text.encode())

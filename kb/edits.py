@@ -30,11 +30,14 @@ def with_sources(knowledge: Knowledge, sources: Mapping[str, str]) -> Knowledge:
     texts = {}
     for file in knowledge.files:
         if any(definition.key in sources for definition in file.definitions):
-            text = ""
+            text, edited = "", False
             for definition in file.definitions:
                 source = sources.get(definition.key, definition.source)
                 # The blank lines above a removed definition go too. Loose comments stay.
-                text += definition.preamble + source if source else definition.preamble.rstrip()
+                piece = definition.preamble + source if source else definition.preamble.rstrip()
+                # What shared a line with an edited definition must not end up in a comment.
+                text += "\n" * (edited and piece[:1] not in "\n") + piece
+                edited = definition.key in sources
             texts[file.name] = (text + file.tail).lstrip("\n")
     return with_texts(knowledge, texts)
 

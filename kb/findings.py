@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from ..dsl.model import Connection, Polarity
+
 Method = Literal["default", "paper"]
-Polarity = Literal["negative", "objective", "positive"]
 Effect = Literal["negative", "positive", "none"]
 # What is counted: negative reviews, or those that mention, complain of or praise an aspect.
 Measure = Literal["negative", "mention", "complaint", "praise"]
@@ -66,7 +67,7 @@ class TripleMeasure:
     first: str
     middle: str
     last: str
-    connection: Literal["chain", "common cause", "common effect"]
+    connection: Connection
     mined: bool
     reviews: int
     polarity: Polarity | None  # their commonest tag

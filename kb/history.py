@@ -10,7 +10,7 @@ from pathlib import Path
 from ..dsl.errors import AspectryError
 from ..dsl.parser import parse_file
 from .edits import appended, with_sources, with_texts
-from .journal import PRIVATE
+from .journal import PRIVATE, write_whole
 from .knowledge import Knowledge, Origin
 from .store import Store
 
@@ -61,9 +61,7 @@ class History:
             self._folder.mkdir(exist_ok=True)
             records = self._records()
             number = max([time.time_ns(), *(int(path.stem) + 1 for path in records[-1:])])
-            staged = self._folder / f"{number}.tmp"
-            staged.write_text(json.dumps(record), "utf-8")
-            staged.replace(staged.with_suffix(".json"))
+            write_whole(self._folder / f"{number}.json", json.dumps(record).encode())
             for path in records[: 1 - DEPTH]:
                 path.unlink(missing_ok=True)
         return edit
@@ -94,9 +92,14 @@ class History:
         return edit
 
     def _apply(self, summary: str, change: Callable[[Knowledge], Knowledge]) -> Edit:
-        seen: list[Knowledge] = []
-        after = self._store.update(lambda latest: seen.append(latest) or change(latest))
-        return Edit(summary, seen[-1], after)
+        before = self._store.stored()
+
+        def noted(latest: Knowledge) -> Knowledge:
+            nonlocal before
+            return change(before := latest)
+
+        after = self._store.update(noted)
+        return Edit(summary, before, after)
 
     def _records(self) -> list[Path]:
         return sorted(self._folder.glob("[0-9]*.json"), key=lambda path: int(path.stem))

@@ -71,7 +71,10 @@ class Journal:
             staged, path = self._committed / str(number), self.path(name)
             # A file that a person has saved since the commit stays as they saved it.
             if staged.exists() and self._current(name) == before:
-                if kept:
+                linked = path.resolve() != self.folder.resolve() / name
+                if kept and linked:  # it may lead to another disk, which a rename cannot reach
+                    write_whole(path.resolve(), staged.read_bytes())
+                elif kept:
                     path.parent.mkdir(parents=True, exist_ok=True)
                     if before:
                         shutil.copymode(path, staged)

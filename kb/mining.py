@@ -3,12 +3,11 @@
 from dataclasses import replace
 
 from ..dsl.errors import AspectryError
-from ..dsl.model import Triple
+from ..dsl.model import Triple, shape
 from ..dsl.query import Query, parse_query
 from .edits import free_name, generated, without_generated
 from .findings import TripleMeasure
 from .knowledge import Analysis, Knowledge
-from .queries import shape
 
 FILE = "rules/triples.rules"
 HEADER = """Triples mined by "aspectry analyze", with their figures as they were then.

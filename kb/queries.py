@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, get_args
 
-from ..dsl.model import Connection, Extract, Lexicon, Rule, Triple, Veto
+from ..dsl.model import Connection, Extract, Lexicon, Rule, Triple, Veto, shape
 from ..dsl.printer import print_path
 from ..dsl.rulebook import Rulebook
 from .findings import AspectEffect, Edge, Findings, TripleMeasure
@@ -44,23 +44,13 @@ def rule_aspects(rule: Rule | Triple, book: Rulebook) -> list[str]:
     for test in tests:
         lists = [_words(book.lexicons[name]) for name in test.lexicons if name in book.lexicons]
         for words in ({value.lower() for value in test.values}, *lists):
-            named |= {book.owners[word] for word in book.owners.keys() & words}
+            named |= {book.owners[word] for word in words.intersection(book.owners)}
     return sorted({ancestor for aspect in named for ancestor in book.lineage(aspect)})
 
 
 @lru_cache(maxsize=256)
 def _words(lexicon: Lexicon) -> frozenset[str]:
     return frozenset(entry.word.lower() for entry in lexicon.entries)
-
-
-def shape(triple: Triple | TripleMeasure) -> tuple[str, ...]:
-    """Equal for triples that say the same. Only a chain has a direction."""
-    ends = [triple.first, triple.last]
-    return (
-        triple.connection,
-        triple.middle,
-        *(ends if triple.connection == "chain" else sorted(ends)),
-    )
 
 
 def measure_of(triple: Triple, knowledge: Knowledge) -> TripleMeasure | None:

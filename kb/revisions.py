@@ -10,11 +10,11 @@ from ..dsl.errors import AspectryError, did_you_mean
 from ..dsl.model import Aspect, Definition, Lexicon, Rule, Triple
 from ..dsl.parser import parse_file
 from ..dsl.printer import WIDTH, print_word
-from ..dsl.symbols import symbols
 from ..dsl.syntax import parse_tree, unquote
 from ..dsl.text import normalised
 from .edits import appended, with_sources
 from .knowledge import Knowledge
+from .renaming import uses
 
 CUSTOM = "rules/custom.rules"  # the home of what is defined at the prompt
 
@@ -57,14 +57,8 @@ def dropped(knowledge: Knowledge, definition: Definition) -> Knowledge:
 
 
 def users_of(knowledge: Knowledge, definition: Definition) -> list[Definition]:
-    wanted = definition.keyword, definition.name, False
-    return [
-        each
-        for each in knowledge.rulebook
-        if definition.name in each.source
-        and not isinstance(each, Lexicon)
-        and any((s.role, s.text, s.defines) == wanted for s in symbols(each.source))
-    ]
+    others = (each for each in knowledge.rulebook if not isinstance(each, Lexicon))
+    return [d for d in others if any(not use.defines for use in uses(d.source, definition))]
 
 
 def switched(knowledge: Knowledge, definition: Definition, off: bool) -> Knowledge:

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from itertools import compress, product
 from typing import Any, Literal
 
@@ -17,7 +18,7 @@ from .table import Table
 Kind = Literal["text", "number", "flag", "list", "cell", "date"]
 
 _ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
-_NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|\.\d+)(e[+-]?\d+)?")
+_NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|\.\d+)(e[+-]?\d{1,3})?")
 _FLAGS = {"true": True, "yes": True, "false": False, "no": False}
 
 
@@ -131,8 +132,9 @@ def _test(sign: str, wanted: Any, kind: Kind) -> Callable[[Any], bool]:
     return lambda value: compare(value, wanted)
 
 
-def _number(text: str) -> float | None:
-    return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
+def _number(text: str) -> Decimal | None:
+    """Exact, since long ids differ in digits that a float drops."""
+    return Decimal(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
 
 
 def _operand(term: Comparison, column: Column, query: Query) -> Any:
@@ -141,7 +143,7 @@ def _operand(term: Comparison, column: Column, query: Query) -> Any:
         raise query.error(term.field, f"{column.name} is not text", "Compare it with = or >=.")
     if column.kind == "number":
         if (number := _number(text)) is not None:
-            return number
+            return float(number)
         raise query.error(word, f'"{word.text}" is not a number', "Write one such as 0.5.")
     if column.kind == "date" and not re.fullmatch(r"\d{4}(-\d\d){0,2}", text):
         remedy = "Write 2024, 2024-03 or 2024-03-31."

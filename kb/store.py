@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from glob import glob
 from hashlib import sha256
 from pathlib import Path
 
@@ -37,6 +38,7 @@ class Store:
         self._labels = labels
         self._journal = Journal(folder)
         self._last: tuple[bytes, Knowledge] | None = None
+        self._loaded: tuple[Contents, bool, Knowledge] | None = None
 
     @property
     def exists(self) -> bool:
@@ -98,10 +100,7 @@ class Store:
     def diagnose(self, unsaved: Mapping[str, str] = {}) -> tuple[Knowledge, list[Diagnostic]]:
         """As much as can be read of the rule files, or of an editor's text, and all problems."""
         contents = self._contents() | {name: text.encode() for name, text in unsaved.items()}
-        stored = self._stored(contents[GRAPH])
-        if self._lost():
-            return stored, check(stored.rulebook, self._labels(stored))
-        return self._parse(stored, contents)
+        return self._parse(self._stored(contents[GRAPH]), contents)
 
     def _contents(self) -> Contents:
         if not (self.folder / GRAPH).is_file():
@@ -113,8 +112,9 @@ class Store:
 
     def _rule_files(self) -> Contents:
         files = {}
-        for path in (self.folder / "rules").rglob("*.rules"):
-            name = path.relative_to(self.folder).as_posix()
+        # Unlike Path's, this glob follows links to folders.
+        for found in glob("rules/**/*.rules", root_dir=self.folder, recursive=True):  # noqa: PTH207
+            name, path = Path(found).as_posix(), self.folder / found
             if RULE_FILE.fullmatch(name) and path.is_file():
                 with suppress(FileNotFoundError), path.open("rb") as file:
                     files[name] = file.read(4 * MAX_FILE_CHARACTERS + 4)
@@ -132,27 +132,26 @@ class Store:
     def _load(self, contents: Contents) -> tuple[Knowledge, Knowledge]:
         """What `kb.ttl` holds, and what it should hold: the same object if nothing changed."""
         stored = self._stored(contents[GRAPH])
-        if self._lost():
-            return stored, stored
         texts = {file.name: file.text.encode() for file in stored.files}
         if self._vouched(contents[GRAPH]) and contents == {GRAPH: contents[GRAPH], **texts}:
             return stored, stored
-        current, problems = self._parse(stored, contents, every_problem=False)
-        refuse(problems)
-        return stored, current
+        if not self._loaded or self._loaded[:2] != (contents, self._lost()):
+            current, problems = self._parse(stored, contents)
+            refuse(problems)
+            self._loaded = contents, self._lost(), current
+        if not _same(self._loaded[2].files, stored.files):
+            return stored, self._loaded[2]
+        self._remember(contents[GRAPH])
+        return stored, stored
 
-    def _parse(
-        self, stored: Knowledge, contents: Contents, every_problem: bool = True
-    ) -> tuple[Knowledge, list[Diagnostic]]:
+    def _parse(self, stored: Knowledge, contents: Contents) -> tuple[Knowledge, list[Diagnostic]]:
+        texts = {name: _text(data, name) for name, data in contents.items() if name != GRAPH}
+        if self._lost():
+            texts = {file.name: file.text for file in stored.files}
         known = list(stored.rulebook) if self._vouched(contents[GRAPH]) else []
-        names = sorted(contents.keys() - {GRAPH})
-        readings = [read_file(_text(contents[name], name), name, known) for name in names]
-        files = tuple(reading.file for reading in readings)
+        readings = [read_file(texts[name], name, known) for name in sorted(texts)]
         mistakes = [mistake for reading in readings for mistake in reading.mistakes]
-        if not (mistakes or every_problem) and _same(files, stored.files):
-            self._remember(contents[GRAPH])
-            return stored, []
-        current = replace(stored, files=files)
+        current = replace(stored, files=tuple(reading.file for reading in readings))
         current = current if mistakes else tidy(current)
         unread = {name for reading in readings for name in reading.unread}
         return current, sorted([*mistakes, *check(current.rulebook, self._labels(current), unread)])

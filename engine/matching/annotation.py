@@ -84,6 +84,10 @@ class Annotation:
         return [claim for rule in rules for claim in self.annotator.claims(rule)]
 
     @cached_property
+    def vetoes(self) -> list[Claim]:
+        return [claim for claim in self.claims(Veto) if isinstance(claim.effect, Veto)]
+
+    @cached_property
     def mentions(self) -> Mentions:
         return resolve(self.claims(Extraction, Veto), self.program, self.annotator.runner.index)
 

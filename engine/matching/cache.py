@@ -32,7 +32,8 @@ class ClaimCache:
 
     def save(self, rule: CompiledRule, claims: list[Claim]) -> None:
         data = io.BytesIO()
-        columns = {str(rule.effects.index(c.effect)): (c.first, c.second) for c in claims}
+        places = {id(effect): str(place) for place, effect in enumerate(rule.effects)}
+        columns = {places[id(claim.effect)]: (claim.first, claim.second) for claim in claims}
         np.savez(data, allow_pickle=False, **columns)
         with suppress(OSError, AspectryError):
             self._folder.mkdir(parents=True, exist_ok=True)

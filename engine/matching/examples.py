@@ -7,7 +7,7 @@ import numpy as np
 
 from ...dsl.errors import Diagnostic
 from ...dsl.examples import Span, unmark
-from ...dsl.model import Aspect, Example, Veto
+from ...dsl.model import Aspect, Example
 from ...dsl.problems import Problem, locate
 from ...dsl.rulebook import Rulebook
 from ..corpora.tokens import Tokens
@@ -49,11 +49,10 @@ def run_examples(book: Rulebook, program: Program, parse: Callable[[list[str]], 
 
 def rule_spans(annotation: Annotation, name: str, document: int) -> set[Span]:
     """What a rule marks in a text: its terms that no veto removes, or else the nodes it acts on."""
-    rule = next(rule for rule in annotation.program.rules if rule.name == name)
+    rule = annotation.program.named[name]
     claims = annotation.annotator.claims(rule)
     if any(isinstance(effect, Extraction) for effect in rule.effects):
-        vetoes = [claim for claim in annotation.claims(Veto) if isinstance(claim.effect, Veto)]
-        spans = [(claim.first, claim.second) for claim in unvetoed([*claims, *vetoes])]
+        spans = [(claim.first, claim.second) for claim in unvetoed([*claims, *annotation.vetoes])]
     else:
         ties = [(c.second, c.second + 1) for c in claims if isinstance(c.effect, Aiming)]
         spans = [(c.first, c.second) for c in claims if not isinstance(c.effect, Aiming)] or ties

@@ -76,7 +76,7 @@ def resolve(claims: Sequence[Claim], program: Program, index: Index) -> Mentions
     span, start, end = np.searchsorted(spans, keys), spans >> 32, spans & 0xFFFFFFFF
 
     # The best claim to a span decides it. A rule's own word beats an aspect's word list.
-    listed = np.array(["." in claim.rule.name for claim in claims], bool)  # Price.keywords
+    listed = np.array([claim.rule.is_list for claim in claims], bool)
     bare = named == NO_ASPECT
     order = ranks(bare, -priorities, listed, named, implied != bare)
     decisive = np.full(len(spans), len(claims))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from ...dsl.model import Scale, Veto
@@ -84,6 +85,11 @@ class CompiledRule:
     effects: tuple[Effect, ...] = field(compare=False)
     priority: int = 0
 
+    @property
+    def is_list(self) -> bool:
+        """Whether it is an aspect's own words, such as Price.keywords, which no rule can be named."""
+        return "." in self.name
+
     def patterns(self) -> list[list[dict[str, Any]]]:
         """The patterns that it looks for, each valid for `DependencyMatcher.add`."""
         wanted = (inner.steps for plan in self.plans for inner in plan.walk(absences=False))
@@ -100,6 +106,10 @@ class Program:
     @property
     def aspects(self) -> tuple[str, ...]:
         return tuple(lineage[0] for lineage in self.lineages)
+
+    @cached_property
+    def named(self) -> dict[str, CompiledRule]:
+        return {rule.name: rule for rule in self.rules}
 
     @property
     def has_opinions(self) -> bool:

@@ -16,10 +16,8 @@ def extracted(
     runner: Runner, extraction: Extraction, matches: Matches
 ) -> Iterator[tuple[Ints, Ints, Ints]]:
     """Chunks of a row of `matches`, and the start and end of a span that it gives."""
-    first, *others = extraction.nodes
-    if first not in matches.nodes:
+    if not (names := [name for name in extraction.nodes if name in matches.nodes]):
         return
-    names = [first, *(name for name in others if name in matches.nodes)]
     starts, ends = zip(*map(matches.span, names), strict=True)
     start, end = np.minimum.reduce(starts), np.maximum.reduce(ends)
     heads = [matches.nodes[name] for name in names]

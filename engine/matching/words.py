@@ -1,6 +1,6 @@
 """Lists of words and phrases, and where they occur."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -55,7 +55,7 @@ class WordList:
     """Entries split into tokens, as a trie. Each token may match by any of some attributes."""
 
     def __init__(
-        self, attributes: tuple[str, ...], entries: Iterable[Entry], language: str
+        self, attributes: tuple[str, ...], entries: Collection[Entry], language: str
     ) -> None:
         self.attributes = attributes
         scores: dict[tuple[str, ...], float] = {}
@@ -74,6 +74,9 @@ class WordList:
             }
             for attribute in attributes
         }
+        for typed in (word for entry in entries for word in entry.word.split()):  # iPhone
+            if "LEMMA" in attributes and typed.lower() in numbers:
+                self._numbers["LEMMA"][typed] = numbers[typed.lower()]
         self.pieces = self._filters(set(numbers.values()))
         self.singles = self._filters({numbers[words[0]] for words in scores if len(words) == 1})
         self._opens = np.zeros(len(numbers) + 1, bool)

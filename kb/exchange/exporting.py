@@ -7,11 +7,11 @@ from dataclasses import replace
 from pyoxigraph import NamedNode
 
 from ...dsl.errors import AspectryError
+from ...dsl.model import shape
 from ...dsl.symbols import symbols
 from ..edits import tidy, with_sources, with_texts
 from ..findings import Findings
 from ..knowledge import Analysis, Knowledge
-from ..queries import shape
 from ..table import Row
 from ..writing import link
 

@@ -17,13 +17,13 @@ MAX_CHARACTERS = 100_000
 MAX_BRACKETS = 300  # the parser recurses, and would take the process down with it
 
 
-def graph_of(knowledge: Knowledge, store: str = "Oxigraph") -> Graph:
-    graph = _empty(knowledge.base, store)
+def graph_of(knowledge: Knowledge) -> Graph:
+    graph = _empty(knowledge.base)
     return graph.parse(data=to_turtle(knowledge), format="ox-turtle")
 
 
-def _empty(base: str, store: str = "Oxigraph") -> Graph:
-    graph = Graph(store, bind_namespaces="core")
+def _empty(base: str) -> Graph:
+    graph = Graph("Oxigraph", bind_namespaces="core")
     kinds = ("aspect", "lexicon", "rule", "triple")
     for prefix, iri in (PREFIXES | {"kb": base} | {k: f"{base}{k}/" for k in kinds}).items():
         graph.bind(prefix, iri)

@@ -75,10 +75,10 @@ def _remark(kind: type, field: Property) -> str:
 def _shapes() -> Iterator[Statement]:
     for kind in _kinds():
         shape = f"asp:{kind.__name__}Shape"
-        yield shape, "a", "sh:NodeShape"
-        yield shape, "sh:targetClass", classes(kind)[0]
         for field in properties(kind):
             if constraints := list(_constraints(field)):
+                yield shape, "a", "sh:NodeShape"
+                yield shape, "sh:targetClass", classes(kind)[0]
                 yield shape, "sh:property", f"[ sh:path {field.name} ; {' ; '.join(constraints)} ]"
 
 

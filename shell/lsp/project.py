@@ -11,6 +11,7 @@ from ...dsl.model import Definition
 from ...dsl.parser import read_file
 from ...dsl.query import parse_query
 from ...dsl.symbols import Symbol, symbols
+from ...dsl.text import normalised
 from ...engine.api.knowledge_base import KnowledgeBase
 from ...engine.api.workspace import labels_of
 from ...kb.knowledge import Knowledge
@@ -48,7 +49,7 @@ class Project:
     def around(cls, path: Path, unsaved: Mapping[Path, str]) -> "Project":
         """A file outside any knowledge base stands alone."""
         if not (folder := folder_of(path)):
-            reading = read_file(unsaved[path].replace("\r\n", "\n"), path.name)
+            reading = read_file(normalised(unsaved[path]), path.name)
             knowledge = Knowledge("", "", (reading.file,))
             problems = [*reading.mistakes, *check(knowledge.rulebook, None, reading.unread)]
             return cls(path.parent, path.name, knowledge, problems)
@@ -60,6 +61,10 @@ class Project:
         knowledge, problems = _opened(folder).store.diagnose(texts)
         name = path.relative_to(folder).as_posix()
         return cls(folder, name, knowledge, problems, labels_of(knowledge))
+
+    @property
+    def unfinished(self) -> bool:
+        return any(read_file(f.text, f.name, f.definitions).mistakes for f in self.knowledge.files)
 
     def symbol_at(self, line: int, column: int) -> tuple[Definition, Symbol] | None:
         """The word at a place of the file in hand, and the definition that holds it."""

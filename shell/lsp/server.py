@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from pathlib import Path
+from unicodedata import is_normalized
 
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcInvalidParams
@@ -15,6 +16,7 @@ from ...dsl.layout import format_text
 from ...dsl.model import Definition
 from ...dsl.symbols import Symbol
 from ...dsl.syntax import Mistake
+from ...dsl.text import normalised
 from ...kb.renaming import check_new_name
 from ..pygments_lexer import RulesLexer
 from .project import Place, Project
@@ -132,6 +134,11 @@ def rename(params: lsp.RenameParams) -> lsp.WorkspaceEdit:
     try:
         if not found or not (places := project.places(*found)):
             raise AspectryError("There is no name here to rename.")
+        if project.unfinished:
+            raise AspectryError("Mend the syntax errors first: they may hide a use of this name.")
+        for uri in {(project.folder / place.file).as_uri() for place in places}:
+            if not is_normalized("NFC", server.workspace.get_text_document(uri).source):
+                raise AspectryError(f"Format {_path(uri).name} first, to compose its accents.")
         check_new_name(project.knowledge, *found, params.new_name)
     except AspectryError as error:
         raise JsonRpcInvalidParams(str(error)) from None
@@ -145,7 +152,7 @@ def rename(params: lsp.RenameParams) -> lsp.WorkspaceEdit:
 def format_document(params: lsp.DocumentFormattingParams) -> list[lsp.TextEdit]:
     text = server.workspace.get_text_document(params.text_document.uri).source
     try:
-        formatted = format_text(text)
+        formatted = format_text(normalised(text))
     except Mistake:  # it is shown as a diagnostic already
         return []
     whole = lsp.Range(lsp.Position(0, 0), _position(text, len(text)))

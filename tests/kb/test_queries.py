@@ -5,6 +5,8 @@ import json
 import pytest
 
 from aspectry import AspectryError, Table
+from aspectry.dsl.query import parse_query
+from aspectry.kb.selection import Column, Source, select
 
 RULES = """
 aspect Money { }
@@ -78,3 +80,8 @@ def test_users_text_stays_text_in_every_format():
     ]
     assert json.loads(table.to_json())[0] == {"text": "=1+1", "score": -1.5}
     assert "&lt;b&gt;" in table._repr_html_() and list(table.to_pandas().text) == ["=1+1", "<b>\n"]
+
+
+def test_long_ids_do_not_match_their_neighbours():
+    source = Source(2, [Column.of("id", "cell", ["1234567890123456789", "1234567890123456790"])])
+    assert len(select(parse_query("x where id=1234567890123456789"), source)) == 1

@@ -210,3 +210,29 @@ def test_git_checkouts_and_merges_come_out_right(store):
             store.read()
         git("checkout", "--ours", "kb.ttl")
     assert set(names(store)) == {"base", "ours", "theirs", "Preço", "pricey"}
+
+
+def test_a_graph_from_elsewhere_is_checked_even_if_its_files_agree(store):
+    merged = with_sources(store.read(), {"aspect/Preço": ""})
+    (store.folder / "kb.ttl").write_bytes(to_turtle(merged).encode())
+    save(store, merged.files[0].text)
+    with pytest.raises(AspectryError, match="unknown aspect"):
+        Store(store.folder).read()
+
+
+def test_dropping_a_definition_spares_the_one_on_its_line(store):
+    save(store, "# Loose.\n\nlexicon a { x } lexicon b { y }")
+    store.update(lambda knowledge: with_sources(knowledge, {"lexicon/a": ""}))
+    assert names(store) == ["b"]
+
+
+def test_linked_files_and_folders_are_read_and_written_through(store, tmp_path_factory):
+    shared = tmp_path_factory.mktemp("shared")
+    (shared / "one.txt").write_text("lexicon one { a }")
+    (shared / "two.rules").write_text("lexicon two { a }")
+    (store.folder / "rules" / "one.rules").symlink_to(shared / "one.txt")
+    (store.folder / "rules" / "team").symlink_to(shared)
+    store.update(
+        lambda k: with_sources(k, {f"lexicon/{n}": f"lexicon {n} {{ b }}" for n in ("one", "two")})
+    )
+    assert [path.read_text()[-3:] for path in sorted(shared.iterdir())] == ["b }", "b }"]

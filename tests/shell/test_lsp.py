@@ -99,6 +99,10 @@ def test_rename_reaches_every_file_and_refuses_a_taken_name(editor):
     assert len(edits) == 2
     with pytest.raises(JsonRpcException, match="taken"):
         editor.at("rename", lsp.RenameParams, 2, 12, new_name="thing")
+    for text in (RULES + "rule broken { implies Preço }", RULES.replace("ç", "c\u0327")):
+        editor.type(text)
+        with pytest.raises(JsonRpcException, match="first"):
+            editor.at("rename", lsp.RenameParams, 2, 28, new_name="Custo")
 
 
 def test_formatting_and_highlighting(editor):

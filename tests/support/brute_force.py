@@ -140,7 +140,7 @@ class Reader:
         return start, end
 
     def extracted(self, action, match):
-        if action.nodes[0] not in match:
+        if not match.keys() & action.nodes:
             return
         tokens, starts, ends = zip(*(match[n] for n in action.nodes if n in match), strict=True)
         yield self.grown(action, tokens, min(starts), max(ends))

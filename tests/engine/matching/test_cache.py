@@ -25,3 +25,11 @@ def test_a_new_process_reruns_only_what_changed_or_was_damaged(make_base, monkey
     for path in base.folder.glob("corpora/matches/*/*"):
         path.write_bytes(path.read_bytes()[:-30])
     assert found(RULES) == (["waiter", "soup"], ["thing", "waiter"])
+
+
+def test_equal_actions_stay_apart_in_the_cache(make_base):
+    base = make_base("rule r { match { a[lower=good] } opinion a 1 scale a by -1 scale a by -1 }")
+    base.add(["It was good."])
+    assert [KnowledgeBase(base.folder).query("reviews")[0]["polarity"] for _ in "12"] == [
+        "positive"
+    ] * 2

@@ -127,3 +127,8 @@ def test_a_regular_expression_cannot_hang(monkeypatch):
             "rule slow { match { a[text ~ /^(a|aa)+$/] } extract a }",
             flat_sentence(1, "a" * 99 + "!"),
         )
+
+
+def test_a_lemma_matches_as_it_is_typed(make_base):
+    base = make_base("rule brand { match { a[lemma=iPhone] } extract a }")
+    assert [each[0] for each in found(base, "My iPhone broke.")] == ["iPhone"]
