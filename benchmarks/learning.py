@@ -111,7 +111,7 @@ def _compared(name: str, language: str, splits: list[Split], gold: ParsedGold) -
 
 def _bare(start: Ints, end: Ints, gold: ParsedGold) -> Predictions:
     nothing, polarities = [()] * len(start), [None] * len(gold.spans)
-    return Predictions(start, end, nothing, nothing, polarities, (), len(gold.tokens))
+    return Predictions(start, end, nothing, nothing, polarities, (), (0, len(gold.tokens)))
 
 
 def _figures(scores: Scores) -> tuple[object, ...]:

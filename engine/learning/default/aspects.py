@@ -151,9 +151,8 @@ class Namer:
         what = {"term": "name", "clue": "imply", "hint": "give away"}[kind]
         test = sample.shelve(f"{name}s", f"Words that {what} {aspect}.", words)
         body = Block((Node("word", (Condition((test,)),)),))
-        if kind == "term":
-            body &= Block((node("word", sample.noun),))
-        elif kind == "hint":
+        body = Block((node("word", sample.noun if kind == "term" else sample.content),)) & body
+        if kind == "hint":
             body = replace(
                 body, unless=tuple(_beside(self._nouns.grades[0] | self._nouns.grades[1]))
             )

@@ -48,6 +48,7 @@ class Cue:
     facts: Block
     denial: Block
     tokens: Ints
+    reach: str = "own"  # or where its other node is: "previous", "next" or "tree"
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,18 +65,21 @@ class Place:
         facts = Block((node(self.node, *traits), Node("term")), (self.link,))
         name = self.name.format(traits[0].name if traits else "").replace("__", "_")
         tokens = self.term[traits[0].tokens[self.other]] if traits else self.term
-        return Cue(name.removesuffix("_of_"), facts, Block(unless=(facts,)), distinct(tokens))
+        reach = "tree" if self.link.labels else self.node
+        return Cue(
+            name.removesuffix("_of_"), facts, Block(unless=(facts,)), distinct(tokens), reach
+        )
 
 
-def cues(sample: Sample, nouns: Family, clues: Family) -> Iterator[Cue]:
+def cues(sample: Sample, nouns: Family, clues: Family, general: Trait) -> Iterator[Cue]:
     """Plainer cues come first, and so win a tie."""
-    lists = [nouns.grades[0] | nouns.grades[1], nouns.general, *_opinion_words(sample)]
+    lists = [nouns.grades[0] | nouns.grades[1], general, *_opinion_words(sample)]
     tags = sorted(set(sample.tokens.values["POS"]) - NOUNS - {"", "SPACE", "X"})
     classes = [sample.noun, *(sample.trait("pos", [tag]) for tag in tags)]
-    for trait in [*lists, clues.general, *classes]:
+    for trait in [*lists, *classes]:
         facts, denial = (Block((node("term", each),)) for each in (trait, ~trait))
         yield Cue(trait.name, facts, denial, np.flatnonzero(trait.tokens))
-    surprise = _surprise(sample, nouns, clues)
+    surprise = _surprise(sample, nouns, clues, general)
     for place in _places(sample):
         traits = lists if place.link.labels else [*classes, *_function_words(sample, place), *lists]
         yield from [place.cue()] if place.link.labels else []
@@ -126,10 +130,10 @@ def _function_words(sample: Sample, place: Place) -> Iterator[Trait]:
             yield sample.trait("lower", [sample.words[number]])
 
 
-def _surprise(sample: Sample, nouns: Family, clues: Family) -> Floats:
+def _surprise(sample: Sample, nouns: Family, clues: Family, general: Trait) -> Floats:
     """For each token, whether it is in a term, less the chance of that which its grade gives."""
     lists = [(f.kind, each) for f in (nouns, clues) for each in (*f.grades, *f.proposed)]
-    masks = [kind.tokens & each.tokens for kind, each in [*lists, (nouns.kind, nouns.general)]]
+    masks = [kind.tokens & each.tokens for kind, each in [*lists, (nouns.kind, general)]]
     grade = np.select([*masks, sample.noun.tokens], range(1, len(masks) + 2))
     chance = np.bincount(grade, sample.inside) / (np.bincount(grade) + 1)
     return np.where(grade > 0, sample.inside - chance[grade], 0)

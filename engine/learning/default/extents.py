@@ -2,20 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import reduce
-from operator import or_
 
 import numpy as np
 
 from ....dsl.model import SIDES, Growth
 from ...corpora.tokens import Ints, Mask
-from .lexicons import Family, Phrases
+from .lexicons import Phrases
 from .sample import Record, Sample
 from .spans import Spans
 from .traits import CONTENT, NOUNS, Trait, conditions
 
 MOST_STEPS = 4
-LEAST_GAIN = 2.0
+LEAST_GAIN = 3.0  # in terms
 JOINS = 0.5
 
 
@@ -57,9 +55,10 @@ class Extent:
         return Spans(self._start[first], self._end[last])
 
 
-def best_extent(sample: Sample, nouns: Family, phrases: Phrases) -> tuple[Extent, float]:
-    """Adds the steps that most raise the F1 of the likelier nouns and phrases. Gives that F1."""
-    words = np.flatnonzero(sample.noun.tokens & reduce(or_, nouns.grades[:3]).tokens)
+def best_extent(
+    sample: Sample, words: Ints, general: Trait, phrases: Phrases
+) -> tuple[Extent, float]:
+    """Adds the steps that most raise the F1 of these words and phrases. Gives that F1."""
     heads = np.append(words, phrases.head)
     seeds = Spans(np.append(words, phrases.spans.start), np.append(words + 1, phrases.spans.end))
 
@@ -67,7 +66,7 @@ def best_extent(sample: Sample, nouns: Family, phrases: Phrases) -> tuple[Extent
         return extent.grow(seeds, heads).resolved().f1(sample.gold)
 
     best = Extent(sample)
-    score, options = f1(best), list(_steps(sample, nouns.general))
+    score, options = f1(best), list(_steps(sample, general))
     least = 0.001 + LEAST_GAIN / (len(sample.gold.start) + 1)
     for _ in range(MOST_STEPS):
         scores = [f1(Extent(sample, [*best.steps, step])) for step in options]

@@ -9,17 +9,17 @@ from ..predictions import annotate
 from .aspects import Namer
 from .cues import cues
 from .extents import best_extent
-from .lexicons import Family, Phrases, families, known_phrases
+from .lexicons import families, first_look, known_phrases
 from .sample import Sample
 from .search import Draft, Search
-from .shapes import Shape, phrase_shape, sequence_shapes, word_shape, word_shapes
+from .shapes import Shape, phrase_shape, plain_shapes, sequence_shapes, word_shapes
 from .spans import Spans
 from .writing import illustrated, lexicons_of, matches, rule_of, rules_of
 
 MOST_RULES = 60
 MOST_SEARCHED = 30
-BAR = 0.5
-GAIN = 0.004
+LOWEST_BAR = 0.2
+UNTESTED_GAIN = 0.004  # the share of the gold terms that a plain list must add
 
 
 def learn(lesson: Lesson) -> list[Definition]:
@@ -27,58 +27,51 @@ def learn(lesson: Lesson) -> list[Definition]:
     if not lesson.gold.spans:
         return []
     sample = Sample(lesson)
-    phrases = known_phrases(sample)
-    nouns, clues = families(sample, phrases)
-    namer = Namer(sample, nouns, clues, phrases)
-    rules = _finding_rules(sample, nouns, clues, phrases)
-    rules += islice(namer.rules(tuple(rules)), MOST_RULES - len(rules))
-    rules = illustrated(sample, rules, namer.aspects)
-    named = {each.aspect for rule in rules for each in rule.actions if isinstance(each, Extract)}
-    aspects = [aspect for aspect in namer.aspects if aspect.name in named]
-    return [*rules, *aspects, *lexicons_of(sample, rules)]
-
-
-def _finding_rules(
-    sample: Sample, nouns: Family, clues: Family, phrases: Sequence[Phrases]
-) -> list[Rule]:
-    lesson = sample.lesson
     mentions = annotate(lesson.given, lesson.language, lesson.gold).mentions
     given = Spans(mentions.start, mentions.end)
-    extent, f1 = best_extent(sample, nouns, phrases[0])
-    plain = [phrase_shape(extent, each) for each in phrases]
-    for family in nouns, clues:
-        likely = family.grades[0] | family.grades[1] | family.grades[2]
-        plain.append(word_shape(sample, extent, f"known_{family.kind.name}", family.kind, likely))
-    proposed = clues.proposed[0] | clues.proposed[1]
-    plain.append(word_shape(sample, extent, proposed.name, clues.kind, proposed))
-    shapes = [
-        *plain[: len(phrases)],
-        *word_shapes(sample, extent, nouns),
-        *word_shapes(sample, extent, clues),
-        *sequence_shapes(sample, extent),
+
+    phrases = known_phrases(sample)
+    likely, general = first_look(sample, phrases)
+    extent, f1 = best_extent(sample, likely, general, phrases[0])
+    grown = extent.grow(Spans(sample.every, sample.every + 1), sample.every)
+    nouns, clues = families(sample, phrases, grown)
+
+    known = [phrase_shape(extent, each) for each in phrases]
+    words = [
+        shape for each in (nouns, clues) for shape in word_shapes(sample, extent, each, general)
     ]
-    search = Search(sample, list(cues(sample, nouns, clues)), max(f1 * BAR, 0.2))
-    drafts = search.cover(shapes, given, MOST_SEARCHED)
-    untested = list(_dictionary(sample, plain, drafts, given, search))
-    return list(rules_of(sample, [*drafts, *untested], given))
+    search = Search(sample, list(cues(sample, nouns, clues, general)), max(f1 / 2, LOWEST_BAR))
+    drafts = search.cover([*known, *words, *sequence_shapes(sample, extent)], given, MOST_SEARCHED)
+    plain = [*known, *plain_shapes(sample, extent, nouns, clues)]
+    drafts += _lists(sample, plain, tuple(drafts), given, search)
+
+    namer = Namer(sample, nouns, clues, phrases)
+    rules = list(rules_of(sample, drafts, given))
+    rules += islice(namer.rules(tuple(rules)), MOST_RULES - len(rules))
+    rules = illustrated(sample, rules, namer.aspects)
+    return [*rules, *(a for a in namer.aspects if _is_named(a, rules)), *lexicons_of(sample, rules)]
 
 
-def _dictionary(
+def _lists(
     sample: Sample, plain: Sequence[Shape], drafts: Sequence[Draft], given: Spans, search: Search
 ) -> Iterator[Draft]:
     """Terms that never recur prove no rule. They are still listed, unless that is seen to harm."""
     held = [given, *(draft.spans for draft in drafts)]
     found = [given, *(matches(sample, rule_of(draft)) for draft in drafts)]
     for draft in (Draft(shape, (), Spans.union([shape.spans])) for shape in plain):
-        if not _has_words(sample, draft):
-            continue
-        new = matches(sample, rule_of(draft))
         tested = search.gain(draft.spans, held)
-        if tested > 0 or (tested > -1 and search.gain(new, found) > GAIN * len(sample.gold.spans)):
-            yield draft
-            found.append(new)
-            held.append(draft.spans)
+        if tested > -1 and _has_words(sample, draft):
+            new = matches(sample, rule_of(draft))
+            if tested > 0 or search.gain(new, found) > UNTESTED_GAIN * len(sample.gold.spans):
+                yield draft
+                held.append(draft.spans)
+                found.append(new)
 
 
 def _has_words(sample: Sample, draft: Draft) -> bool:
-    return any(lexicon.entries for lexicon in lexicons_of(sample, [rule_of(draft)]))
+    return any(each.entries for each in lexicons_of(sample, [Rule("", draft.shape.body)]))
+
+
+def _is_named(aspect: Definition, rules: Sequence[Rule]) -> bool:
+    actions = (action for rule in rules for action in rule.actions)
+    return any(isinstance(action, Extract) and action.aspect == aspect.name for action in actions)

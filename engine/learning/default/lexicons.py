@@ -1,6 +1,6 @@
 """The words and phrases that name aspects, graded by their record in the gold data."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -16,13 +16,13 @@ from .traits import CONTENT, NOUNS, Trait
 from .vectors import Matrix
 
 GRADES = {"sure": 0.7, "likely": 0.5, "possible": 0.35, "occasional": 0.2}
-GENERAL = 0.15
+GENERAL = 0.15  # the chance under which a word is a general one
 PROPOSALS = {"noun": 3000, "clue": 450}
-LEAST_MERIT = 0.5
+LEAST_MERIT = 0.5  # of a proposed word
 NEIGHBOURS = 2
 KINSHIP = 0.6  # how much a word's record as a noun counts for it as a clue, and the reverse
-PART = 0.5  # the credit for being part of a longer term
-PHRASE = 0.4
+PART = 0.15  # the credit for lying in a term that is not found whole
+PHRASE = 0.4  # the precision that a phrase needs
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +32,6 @@ class Family:
     kind: Trait
     grades: list[Trait]  # best first
     proposed: list[Trait]  # by the vectors, best first
-    general: Trait
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,24 +45,39 @@ class Phrases:
     spans: Spans
 
 
-def families(sample: Sample, phrases: list[Phrases]) -> tuple[Family, Family]:
+def _alone(sample: Sample, phrases: Sequence[Phrases]) -> Ints:
     """A word inside a known phrase is found with it, which says little of the word alone."""
     known = Spans.union(each.spans for each in phrases).resolved()
-    alone = holder(known.start, known.end, sample.every) < 0
-    sizes = np.append(sample.gold.end - sample.gold.start, 1)[sample.term]
-    credit = sample.inside * np.where(sizes == 1, 1, np.where(sample.noun.tokens, PART, PART / 2))
-    tokens = np.flatnonzero(sample.content.tokens & alone)
-    clue = sample.trait("pos", CONTENT - NOUNS, "clue")
+    return np.flatnonzero(
+        sample.content.tokens & (holder(known.start, known.end, sample.every) < 0)
+    )
+
+
+def first_look(sample: Sample, phrases: Sequence[Phrases]) -> tuple[Ints, Trait]:
+    """The nouns that are often in terms, and being a word that seldom is."""
+    tokens, noun = _alone(sample, phrases), sample.noun.tokens
+    record = Record(sample, tokens, sample.inside[tokens], np.where(noun[tokens], 1, KINSHIP))
+    likely = sample.listed((record.hits > 0) & (record.rate >= GRADES["likely"]))
+    comment = "Words that are seldom or never in an aspect term."
+    general = sample.listing("general_words", comment, (record.seen > 0) & (record.rate < GENERAL))
+    return np.flatnonzero(noun & likely), general
+
+
+def families(sample: Sample, phrases: Sequence[Phrases], grown: Spans) -> tuple[Family, Family]:
+    """Grades each word by how often it is a gold term, or gives one once it has `grown`."""
+    whole = Spans(sample.every, sample.every + 1).right(sample.gold)
+    leads = grown.right(sample.gold) & sample.noun.tokens
+    credit = np.where(whole | leads, 1, PART * sample.inside)
+    tokens, clue = _alone(sample, phrases), sample.trait("pos", CONTENT - NOUNS, "clue")
     return _family(sample, sample.noun, tokens, credit), _family(sample, clue, tokens, credit)
 
 
 def _family(sample: Sample, kind: Trait, tokens: Ints, credit: Floats) -> Family:
-    met = sample.tally(sample.every, kind.tokens) > 0
-    if kind is not sample.noun:
-        tokens = tokens[met[WHOLE, sample.lower[tokens]]]
+    # Taggers take many a clue for a noun, so a word of any tag may be listed among the nouns.
+    met = sample.tally(sample.every, (sample.content if kind is sample.noun else kind).tokens) > 0
+    tokens = tokens[met[WHOLE, sample.lower[tokens]]]
     record = Record(sample, tokens, credit[tokens], np.where(kind.tokens[tokens], 1, KINSHIP))
-    if kind is sample.noun:
-        met = record.seen > 0
+    met &= record.seen > 0
     what = {"noun": "Nouns", "clue": "Adjectives, verbs and numbers"}[kind.name]
     grades, left = [], met & (record.hits > 0)
     for grade, least in GRADES.items():
@@ -72,9 +86,7 @@ def _family(sample: Sample, kind: Trait, tokens: Ints, credit: Floats) -> Family
             sample.listing(f"{grade}_{kind.name}s", comment, left & (record.rate >= least))
         )
         left &= record.rate < least
-    comment = f"{what} that seldom or never stand for an aspect."
-    general = sample.listing(f"general_{kind.name}s", comment, met & (record.rate < GENERAL))
-    return Family(kind, grades, _proposed(sample, kind, record), general)
+    return Family(kind, grades, _proposed(sample, kind, record))
 
 
 def _proposed(sample: Sample, kind: Trait, record: Record) -> list[Trait]:
@@ -97,13 +109,14 @@ def _proposed(sample: Sample, kind: Trait, record: Record) -> list[Trait]:
     # A gold word is held out too: it may not count as its own neighbour.
     likeness[own[known][own[known] >= 0], np.flatnonzero(own[known] >= 0)] = 0
     held = np.where(own >= 0, record.guess + np.append(_nearest(likeness), 0)[own], -1)
+    unseen = sample.tally(sample.every, np.ones(len(sample.every))) == 0
     traits, cut, above = [], len(listed) // 3, np.inf
     for name, part in ("close", listed[:cut]), ("similar", listed[cut:]):
         places = np.flatnonzero(np.isin(rows, sample.vectors.rows(part[-1:])))
         least = merit[places].min(initial=above)
         comment = f"Not in the gold data. Proposed by word vectors as {name} to its {kind.name}s."
         new = [word for word in part if word not in sample.number]
-        chosen = (record.seen == 0) & (held >= least) & (held < above)
+        chosen = unseen & (held >= least) & (held < above)
         traits.append(sample.listing(f"{name}_{kind.name}s", comment, chosen, new))
         above = least
     return traits

@@ -72,6 +72,10 @@ class Sample(Columns):
         folds = np.concatenate([self.fold[tokens], self.fold[tokens][differs]])
         return tally(folds, words, np.concatenate([amounts, amounts[differs]]), len(self.words))
 
+    def listed(self, table: Mask) -> Mask:
+        """The tokens that `word in` a list finds, given the list's words by folds."""
+        return table[self.fold, self.lower] | table[self.fold, self.lemma]
+
     def shelve(self, name: str, comment: str, words: Iterable[str]) -> Test:
         """Keeps a lexicon, in case a rule comes to use it."""
         name = self.name(name)
@@ -82,7 +86,7 @@ class Sample(Columns):
         """Being in a new lexicon, which has the words of `table` by folds, and some more."""
         table = table & self._listable
         words = [*(self.words[word] for word in np.flatnonzero(table[WHOLE])), *more]
-        tokens = (table[self.fold, self.lower] | table[self.fold, self.lemma]) & bool(words)
+        tokens = self.listed(table) & bool(words)
         test = self.shelve(name, comment, words) if words else Test("word")
         return Trait(name.removesuffix("s"), test, tokens)
 

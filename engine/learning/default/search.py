@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from ...corpora.tokens import Ints
+from ...corpora.tokens import Ints, Mask
 from ...matching.index import distinct, joined
 from ...matching.spans import holder
 from ...matching.words import Floats
@@ -22,8 +22,8 @@ NOISE = 0.5  # the standard deviation of one span's worth, at its largest
 RULE_NOISE = 0.25
 CUE_COST = 1.0  # in right terms
 RULE_COST = 0.5
-FEWEST = 4
-CLUE_BAR = 0.4
+FEWEST = 5  # new spans, for a rule with cues
+CLUE_BAR = 0.4  # of the bar, for adjectives: most implicit aspects are such, and each is rare
 TRIED = 4  # cues that are weighed exactly, of those that look best
 
 
@@ -38,11 +38,12 @@ class Draft:
 
 class Search:
     """A span raises F1 if its chance of being right is over half of that F1, which is `bar`.
-    So a right span is worth 1 - bar, and a wrong one -bar (Lipton et al., 2014)."""
+    So a right span is worth 1 - bar, and a wrong one -bar."""
 
     def __init__(self, sample: Sample, cues: Sequence[Cue], bar: float) -> None:
         self._sample, self._cues, self._bar = sample, cues, bar
         self._adjective = sample.trait("pos", ["ADJ"]).tokens
+        self._reach = np.array([cue.reach for cue in cues])
         self._nouns = np.append(0, sample.noun.tokens.cumsum())
         tokens = joined(cue.tokens for cue in cues)
         ends = np.cumsum([0, *(len(cue.tokens) for cue in cues)])
@@ -98,7 +99,7 @@ class Search:
         facts, kept, cues = self._facts[shape.anchor[free]], np.arange(len(spans)), []
         while len(cues) < DEPTH and len(kept):
             best, top = None, max(gain[kept].sum(), 0) + CUE_COST
-            for cue, wanted in _promising(facts, span, gain):
+            for cue, wanted in _promising(facts, span, gain, self._allowed(shape, cues)):
                 rows = _holding(facts, cue) == wanted
                 left = distinct(span[rows])
                 score = gain[left].sum() - NOISE * np.sqrt(min(len(left), len(kept) - len(left)))
@@ -113,6 +114,20 @@ class Search:
             return 0, cues
         doubt = RULE_NOISE * np.sqrt(len(kept))
         return gain[kept].sum() - doubt - CUE_COST * len(cues) - RULE_COST, cues
+
+    def _allowed(self, shape: Shape, cues: Sequence[tuple[int, bool]]) -> Mask:
+        """Which cues, and then which denials, may join these. Nodes bind different tokens, so a
+        neighbour and a relative that could be one token do not mean together what they do apart."""
+        tree, beside = self._reach == "tree", np.isin(self._reach, ("previous", "next"))
+        wanted = (
+            np.ones(len(tree), bool) if not shape.body.links else ~tree & (self._reach != "next")
+        )
+        denied = wanted.copy()
+        for cue, positive in cues:
+            clashing = beside if tree[cue] else tree & beside[cue]
+            wanted &= ~clashing
+            denied &= ~(clashing & positive)
+        return np.append(wanted, denied)
 
     def _draft(self, shape: Shape, cues: Sequence[tuple[int, bool]]) -> Draft:
         facts, rows = self._facts[shape.anchor], np.ones(len(shape.anchor), bool)
@@ -132,16 +147,19 @@ class Search:
         return drafts
 
 
-def _promising(facts: sparse.csr_array, span: Ints, gain: Floats) -> list[tuple[int, bool]]:
+def _promising(
+    facts: sparse.csr_array, span: Ints, gain: Floats, allowed: Mask
+) -> list[tuple[int, bool]]:
     """Rates every cue and its denial at once, by sharing a span's gain among its anchors."""
     share = 1 / np.bincount(span)[span]
     amounts = np.stack([gain[span] * share, share], axis=1).astype(np.float32)
     sums, total = facts.T @ amounts, amounts.sum(axis=0)
     gains, counts = np.concatenate([sums, total - sums]).T
     scores = gains - NOISE * np.sqrt(np.minimum(counts, total[1] - counts).clip(0))
-    best = np.argsort(-scores.round(2), kind="stable")[:TRIED].tolist()
+    order = np.argsort(-scores.round(2), kind="stable")
+    best = order[allowed[order]][:TRIED].tolist()
     return [(each % len(sums), each < len(sums)) for each in best]
 
 
-def _holding(facts: sparse.csr_array, cue: int) -> np.ndarray:
+def _holding(facts: sparse.csr_array, cue: int) -> Mask:
     return facts[:, [cue]].toarray()[:, 0] > 0

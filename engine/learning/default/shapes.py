@@ -42,14 +42,24 @@ def word_shape(sample: Sample, extent: Extent, name: str, kind: Trait, *more: Tr
     return Shape(name, Block((node("term", kind, *more),)), action, anchor, spans)
 
 
-def word_shapes(sample: Sample, extent: Extent, family: Family) -> Iterator[Shape]:
+def word_shapes(sample: Sample, extent: Extent, family: Family, general: Trait) -> Iterator[Shape]:
     """A word of some grade or better, a proposed word, or a word of which nothing is known."""
     graded = list(accumulate(family.grades, or_))
     for trait in [*graded, *accumulate(family.proposed, or_)]:
         yield word_shape(sample, extent, trait.name, family.kind, trait)
-    unknown = ~reduce(or_, [*family.grades, family.general])
+    unknown = ~reduce(or_, [*family.grades, general])
     yield word_shape(sample, extent, f"new_{family.kind.name}", family.kind, unknown)
     yield word_shape(sample, extent, family.kind.name, family.kind)
+
+
+def plain_shapes(sample: Sample, extent: Extent, nouns: Family, clues: Family) -> Iterator[Shape]:
+    """The better words, as a dictionary would list them, and the proposed clues."""
+    for name, family, lists in (
+        ("known_noun", nouns, nouns.grades[:3]),
+        ("known_clue", clues, clues.grades[:3]),
+        ("proposed_clue", clues, clues.proposed),
+    ):
+        yield word_shape(sample, extent, name, family.kind, reduce(or_, lists))
 
 
 def phrase_shape(extent: Extent, phrases: Phrases) -> Shape:

@@ -1,0 +1,189 @@
+import json
+import os
+import random
+import re
+import subprocess
+import sys
+from dataclasses import replace
+from itertools import product
+
+import pytest
+
+from aspectry.dsl.check import check
+from aspectry.dsl.examples import unmark
+from aspectry.engine.corpora.parsing import parse_texts
+from aspectry.engine.learning.default.learner import learn
+from aspectry.engine.learning.default.lexicons import families, known_phrases
+from aspectry.engine.learning.default.sample import Sample
+from aspectry.engine.learning.default.spans import Spans
+from aspectry.engine.learning.gold.reading import read_gold
+from aspectry.engine.learning.lesson import Lesson
+from aspectry.engine.learning.measures import evaluate
+from aspectry.engine.learning.parsed import ParsedGold
+from aspectry.engine.matching.compiler import compile_rules
+from aspectry.engine.matching.examples import run_examples
+
+DISHES = "soup pizza pasta salad steak bread cake rice curry sushi burger pie cheese fish".split()  # noqa: SIM905
+THINGS = ["umbrella", "newspaper", "bicycle", "ticket", "jacket", "map", "letter", "sister"]
+VIEWS = ["great", "awful", "fine"]
+
+
+def bistro():
+    """Synthetic. A table is an aspect only as a subject, and a compound is one term."""
+    lines = [f"The [{dish}] was {view}. # food" for dish, view in product(DISHES, VIEWS)]
+    lines += [f"I liked the [tomato {dish}]. # food" for dish in DISHES[:5]]
+    lines += [f"I liked the [lemon {dish}]. # food" for dish in DISHES[5:10]]
+    lines += [f"The [waiter] was {view}. # service" for view in VIEWS * 3]
+    lines += [f"I brought my {thing}. # other" for thing in THINGS * 4]
+    lines += [f"The [table] was {view}. # ambience" for view in VIEWS * 4]
+    lines += [f"I left my {thing} on a table. # other" for thing in THINGS * 4]
+    lines += ["It is overpriced. # price", "So overpriced! # price"] * 4
+    lines += ["The [fruit of the day] was fine. # food"] * 3
+    random.Random(0).shuffle(lines)
+    return lines
+
+
+@pytest.fixture(scope="module")
+def lesson(lesson_of):
+    return lesson_of(bistro())
+
+
+@pytest.fixture(scope="module")
+def book(lesson, written):
+    return written(lesson, learn(lesson))
+
+
+def assert_sound(book, lesson):
+    assert check(book) == []
+    run = run_examples(
+        book, compile_rules(book, lesson.language), lambda texts: parse_texts(texts, lesson.model)
+    )
+    assert run.failures == ()
+    assert 0 < len(book.rules) <= min(run.passed, 60)
+
+
+def test_every_rule_is_measured_and_passes_on_a_gold_sentence(book, lesson):
+    assert_sound(book, lesson)
+    texts = {text.text for text in lesson.gold.gold.texts}
+    for rule in book.rules.values():
+        assert re.search(r"\d", rule.comment)
+        assert unmark(rule.examples[0].text)[0] in texts
+
+
+def test_context_decides_a_word_that_is_only_sometimes_an_aspect(book, mentions):
+    assert mentions(book, "The table was dirty.")[0][0] == "table"
+    assert mentions(book, "I left my hat on a table.") == []
+
+
+def test_a_term_grows_over_a_new_compound_and_keeps_its_category(book, mentions):
+    assert mentions(book, "I liked the onion soup.") == [("onion soup", "Food", False)]
+
+
+def test_a_known_phrase_is_found_whole(book, mentions):
+    assert mentions(book, "We chose the fruit of the day.")[0][0] == "fruit of the day"
+
+
+def test_letter_case_is_no_feature(book, mentions):
+    assert mentions(book, "The SOUP was great.") == [("SOUP", "Food", False)]
+    for rule in book.rules.values():
+        assert not re.search(r"\b(text|shape|tag)\b ?(=|!|in|~)|pos!?=(NOUN|PROPN)", rule.source)
+
+
+def test_a_sentence_with_no_target_gets_its_category_from_a_hint(book, mentions):
+    assert mentions(book, "Way too overpriced.") == [("overpriced", "Price", True)]
+
+
+def test_no_word_stands_for_a_catch_all_category(book):
+    assert "Other" not in book.aspects
+
+
+def test_given_rules_are_kept_and_only_what_they_miss_is_learned(lesson_of, written, mentions):
+    lines = [f"The [{thing}] was {view}." for thing, view in product(["soup", "waiter"], VIEWS * 3)]
+    assert learn(lesson_of(lines, "aspect Meal { keywords soup, waiter }")) == []
+    lesson = lesson_of(lines, "aspect Meal { keywords soup } lexicon sure_nouns { other }")
+    book = written(lesson, learn(lesson))
+    assert_sound(book, lesson)
+    found = mentions(book, "The soup and the waiter were slow.")
+    assert found == [("soup", "Meal", False), ("waiter", None, False)]
+
+
+def test_a_clue_is_given_the_defined_aspect_that_it_is_most_like(lesson_of, written, mentions):
+    lines = ["It is [expensive].", "They were [rude].", "I went home."] * 6
+    lesson = lesson_of(
+        lines, "aspect Price { keywords costly } aspect Manner { keywords impolite }"
+    )
+    book = written(lesson, learn(lesson))
+    assert mentions(book, "It was expensive.") == [("expensive", "Price", True)]
+    assert mentions(book, "He is rude.") == [("rude", "Manner", True)]
+
+
+def test_a_clue_that_the_gold_data_lacks_is_found_and_named(lesson_of, written, mentions):
+    lines = ["It is [expensive]. > Price", "It is [beautiful]. > Design", "It is [cheap]. > Price"]
+    lesson = lesson_of([*lines, "It is mine.", "It is good.", "It is [gorgeous]. > Design"] * 4)
+    book = written(lesson, learn(lesson))
+    assert mentions(book, "It is pricey.") == [("pricey", "Price", True)]
+
+
+def test_stored_reviews_vouch_for_the_rare_words_that_vectors_propose(lesson_of):
+    dishes = [*DISHES, "lasagna", "risotto", "ravioli", "gnocchi", "omelette", "noodles", "salmon"]
+    lines = [line for dish in dishes for line in (f"We had [{dish}].", "We had time.")]
+
+    def words(stored):
+        lesson = lesson_of(lines)
+        sample = Sample(replace(lesson, unlabelled=parse_texts([stored], lesson.model)))
+        families(sample, known_phrases(sample), Spans(sample.every, sample.every + 1))
+        return {entry.word for each in sample.lexicons.values() for entry in each.entries}
+
+    assert words("We had the polenta.") - words("We had the time.") == {"polenta"}
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["The [soup] was cold."],
+        ["[Soup]"],
+        ["The [wine list] was short.", "It was [cheap]."],
+        ['A "[soup]" [[sic]] \\ # no.', "The [rule] and the [match] were {fine}."],
+        ["I went. The [soup] was cold. I left."],
+    ],
+)
+def test_a_tiny_gold_file_gives_rules_that_find_its_terms(lines, lesson_of, written):
+    lesson = lesson_of(lines)
+    book = written(lesson, learn(lesson))
+    assert_sound(book, lesson)
+    assert evaluate(book, "en", lesson.gold).exact.recall == 1
+
+
+def test_the_rules_are_the_same_under_any_hash_seed(tmp_path):
+    path = tmp_path / "gold.jsonl"
+    records = (unmark(line.partition(" # ")[0]) + (line.partition(" # ")[2],) for line in bistro())  # noqa: RUF005
+    path.write_text(
+        "\n".join(
+            json.dumps(
+                {
+                    "text": text,
+                    "spans": [{"start": a, "end": b, "aspect": aspect} for a, b in spans],
+                }
+            )
+            for text, spans, aspect in records
+        )
+    )
+    script = (
+        "import sys, aspectry; base = aspectry.KnowledgeBase.create(sys.argv[1], 'en');"
+        "base.learn(sys.argv[2])"
+    )
+    for seed in "12":
+        command = [sys.executable, "-c", script, tmp_path / seed, path]
+        subprocess.run(command, env={**os.environ, "PYTHONHASHSEED": seed}, check=True)
+    first, second = ((tmp_path / seed / "rules" / "learned.rules").read_text() for seed in "12")
+    assert "rule food_term" in first
+    assert first == second
+
+
+def test_real_portuguese_reviews_give_sound_rules_that_carry_over(real_data, written, lesson):
+    gold = read_gold(real_data / "implicit-pt" / "domain_livro_IOB.csv", "pt")
+    training, test = next(ParsedGold.parse(gold, "pt_core_news_md").folds(3))
+    portuguese = Lesson(training, lesson.given, "pt", "pt_core_news_md")
+    book = written(portuguese, learn(portuguese))
+    assert_sound(book, portuguese)
+    assert evaluate(book, "pt", test).exact.f1 > 0.65
