@@ -106,7 +106,7 @@ class Namer:
         seen = self._words(
             *self._clues.grades[:2], *(each for each in self._phrases if each.implicit)
         )
-        nominal = sample.tally(sample.every, 2.0 * sample.noun.tokens - 1)[WHOLE] > 0
+        nominal = sample.tally(sample.every, np.where(sample.noun.tokens, 1.0, -1.0))[WHOLE] > 0
         seen = [
             word for word in seen if word not in sample.number or not nominal[sample.number[word]]
         ]

@@ -102,7 +102,7 @@ def _steps(sample: Sample, general: Trait) -> Iterator[Step]:
         yield from (_step(side, *way) for way in ways)
         labels = np.bincount(sample.tokens.column("DEP", tokens[joins]))
         for code in np.argsort(-labels, kind="stable")[: min(3, np.count_nonzero(labels))]:
-            label = sample.tokens.values["DEP"][code]
+            label = sample.tokens.values["DEP"][int(code)]
             labelled = sample.trait("dep", [label])
             for way in [ways[0], ways[1], (~outside,), (part,)] if label != "ROOT" else ():
                 yield _step(side, labelled, *way)

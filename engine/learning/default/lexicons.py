@@ -144,7 +144,7 @@ def _plausible(sample: Sample, kind: Trait) -> Callable[[str], bool]:
 def known_phrases(sample: Sample) -> list[Phrases]:
     """The gold terms of several words that are terms often enough: nominal ones, and clues."""
     gold, numbers = sample.gold, _spellings(sample)
-    entries = (Entry(text, number) for text, number in numbers.items())
+    entries = [Entry(text, number) for text, number in numbers.items()]
     words = WordList(("LOWER", "LEMMA"), entries, sample.lesson.language)
     found = words.find(gold.annotator.runner.index)
     phrase, folds = found.score.astype(np.intp), sample.fold[found.token]

@@ -7,7 +7,6 @@ from unicodedata import normalize
 import numpy as np
 from scipy import sparse
 
-from ...matching.words import Floats
 from .vectors import Matrix, Vectors
 
 STEM = 4  # letters that "light" and "lightness" must share
@@ -26,7 +25,7 @@ def nearest_aspects(
         return [("", 0.0)] * len(clues)
     words = [_words(phrase) for phrase in (*anchors, *clues)]
     points, stems, count = _points(vectors, words), _stems(words), len(anchors)
-    likeness: Floats = points[count:] @ points[:count].T
+    likeness = points[count:] @ points[:count].T
     likeness += KIN * (stems[count:] @ stems[:count].T).toarray()
     best = likeness.round(4).argmax(axis=1)
     return [(known[anchors[n]], float(row[n])) for n, row in zip(best, likeness, strict=True)]

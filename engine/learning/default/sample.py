@@ -70,7 +70,9 @@ class Sample(Columns):
         differs = self.lemma[tokens] != self.lower[tokens]
         words = np.concatenate([self.lower[tokens], self.lemma[tokens][differs]])
         folds = np.concatenate([self.fold[tokens], self.fold[tokens][differs]])
-        return tally(folds, words, np.concatenate([amounts, amounts[differs]]), len(self.words))
+        return tally(
+            folds, words, np.append(amounts, amounts[differs]).astype(float), len(self.words)
+        )
 
     def listed(self, table: Mask) -> Mask:
         """The tokens that `word in` a list finds, given the list's words by folds."""

@@ -61,6 +61,6 @@ def regress(known: Matrix, values: Floats, weights: Floats) -> tuple[Floats, Mat
     """Ridge regression through zero: each point's leave-one-out estimate, and the coefficients."""
     scaled = known * weights[:, None].astype(np.float32)
     inverse = np.linalg.inv(scaled.T @ known + RIDGE * np.eye(known.shape[1], dtype=np.float32))
-    coefficients = inverse @ (scaled.T @ values.astype(np.float32))
+    coefficients = (inverse @ (scaled.T @ values.astype(np.float32))).astype(np.float32)
     leverage = ((known @ inverse) * scaled).sum(axis=1)
     return (known @ coefficients - leverage * values) / (1 - leverage), coefficients
