@@ -20,7 +20,8 @@ MOST_ASPECTS = 20
 TEXTS = 3  # that must list a category, for it to become an aspect
 SURE = 0.6  # the chance that a term's aspect is the right one
 HINTED = 0.8  # the same for a word in a sentence with no term
-HINTS = 3
+HINTS = 3  # texts that must bear out such a word
+PRECISION = 0.4  # of a rule for terms or hints, on the gold data
 LIKE = 0.4  # between a clue of the gold data and a word whose aspect is known
 VERY_LIKE = 0.55  # the same for a clue that the vectors proposed
 
@@ -55,7 +56,8 @@ class Namer:
             for aspect, _ in Counter(words.values()).most_common():
                 own = {word for word in words if words[word] == aspect}
                 if own := own - self._sample.lesson.given.owners.keys():
-                    yield self._rule(aspect, kind, own)
+                    least = 0 if kind == "clue" else PRECISION
+                    yield from self._measured(self._rule(aspect, kind, own), aspect, least)
 
     def _labels(self) -> Counter[str]:
         gold = self._sample.gold
@@ -157,14 +159,18 @@ class Namer:
                 body, unless=tuple(_beside(self._nouns.grades[0] | self._nouns.grades[1]))
             )
         action = Extract(("word",), aspect=aspect, implicit=kind != "term")
-        rule = Rule(sample.name(name), body, (action,))
-        return replace(rule, comment=self._measured(rule, aspect))
+        return Rule(sample.name(name), body, (action,))
 
-    def _measured(self, rule: Rule, aspect: str) -> str:
+    def _measured(self, rule: Rule, aspect: str, least: float) -> Iterator[Rule]:
+        """The rule with its record as a comment, unless the gold data mostly speaks against it."""
         starts = matches(self._sample, rule).start
-        if not (right := self._sample.about(aspect)[starts].sum()):
-            return f"Matches {len(starts):,} times in the gold data. The aspect is a guess."
-        return f"The gold data has {aspect} at {right:,} of its {len(starts):,} matches."
+        right, count = self._sample.about(aspect)[starts].sum(), len(starts)
+        if not right:
+            comment = f"Matches {count:,} times in the gold data. The aspect is a guess."
+            yield replace(rule, comment=comment)
+        elif right >= least * count:
+            comment = f"The gold data has {aspect} at {right:,} of its {count:,} matches."
+            yield replace(rule, comment=comment)
 
 
 def _beside(terms: Trait) -> Iterator[Block]:

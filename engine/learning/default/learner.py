@@ -11,7 +11,7 @@ from .cues import cues
 from .extents import best_extent
 from .lexicons import families, first_look, known_phrases
 from .sample import Sample
-from .search import Draft, Search
+from .search import FEWEST, Draft, Search
 from .shapes import Shape, phrase_shape, plain_shapes, sequence_shapes, word_shapes
 from .spans import Spans
 from .writing import illustrated, lexicons_of, matches, rule_of, rules_of
@@ -60,7 +60,9 @@ def _lists(
     found = [given, *(matches(sample, rule_of(draft)) for draft in drafts)]
     for draft in (Draft(shape, (), Spans.union([shape.spans])) for shape in plain):
         tested = search.gain(draft.spans, held)
-        if tested > -1 and _has_words(sample, draft):
+        right = draft.spans.right(sample.gold)
+        poor = len(right) >= FEWEST and right.mean() < LOWEST_BAR
+        if tested > -1 and not poor and _has_words(sample, draft):
             new = matches(sample, rule_of(draft))
             if tested > 0 or search.gain(new, found) > UNTESTED_GAIN * len(sample.gold.spans):
                 yield draft
