@@ -122,8 +122,9 @@ def _references(definition: Definition, book: Rulebook) -> Iterator[Problem]:
             if definition.name in book.lineage(parent):
                 yield Problem(definition, "this aspect is its own ancestor", "Change its parent.")
         case Triple():
-            aspects = list(definition.aspects)
-            if len(set(aspects)) < 3:
+            unknown = _unknown(definition, "aspect", "aspect", definition.aspects, book.aspects)
+            yield from (replace(problem, warning=True) for problem in unknown)
+            if len(set(definition.aspects)) < 3:
                 yield Problem(definition, "a triple needs three different aspects", "Replace one.")
         case Rule(actions=actions):
             aspects = [a.aspect for a in actions if isinstance(a, Extract | Veto) and a.aspect]

@@ -59,6 +59,9 @@ class Journal:
             if any(self._current(name) != before for name, before, _ in steps):
                 raise Outdated
             self._staged.rename(self._committed)
+        except OSError as error:
+            message = f"Cannot write to {self.folder}: {error.strerror}. Nothing was changed."
+            raise AspectryError(message) from error
         finally:
             shutil.rmtree(self._staged, ignore_errors=True)
         self._finish()

@@ -15,9 +15,10 @@ The next analysis replaces them. One that you edit stays, and is measured as you
 
 
 def hypotheses(knowledge: Knowledge) -> list[Triple]:
-    """The triples that a person wrote or edited."""
+    """The triples that a person wrote or edited, once their aspects exist."""
     triples = knowledge.rulebook.triples.values()
-    return [triple for triple in triples if not knowledge.untouched(triple, "analyze")]
+    known = (t for t in triples if knowledge.rulebook.aspects.keys() >= set(t.aspects))
+    return [triple for triple in known if not knowledge.untouched(triple, "analyze")]
 
 
 def slice_query(where: str) -> Query:

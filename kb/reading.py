@@ -29,10 +29,7 @@ def from_turtle(data: bytes | str, name: str) -> Knowledge:
     try:
         return Facts(parse(data, RdfFormat.TURTLE)).knowledge(name)
     except SyntaxError as error:
-        remedy = (
-            "Restore it from git. After a merge conflict either side will do, as the rule files"
-            " are loaded again."
-        )
+        remedy = "Restore it from git. The rule files will be loaded again."
         raise located(error, name, "Turtle", remedy) from None
 
 

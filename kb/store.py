@@ -17,7 +17,7 @@ from ..dsl.text import decode, normalised
 from .edits import tidy
 from .journal import PRIVATE, Journal, Outdated
 from .knowledge import Knowledge
-from .reading import from_turtle
+from .merging import is_conflicted, read_graph
 from .writing import to_turtle
 
 log = logging.getLogger(__name__)
@@ -57,7 +57,9 @@ class Store:
             lines += [line.encode() for line in IGNORED if line.encode() not in lines]
             new = {ignore.name: b"\n".join([*lines, b""]), **_render(knowledge, {})}
             for name in new.keys() & self._rule_files().keys():
-                raise AspectryError(f"{self.folder / name} is in the way. Move it, and try again.")
+                raise AspectryError(
+                    f"{self.folder / name} is there already. To keep it, give --pack none."
+                )
             (self.folder / "rules").mkdir(exist_ok=True)
             self._journal.commit(old, new)
             self._remember(new[GRAPH])
@@ -67,7 +69,8 @@ class Store:
             contents = self._contents()
             with suppress(LocatedError):  # perhaps half of another process's commit
                 stored, current = self._load(contents)
-                if current is stored and not (stored.files and self._lost()):
+                damaged = is_conflicted(contents[GRAPH]) or (stored.files and self._lost())
+                if current is stored and not damaged:
                     return stored
         return self.update(lambda knowledge: knowledge)
 
@@ -115,6 +118,8 @@ class Store:
         # Unlike Path's, this glob follows links to folders.
         for found in glob("rules/**/*.rules", root_dir=self.folder, recursive=True):  # noqa: PTH207
             name, path = Path(found).as_posix(), self.folder / found
+            if re.search("[\ud800-\udfff]", name):
+                raise AspectryError(f"The name of {name!a} is in an unknown encoding. Rename it.")
             if RULE_FILE.fullmatch(name) and path.is_file():
                 with suppress(FileNotFoundError), path.open("rb") as file:
                     files[name] = file.read(4 * MAX_FILE_CHARACTERS + 4)
@@ -126,7 +131,7 @@ class Store:
 
     def _stored(self, graph: bytes) -> Knowledge:
         if not self._last or self._last[0] != graph:
-            self._last = graph, from_turtle(graph, str(self.folder / GRAPH))
+            self._last = graph, read_graph(graph, str(self.folder / GRAPH))
         return self._last[1]
 
     def _load(self, contents: Contents) -> tuple[Knowledge, Knowledge]:
@@ -212,3 +217,9 @@ def _announce(stored: Knowledge, current: Knowledge, restored: bool) -> None:
         ):
             listed = ", ".join(gone[:8]) + (f" and {len(gone) - 8} more" if gone[8:] else "")
             log.warning("%s was deleted, which removes %s.", file.name, listed)
+    if mined := [
+        t
+        for t in stored.rulebook.triples.values()
+        if t.key not in keys and not current.rulebook.aspects.keys() >= set(t.aspects)
+    ]:
+        log.warning("%d triples went with their aspects.", len(mined))

@@ -78,11 +78,14 @@ REFERENCES = {
 }
 
 
+def escaped(path: str) -> str:
+    """A path as part of an IRI. Letters of any script stay as they are."""
+    return re.sub(r"[^\w/~.-]", lambda match: quote(match[0]), path)
+
+
 def segment(text: str) -> str:
     """Any text as one step of an IRI's path."""
-    return (
-        quote(text, safe="").replace(".", "%2E") if text.startswith(".") else quote(text, safe="")
-    )
+    return re.sub(r"^\.", "%2E", escaped(text)).replace("/", "%2F")
 
 
 # Parts that have a name of their own keep their IRI when their neighbours come and go.
@@ -90,7 +93,7 @@ NAMES: dict[type, Callable[[Any], str]] = {
     model.RuleFile: lambda file: segment(file.name.removeprefix("rules/")),
     model.Entry: lambda entry: segment(entry.word),
     model.Node: lambda node: segment(node.name),
-    knowledge.Origin: lambda origin: quote(origin.definition),
+    knowledge.Origin: lambda origin: escaped(origin.definition),
     findings.AspectEffect: lambda effect: segment(effect.aspect),
     findings.Edge: lambda edge: segment(f"{edge.source}-{edge.target}"),
     findings.Impact: lambda impact: segment(f"{impact.aspect}-{impact.measure}"),

@@ -6,12 +6,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import MISSING
 from functools import lru_cache
 from typing import Any
-from urllib.parse import quote
 
 from ..dsl.model import Aspect, Definition, Rule, Triple
 from .knowledge import Knowledge, Statement
 from .queries import measure_of, rule_aspects
-from .vocabulary import FORMAT_VERSION, NAMES, PREFIXES, Property, classes, properties
+from .vocabulary import FORMAT_VERSION, NAMES, PREFIXES, Property, classes, escaped, properties
 
 _ESCAPED = re.compile(r'\\|"|[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029]')
 MARL = {"negative": "marl:Negative", "objective": "marl:Neutral", "positive": "marl:Positive"}
@@ -64,7 +63,7 @@ def derived(knowledge: Knowledge) -> Iterator[Statement]:
 
 
 def link(base: str, path: str) -> str:
-    return f"<{base}{quote(path)}>"
+    return f"<{base}{escaped(path)}>"
 
 
 def literal(value: str | float | bool) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -19,11 +20,16 @@ from .workspace import Workspace, program_of
 if TYPE_CHECKING:
     from ..matching.examples import TestRun
 
+log = logging.getLogger(__name__)
+
 
 class Rules(Workspace):
     def check(self) -> list[Diagnostic]:
         """Every problem in the rule files, warnings included."""
         models.require(self.store.stored().model)
+        for path in sorted(self.folder.glob("rules/[!.]*")):
+            if path.suffix != ".rules" and path.suffix.lower().startswith(".rul"):
+                log.warning('%s is not loaded: its name must end in ".rules".', path)
         problems = self.store.diagnose()[1]
         if all(problem.warning for problem in problems):
             self.store.read()

@@ -137,19 +137,21 @@ class Workbench(Learning):
         self, aspect: str, words: Iterable[str], kind: revisions.WordKind = "keywords"
     ) -> Edit:
         """Gives an aspect keywords or clues. One that belongs to another aspect is refused."""
-        words = list(words)
+        words = _listed(words)
+        if kind not in ("keywords", "clues"):
+            raise AspectryError(f'Unknown kind "{kind}". Give "keywords" or "clues".')
         summary = f"added {', '.join(words)} to the {kind} of {self._aspect(aspect).name}"
         return self._edit(summary, lambda k: revisions.with_words(k, aspect, kind, words))
 
     def move_words(self, words: Iterable[str], aspect: str) -> Edit:
         """Moves keywords and clues to another aspect, where they are keywords and clues still."""
-        words = list(words)
+        words = _listed(words)
         summary = f"moved {', '.join(words)} to {self._aspect(aspect).name}"
         return self._edit(summary, lambda latest: revisions.moved(latest, words, aspect))
 
     def remove_words(self, words: Iterable[str]) -> Edit:
         """Takes keywords and clues from their aspects."""
-        words = list(words)
+        words = _listed(words)
         return self._edit(
             f"removed {', '.join(words)}", lambda k: revisions.without_words(k, words)
         )
@@ -170,3 +172,7 @@ class Workbench(Learning):
         found = self.knowledge.rulebook.find(name)
         summary = summary.replace("{}", f"{found.keyword} {found.name}", 1)
         return self._edit(summary, lambda latest: change(latest, latest.rulebook.find(found.key)))
+
+
+def _listed(words: Iterable[str]) -> list[str]:
+    return [words] if isinstance(words, str) else list(words)

@@ -87,7 +87,7 @@ class CompiledRule:
 
     @property
     def is_list(self) -> bool:
-        """Whether it is an aspect's own words, such as Price.keywords, which no rule can be named."""
+        """Whether it is an aspect's words, such as Price.keywords. No rule has such a name."""
         return "." in self.name
 
     def patterns(self) -> list[list[dict[str, Any]]]:

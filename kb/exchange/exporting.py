@@ -9,7 +9,7 @@ from pyoxigraph import NamedNode
 from ...dsl.errors import AspectryError
 from ...dsl.model import shape
 from ...dsl.symbols import symbols
-from ..edits import tidy, with_sources, with_texts
+from ..edits import appended, tidy
 from ..findings import Findings
 from ..knowledge import Analysis, Knowledge
 from ..table import Row
@@ -37,9 +37,8 @@ def rebased(knowledge: Knowledge, base: str) -> Knowledge:
 def part(knowledge: Knowledge, source: str, rows: Collection[Row]) -> Knowledge:
     """A smaller knowledge base: a query's rows, whatever they refer to, and their measurements."""
     keys = _closure(knowledge, (key for row in rows for key in _keys(source, row)))
-    dropped = [definition.key for definition in knowledge.rulebook if definition.key not in keys]
-    smaller = with_sources(knowledge, dict.fromkeys(dropped, ""))
-    smaller = tidy(with_texts(smaller, {f.name: None for f in smaller.files if not f.definitions}))
+    sources = (definition.source for definition in knowledge.rulebook if definition.key in keys)
+    smaller = tidy(appended(replace(knowledge, files=()), "rules/selection.rules", sources))
     analysis, evaluation, book = knowledge.analysis, knowledge.evaluation, smaller.rulebook
     if analysis:
         found, shapes = analysis.findings, set(map(shape, book.triples.values()))

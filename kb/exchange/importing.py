@@ -1,5 +1,6 @@
 """Takes in RDF: another knowledge base, a SKOS scheme, or annotations."""
 
+import logging
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from importlib.resources import files
@@ -12,9 +13,12 @@ from ...dsl.parser import parse_file, read_file
 from ...dsl.printer import print_definition
 from ..edits import appended, with_sources, with_texts
 from ..knowledge import Knowledge
+from ..packs import is_shipped
 from ..reading import Facts, from_turtle
 from ..writing import to_turtle
 from .exporting import rebased
+
+log = logging.getLogger(__name__)
 
 MEASUREMENTS = ("analysis", "slices", "evaluation")
 
@@ -33,7 +37,12 @@ def read_knowledge(quads: Sequence[Quad], name: str) -> Knowledge:
     """An exported knowledge base, once it has passed the shapes."""
     knowledge = Facts(quads).knowledge(name)
     _validate(quads, name)
-    return replace(knowledge, files=tuple(map(_reconciled, knowledge.files)))
+    kept = frozenset(
+        s for s in knowledge.annotations if not s[0].startswith(f"<{knowledge.base}review/")
+    )
+    if kept != knowledge.annotations:
+        log.warning("The reviews and mentions in %s are left out: kb.ttl holds no review.", name)
+    return replace(knowledge, files=tuple(map(_reconciled, knowledge.files)), annotations=kept)
 
 
 def _validate(quads: Sequence[Quad], name: str) -> None:
@@ -78,6 +87,12 @@ def merged(own: Knowledge, other: Knowledge, overwrite: bool) -> tuple[Knowledge
     if not own.files and not own.annotations:
         own = replace(own, base=other.base)
     other = rebased(other, own.base)
+    # A pack's file that is still as shipped gives way to the same file, edited or not.
+    texts = {file.name: file.text for file in other.files}
+    shipped = [
+        f.name for f in own.files if texts.get(f.name, f.text) != f.text and is_shipped(f, own)
+    ]
+    own = with_texts(own, dict.fromkeys(shipped))
     mine = {definition.key: definition for definition in own.rulebook}
     theirs = {definition.key: definition for definition in other.rulebook}
     added = [key for key in theirs if key not in mine]

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from importlib.resources import files
 
 from ...dsl.errors import AspectryError, did_you_mean
+from ...dsl.model import RuleFile
 from ..edits import credited, with_texts
 from ..knowledge import Knowledge
 
@@ -35,3 +36,9 @@ def with_packs(knowledge: Knowledge, packs: Iterable[str]) -> Knowledge:
                 keys = {k for k, home in knowledge.rulebook.homes.items() if home.name == name}
                 knowledge = credited(knowledge, keys, "pack", stem)
     return knowledge
+
+
+def is_shipped(file: RuleFile, knowledge: Knowledge) -> bool:
+    """Whether a file is a pack's, to the letter."""
+    path = files(__name__) / knowledge.language / file.name.rpartition("/")[2]
+    return path.is_file() and path.read_text("utf-8") == file.text

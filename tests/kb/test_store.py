@@ -144,9 +144,7 @@ def test_a_newer_format_is_refused_untouched(store):
 
 def test_annotations_typed_into_the_graph_survive_later_changes(store):
     with (store.folder / "kb.ttl").open("a") as graph:
-        graph.write(
-            '<urn:aspectry:kb/aspect/Pre%C3%A7o> skos:altLabel "prix"@fr ; rdfs:label "P" ;'
-        )
+        graph.write('<urn:aspectry:kb/aspect/Preço> skos:altLabel "prix"@fr ; rdfs:label "P" ;')
         graph.write(' rdfs:seeAlso [ rdfs:label "blank" ] .')
     store.update(lambda k: renamed(k, k.rulebook.aspects["Preço"], "Custo"))
     knowledge = Store(store.folder).read()
@@ -194,7 +192,8 @@ def test_git_checkouts_and_merges_come_out_right(store):
 
     def commit(name):
         save(store, f"lexicon {name} {{ a }}\n", name)
-        store.read()
+        note = {("<urn:aspectry:kb/aspect/Preço>", "rdfs:comment", f'"{name}"')}
+        store.update(lambda k: replace(k, annotations=k.annotations | note))
         git("add", ".")
         assert git("commit", "-m", name).returncode == 0
 
@@ -205,11 +204,9 @@ def test_git_checkouts_and_merges_come_out_right(store):
     git("checkout", "trunk")
     assert "theirs" not in names(store) and git("status", "--porcelain").stdout == b""
     commit("ours")
-    if git("merge", "side").returncode:
-        with pytest.raises(AspectryError, match=r"kb.ttl:\d+:\d+: .*\n.*either side"):
-            store.read()
-        git("checkout", "--ours", "kb.ttl")
+    assert git("merge", "side").returncode and b"<<<<<<<" in snapshot(store)["kb.ttl"]
     assert set(names(store)) == {"base", "ours", "theirs", "Preço", "pricey"}
+    assert b"<<<<<<<" not in snapshot(store)["kb.ttl"] and len(store.read().annotations) == 3
 
 
 def test_a_graph_from_elsewhere_is_checked_even_if_its_files_agree(store):

@@ -169,3 +169,15 @@ def test_pack_puts_back_a_deleted_file_that_others_need(make_base, run):
     (base.folder / "rules" / "sentiment.rules").unlink()
     assert "unknown lexicon" in run("query", "rules", base=base).stderr
     assert run("pack", "opinion", base=base).exit_code == run("check", base=base).exit_code == 0
+
+
+def test_stock_phrases_in_different_files_are_different_reviews(make_base):
+    base = make_base(RULES)
+    base.add(["Great doctor", "Rude nurse", "Great doctor"], name="january")
+    assert base.add(["Slow desk", "Great doctor", "Great doctor"], name="february").added == 3
+
+
+def test_a_triple_of_an_unknown_aspect_is_reported_but_stops_nothing(analysed, run):
+    (analysed.folder / "rules" / "later.rules").write_text("triple t { Staff -> Price -> Later }")
+    assert 'unknown aspect "Later"' in run("check", base=analysed).stderr
+    assert run("analyze", base=analysed).exit_code == 0

@@ -46,7 +46,7 @@ def fold(name: str) -> str:
 
 def lookup(name: str, header: Sequence[str]) -> str | None:
     """The column that a user means by `name`."""
-    if name in header:
+    if (name := str(name)) in header:  # a DataFrame's columns may be numbers
         return name
     wanted = fold(name).replace(" ", "")
     return next((column for column in header if fold(column).replace(" ", "") == wanted), None)
@@ -55,7 +55,7 @@ def lookup(name: str, header: Sequence[str]) -> str | None:
 def known_names(row: Sequence[str], options: ReadOptions) -> int:
     """How many cells of a row read like column names."""
     names = [fold(cell) for cell in row if 0 < len(cell) < 200]
-    given = {fold(name) for role in ROLES if (name := getattr(options, role))}
+    given = {fold(str(name)) for role in ROLES if (name := getattr(options, role))}
     usual = "|".join([*(patterns[0] for patterns in NAMES.values()), f"{_REVIEW}s?", "id"])
     return sum(name in given or bool(re.fullmatch(usual, name)) for name in names)
 

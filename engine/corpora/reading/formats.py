@@ -6,7 +6,7 @@ import re
 import sys
 from collections.abc import Generator, Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing
-from io import TextIOWrapper
+from io import IOBase, TextIOWrapper
 from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
@@ -41,6 +41,9 @@ def open_table(source: Source, options: ReadOptions, stack: ExitStack) -> Table:
     if not isinstance(source, str | PathLike):
         if (pandas := sys.modules.get("pandas")) and isinstance(source, pandas.DataFrame):
             return _frame(source)
+        if isinstance(source, Mapping | IOBase | bytes):
+            kind = type(source).__name__
+            raise AspectryError(f"Cannot read a {kind}. Give a path, a DataFrame or a list.")
         return _items(iter(source), pandas.NA if pandas else None)
     path = Path(source).expanduser()
     if path.is_dir() and str(source) != "-":

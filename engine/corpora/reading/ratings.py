@@ -76,7 +76,12 @@ class Scale:
         if low >= 1 and high <= 5 and (high > 4 or few):
             return cls(1, 5, stated=False)
         above_five = {value for value in numbers.values() if value > 5}
-        if low >= 0 and 8 <= high <= 10 and (len(above_five) > 2 or (few and high == 10)):
+        stray = sum(cells[cell] for cell in numbers if numbers[cell] > 5) < cells.total() / 4
+        if (
+            low >= 0
+            and 8 <= high <= 10
+            and (len(above_five) > 2 or (few and high == 10 and not stray))
+        ):
             return cls(float(low >= 1), 10, stated=False)
         raise AspectryError(
             f"{where} runs from {low:g} to {high:g}, which leaves its scale unclear.\n"

@@ -37,6 +37,7 @@ class Intake:
         self._dates = DateOrder()
         self._copies: dict[int, int] = {}
         self._posts: set[int] = set()
+        self._context = 0
         read = (self.columns.text, self.columns.rating, self.columns.date)
         self._others = sorted((fold(name), name) for name in self.header if name not in read)
         stated = Scale.parse(options.scale) if options.scale else None
@@ -103,7 +104,8 @@ class Intake:
 
         Equal rows are one review if something besides their words says so: the same id, the same
         group and date, or a text too long for chance. A long text sent twice on one date is also
-        one review, whatever ids it was given.
+        one review, whatever ids it was given. Any other row is known by the rows above it too, so
+        that this month's "Great doctor" is not taken for last month's.
         """
         columns, cells = self.columns, dict(zip(self.header, map(_plain, row), strict=True))
         identity = _hash("\0".join(sorted(filter(None, cells.values()))))
@@ -112,13 +114,15 @@ class Intake:
             bool(cells.get(name or "")) for name in (columns.id, columns.group, columns.date)
         )
         long = text.count(" ") >= LONG - 1
-        repeated = copies > 1 and (long or has_id or (has_group and has_date))
+        telling = long or has_id or (has_group and has_date)
+        repeated = copies > 1 and telling
+        self._context = identity + copies if telling else _hash(f"{self._context} {identity}")
         if long and has_id and has_date:
             post = _hash("\0".join(cell for name, cell in cells.items() if name != columns.id))
             repeated |= post in self._posts
             self._posts.add(post)
         rest = "\0".join(f"{key}={cells[name]}" for key, name in self._others if cells[name])
-        return (identity + copies) % 2**64, _hash(rest), repeated and bool(text)
+        return self._context % 2**64, _hash(rest), repeated and bool(text)
 
     def _check_scale(self) -> None:
         cells = [cell for cell, _ in self._ratings.most_common() if not is_missing(cell)]

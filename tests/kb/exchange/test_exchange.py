@@ -211,3 +211,20 @@ def test_neither_files_nor_queries_reach_outside(make_base, tmp_path, server):
             base.sparql(query)
     base.sparql(f"SELECT * FROM <{url}> {{ ?s ?p ?o }}")
     assert requests == []
+
+
+def test_an_unedited_pack_gives_way_to_an_edited_one(make_base, tmp_path):
+    edited, fresh = (make_base(packs=["doctors"], name=name) for name in ("edited", "fresh"))
+    edited.drop("doctors_finds")
+    imported(fresh, tmp_path, edited.export())
+    assert fresh.export() == edited.export()
+
+
+def test_importing_mentions_puts_no_review_in_the_graph(analysed, make_base, tmp_path):
+    base = make_base()
+    imported(base, tmp_path, analysed.export(mentions=True))
+    assert base.export() == analysed.export()
+
+
+def test_an_accented_name_is_written_as_it_is(analysed):
+    assert analysed.sparql("ASK { aspect:Preço a skos:Concept }")[0]["answer"] is True

@@ -57,3 +57,8 @@ def test_an_unclear_scale_is_asked_for(cells):
 def test_a_malformed_scale_shows_how_to_write_one(text):
     with pytest.raises(AspectryError, match="worst to best"):
         Scale.parse(text)
+
+
+def test_one_stray_ten_does_not_change_a_small_files_scale():
+    with pytest.raises(AspectryError, match="unclear"):
+        Scale.infer(Counter(["1", "4", "5", "5", "10"]), "here")
