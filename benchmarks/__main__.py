@@ -73,7 +73,7 @@ STEPS: dict[str, Callable[[Bench], Iterable[Timing] | None]] = {
     "network": lambda _: _module("statistics_peers").network_timings(),
     "logit": lambda _: _module("statistics_peers").logit_timings(),
     "candidates": lambda bench: _module("paper_tables").timings(bench.data),
-    "learner": lambda bench: _module("learning").timings(bench.data),
+    "learner": lambda bench: _module("learning").learning_timings(bench.data),
     "topics": lambda bench: _module("discovery").discovery_timings(bench.data),
     "interfaces": lambda bench: _module("interfaces").main(bench.data),
     "scale": lambda bench: _module("scale").main(bench.data),

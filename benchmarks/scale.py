@@ -50,7 +50,9 @@ def _spliced(data: Path, size: int, path: Path) -> Path:
 
 def _cost(*arguments: object) -> str:
     start, peak, cpu = perf_counter(), 0, {}
-    process = psutil.Popen([*ASPECTRY, *map(str, arguments)], stdout=subprocess.DEVNULL)
+    process = psutil.Popen(
+        [*ASPECTRY, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
     while process.poll() is None:
         with suppress(psutil.Error):
             family = [process, *process.children(recursive=True)]

@@ -7,12 +7,15 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from rdflib import RDF, SKOS, Graph, Literal, Node, URIRef
+from rdflib.paths import AlternativePath, InvPath
 
 from ...dsl.model import Aspect
 from ...dsl.printer import print_definition
 from ..edits import appended, free_name
 from ..knowledge import Knowledge, Statement
 from ..writing import link, turtle
+
+_ABOVE = AlternativePath(SKOS.broader, InvPath(SKOS.narrower))
 
 log = logging.getLogger(__name__)
 
@@ -53,9 +56,7 @@ def from_skos(statements: frozenset[Statement], own: Knowledge, stem: str) -> Kn
             names[concept],
             preferred[concept] | claimed(concept, SKOS.altLabel),
             claimed(concept, SKOS.hiddenLabel),
-            _first(
-                names.get(each) for each in graph.objects(concept, SKOS.broader | ~SKOS.narrower)
-            ),
+            _first(names.get(each) for each in graph.objects(concept, _ABOVE)),
             comment=" ".join(labels(concept, SKOS.definition)),
         )
         for concept in concepts
