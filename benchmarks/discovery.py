@@ -4,7 +4,6 @@ Run `python -m benchmarks.discovery DATA`, where DATA is the folder of real corp
 comments and their topic labels are NHS England's.
 """
 
-import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations, permutations
@@ -23,7 +22,8 @@ from aspectry.engine.discovery.proposals import Topic
 from aspectry.engine.discovery.sample import Sample
 from aspectry.engine.discovery.terms import lemmas
 
-Timing = tuple[str, str, float, str, float]
+from .peers import Timing
+
 Topics = Sequence[Sequence[str]]
 
 PEER = "gensim's LDA at 20 passes"
@@ -32,7 +32,9 @@ NHS_COLUMNS = {"text": "FFT answer", "rating": "FFT categorical answer", "scale"
 PAPER_SIZE = 1_832
 
 
-def discovery_timings(data: Path, sizes: tuple[int, ...] = (PAPER_SIZE,)) -> Iterator[Timing]:
+def discovery_timings(
+    data: Path, sizes: tuple[int, ...] = (183, PAPER_SIZE, 18_320)
+) -> Iterator[Timing]:
     """CPU time from parsed reviews to keywords. Both sides pre-process in the same way."""
     for size in sizes:
         with TemporaryDirectory() as folder:
@@ -164,7 +166,3 @@ def _seconds(method: Callable[[Sample, int], Topics], base: KnowledgeBase) -> fl
     start = time.process_time()
     method(_sample(base), 0)
     return time.process_time() - start
-
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1]))

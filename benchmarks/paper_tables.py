@@ -7,7 +7,6 @@ The paper's split is not published, so ours are five contiguous folds. P, R and 
 weighted term measure, which fits the paper's figures; "exact" is F1 by spans.
 """
 
-import sys
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
@@ -212,7 +211,3 @@ def _beside(case: tuple, theirs: tuple, ours: tuple) -> list[tuple]:
 def _print(title: str, columns: str, rows: Sequence[Sequence[object]]) -> None:
     print(f"\n{title}")
     show(Table.of(columns, rows))
-
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1]))

@@ -5,7 +5,6 @@ test files and the other reviews are held out. VADER scores a term by its whole 
 knows no Portuguese. Run: python -m benchmarks.polarity DATA
 """
 
-import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -79,7 +78,3 @@ def _balanced(tags: Ints, low: Mask, high: Mask) -> float:
 def _vader(texts: Iterable[str]) -> Ints:
     vader = SentimentIntensityAnalyzer()
     return tags_of(np.array([vader.polarity_scores(text)["compound"] for text in texts]))
-
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1]))

@@ -7,7 +7,6 @@ matches, where we also resolve vetoes and overlaps and compare polarities.
 
 import io
 import shutil
-import sys
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -27,9 +26,8 @@ from aspectry.dsl.rulebook import Rulebook
 from aspectry.engine.matching.compiler import Compiler
 from aspectry.shell.session import Session
 
-from .peers import to_docs
+from .peers import Timing, to_docs
 
-Timing = tuple[str, str, float, str, float]
 Patterns = list[list[dict[str, Any]]]
 
 PEER = "DependencyMatcher over a loaded DocBin"
@@ -106,8 +104,3 @@ def _sparql(folder: Path) -> tuple[str, float]:
     query = 'SELECT * WHERE { ?rule asp:involves/skos:prefLabel "Diagnosis" ; asp:kind ?kind }'
     seconds = median(_seconds(lambda: list(graph.query(query))) for _ in range(3))
     return "SPARQL over a loaded rdflib graph, not drawn", seconds
-
-
-if __name__ == "__main__":
-    for step, case, ours, peer, theirs in workbench_timings(Path(sys.argv[1])):
-        print(f"{step}, {case}: {ours:.3f} s; {peer}: {theirs:.3f} s; {theirs / ours:.1f}x")
