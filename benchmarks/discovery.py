@@ -1,7 +1,6 @@
 """Aspect discovery against gensim's LDA: stability, coherence, agreement with labels, and time.
 
-Run `python -m benchmarks.discovery DATA`, where DATA is the folder of real corpora. The NHS
-comments and their topic labels are NHS England's.
+The NHS comments and their topic labels are NHS England's.
 """
 
 import time

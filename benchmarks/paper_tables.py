@@ -1,8 +1,6 @@
 """Tables 3 to 7 of "Learning rules for automatic identification of implicit aspects in
 Portuguese" beside ours, and the poria packs' scores.
 
-    python -m benchmarks.paper_tables DATA
-
 The paper's split is not published, so ours are five contiguous folds. P, R and F are by the
 weighted term measure, which fits the paper's figures; "exact" is F1 by spans.
 """

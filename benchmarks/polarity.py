@@ -2,7 +2,7 @@
 
 The pack was developed on SemEval's training files and on the reviews of even index, so only the
 test files and the other reviews are held out. VADER scores a term by its whole sentence, and
-knows no Portuguese. Run: python -m benchmarks.polarity DATA
+knows no Portuguese.
 """
 
 from collections.abc import Iterable, Iterator
