@@ -39,7 +39,6 @@ from .model import (
 )
 from .syntax import Mistake, parse_tree, unquote
 
-MAX_FILE_CHARACTERS = 10_000_000
 MAX_NAME_CHARACTERS = 100
 MAX_BLOCK_FACTS = 200
 SCORES = {"positive": 1.0, "objective": 0.0, "negative": -1.0}
@@ -73,9 +72,6 @@ def read_file(text: str, name: str, known: Iterable[Definition] = ()) -> Reading
 
     A `known` definition whose text is unchanged is not parsed again.
     """
-    if len(text) > MAX_FILE_CHARACTERS:
-        message = f"the file is over {MAX_FILE_CHARACTERS:,} characters long"
-        raise LocatedError(Diagnostic(name, 1, 1, 1, message, "Split it."))
     earlier = {definition.key: definition for definition in known}
     definitions, mistakes, unread = [], [], set()
     cuts = {_above_comments(text, header.start()) for header in _HEADER.finditer(text)}
@@ -168,7 +164,9 @@ def _whole(token: Token) -> int:
 
 def _together(items: Iterable[Any], place: Token) -> Block:
     blocks = _all(items, Block)
-    if len(blocks) > MAX_BLOCK_FACTS:
+    links = sum(len(block.links) or 1 for block in blocks)
+    tests = sum(len(c.tests) for block in blocks for node in block.nodes for c in node.conditions)
+    if max(links, tests) > MAX_BLOCK_FACTS:
         raise Mistake.at(place, f"more than {MAX_BLOCK_FACTS} facts together", "Split the rule.")
     return reduce(and_, blocks, Block())
 

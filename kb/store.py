@@ -12,7 +12,7 @@ from pathlib import Path
 from ..dsl.check import Labels, check, refuse
 from ..dsl.errors import AspectryError, Diagnostic, LocatedError
 from ..dsl.model import RuleFile
-from ..dsl.parser import MAX_FILE_CHARACTERS, read_file
+from ..dsl.parser import read_file
 from ..dsl.text import decode, normalised
 from .edits import tidy
 from .journal import PRIVATE, Journal, Outdated
@@ -24,6 +24,7 @@ log = logging.getLogger(__name__)
 
 GRAPH = "kb.ttl"
 RULE_FILE = re.compile(r"rules/([^./][^/]*/)*[^./][^/]*\.rules")
+MAX_FILE_BYTES = 10_000_000
 IGNORED = ["corpora/", f"{PRIVATE}/"]  # reviews can be personal
 
 Contents = dict[str, bytes]
@@ -122,7 +123,7 @@ class Store:
                 raise AspectryError(f"The name of {name!a} is in an unknown encoding. Rename it.")
             if RULE_FILE.fullmatch(name) and path.is_file():
                 with suppress(FileNotFoundError), path.open("rb") as file:
-                    files[name] = file.read(4 * MAX_FILE_CHARACTERS + 4)
+                    files[name] = file.read(MAX_FILE_BYTES + 1)
         return files
 
     def _lost(self) -> bool:
@@ -185,6 +186,8 @@ def folder_of(path: Path) -> Path | None:
 
 
 def _text(content: bytes, name: str) -> str:
+    if len(content) > MAX_FILE_BYTES:
+        raise AspectryError(f"{name} is over {MAX_FILE_BYTES // 10**6} MB. Split it.")
     return normalised(decode(content, name))
 
 
@@ -199,6 +202,8 @@ def _render(knowledge: Knowledge, old: Contents) -> Contents:
         if not RULE_FILE.fullmatch(file.name):
             raise AspectryError(f'"{file.name}" cannot be a rule file. Use rules/NAME.rules.')
         before, content = old.get(file.name), file.text.encode()
+        if len(content) + content.count(b"\n") > MAX_FILE_BYTES and content != before:
+            raise AspectryError(f"{file.name} would be too large to load again. Split it.")
         if before is not None and before != content and _text(before, file.name) == file.text:
             content = before
         elif before and b"\r\n" in before:

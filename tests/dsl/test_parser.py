@@ -29,6 +29,7 @@ MISTAKES = [
     ("rule a { priority 1 priority 2 }", "1:30", "a second priority"),
     ("rule a { match { } }", "1:16", "empty block"),
     ("triple t { A -x-> B -> C }", "1:14", "plain arrows"),
+    ("rule a { match { a" + " before b after a" * 101 + " } }", "1:16", "more than 200 facts"),
     ("rule a { " + "unless { " * 99, "1:296", "nested more than"),
 ]
 

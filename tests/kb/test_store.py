@@ -233,3 +233,9 @@ def test_linked_files_and_folders_are_read_and_written_through(store, tmp_path_f
         lambda k: with_sources(k, {f"lexicon/{n}": f"lexicon {n} {{ b }}" for n in ("one", "two")})
     )
     assert [path.read_text()[-3:] for path in sorted(shared.iterdir())] == ["b }", "b }"]
+
+
+def test_an_oversized_rule_file_is_refused(store):
+    save(store, "#" * 10_000_001)
+    with pytest.raises(AspectryError, match="over 10 MB"):
+        store.read()

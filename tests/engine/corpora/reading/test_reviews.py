@@ -3,7 +3,6 @@ import io
 import json
 import random
 import sys
-from pathlib import Path
 from unicodedata import normalize
 
 import pandas as pd
@@ -16,7 +15,6 @@ from aspectry.engine.corpora.reading.columns import ROLES
 from aspectry.engine.corpora.reading.options import Columns, ReadOptions
 from aspectry.engine.corpora.reading.reviews import read_reviews
 
-DATA = Path(__file__).parents[5] / "shared" / "data"
 TEXTS = ["Kind, patient; the café is good too.", 'She said "wait" & left.', "", "It’s fine."]
 IDS = ["a", "b", "c", "d"]
 FRAME = pd.DataFrame({"id": IDS, "rating": [5, 1, None, 3.5], "text": TEXTS})
@@ -139,11 +137,10 @@ def test_doubt_over_ratings_stops_only_a_reader_that_needs_them(saved):
     assert read(path, rating="absent") == [("1", "Good food")]
 
 
-@pytest.mark.skipif(not DATA.is_dir(), reason="needs the real corpora in ../shared/data")
-def test_the_columns_of_real_files_are_found_or_asked_for():
-    found = read_reviews(DATA / "products-pt/reviews.csv", None, ROLES).columns
+def test_the_columns_of_real_files_are_found_or_asked_for(real_data):
+    found = read_reviews(real_data / "products-pt/reviews.csv", None, ROLES).columns
     assert found == Columns("review_text", "overall_rating", "product_id", "submission_date")
-    nhs = DATA / "nhs/friends_and_family.csv"
+    nhs = real_data / "nhs/friends_and_family.csv"
     assert read_reviews(nhs).columns == Columns("FFT answer", id="Comment ID")
     with pytest.raises(AspectryError, match="FFT categorical answer"):
         read_reviews(nhs, None, ROLES)
