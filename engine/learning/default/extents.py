@@ -13,7 +13,7 @@ from .spans import Spans
 from .traits import CONTENT, NOUNS, Trait, conditions
 
 MOST_STEPS = 4
-LEAST_GAIN = 3.0  # in terms
+LEAST_GAIN = 1.0  # in terms
 JOINS = 0.5
 
 

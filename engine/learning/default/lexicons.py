@@ -90,7 +90,7 @@ def _family(sample: Sample, kind: Trait, tokens: Ints, credit: Floats) -> Family
 
 
 def _proposed(sample: Sample, kind: Trait, record: Record) -> list[Trait]:
-    """Words that the gold data lacks, as two lexicons: the best third, and the rest.
+    """Words with no record of their own, as two lexicons: the best third, and the rest.
 
     A word's merit is the regression's guess, plus its likeness to the nearest words that are terms.
     """
@@ -109,26 +109,21 @@ def _proposed(sample: Sample, kind: Trait, record: Record) -> list[Trait]:
     # A gold word is held out too: it may not count as its own neighbour.
     likeness[own[known][own[known] >= 0], np.flatnonzero(own[known] >= 0)] = 0
     held = np.where(own >= 0, record.guess + np.append(_nearest(likeness), 0)[own], -1)
-    unseen = sample.tally(sample.every, np.ones(len(sample.every))) == 0
     traits, cut, above = [], len(listed) // 3, np.inf
     for name, part in ("close", listed[:cut]), ("similar", listed[cut:]):
         places = np.flatnonzero(np.isin(rows, sample.vectors.rows(part[-1:])))
         least = merit[places].min(initial=above)
-        comment = f"Not in the gold data. Proposed by word vectors as {name} to its {kind.name}s."
+        comment = f"No record in the gold data. Proposed by vectors as {name} to its {kind.name}s."
         new = [word for word in part if word not in sample.number]
-        chosen = unseen & (held >= least) & (held < above)
+        chosen = (record.seen == 0) & (held >= least) & (held < above)
         traits.append(sample.listing(f"{name}_{kind.name}s", comment, chosen, new))
         above = least
     return traits
 
 
 def _nearest(likeness: Matrix) -> Floats:
-    return (
-        np.partition(np.pad(likeness, ((0, 0), (NEIGHBOURS, 0))), -NEIGHBOURS)[:, -NEIGHBOURS:].sum(
-            axis=1
-        )
-        / NEIGHBOURS
-    )
+    padded = np.pad(likeness, ((0, 0), (NEIGHBOURS, 0)))
+    return np.partition(padded, -NEIGHBOURS)[:, -NEIGHBOURS:].sum(axis=1) / NEIGHBOURS
 
 
 def _plausible(sample: Sample, kind: Trait) -> Callable[[str], bool]:

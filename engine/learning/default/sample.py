@@ -66,13 +66,8 @@ class Sample(Columns):
         return self._taken[-1]
 
     def tally(self, tokens: Ints, amounts: Floats | Mask) -> Floats:
-        """Sums by fold and word. A token counts for its form and for its lemma."""
-        differs = self.lemma[tokens] != self.lower[tokens]
-        words = np.concatenate([self.lower[tokens], self.lemma[tokens][differs]])
-        folds = np.concatenate([self.fold[tokens], self.fold[tokens][differs]])
-        return tally(
-            folds, words, np.append(amounts, amounts[differs]).astype(float), len(self.words)
-        )
+        """Sums by fold and written form. "Photo" may be a term less often than "photos" is."""
+        return tally(self.fold[tokens], self.lower[tokens], amounts, len(self.words))
 
     def listed(self, table: Mask) -> Mask:
         """The tokens that `word in` a list finds, given the list's words by folds."""

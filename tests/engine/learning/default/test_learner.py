@@ -83,6 +83,13 @@ def test_a_known_phrase_is_found_whole(book, mentions):
     assert mentions(book, "We chose the fruit of the day.")[0][0] == "fruit of the day"
 
 
+def test_a_plural_that_is_a_term_does_not_make_its_singular_one(lesson_of, written, mentions):
+    lesson = lesson_of(["I like the [drinks].", "I like the [drinks].", "I like the drink."] * 8)
+    book = written(lesson, learn(lesson))
+    assert mentions(book, "I like the drinks.") == [("drinks", None, False)]
+    assert mentions(book, "I like the drink.") == []
+
+
 def test_letter_case_is_no_feature(book, mentions):
     assert mentions(book, "The SOUP was great.") == [("SOUP", "Food", False)]
     for rule in book.rules.values():
