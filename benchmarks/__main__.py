@@ -76,6 +76,7 @@ STEPS: dict[str, Callable[[Bench], Iterable[Timing] | None]] = {
     "learner": lambda bench: _module("learning").learning_timings(bench.data),
     "topics": lambda bench: _module("discovery").discovery_timings(bench.data),
     "interfaces": lambda bench: _module("interfaces").main(bench.data),
+    "large": lambda bench: _module("interfaces").main(bench.data, large=True),
     "scale": lambda bench: _module("scale").main(bench.data),
     "polarity": lambda bench: _module("polarity").main(bench.data),
     "paper": lambda bench: _module("paper_tables").main(bench.data),

@@ -30,7 +30,7 @@ FEATURES: dict[str, Callable[[KnowledgeBase, str], object]] = {
     "query reviews where aspect={0} limit 3": lambda base, name: base.query(
         f"reviews where aspect={name} limit 3"
     ),
-    "query find {{ thing[pos=NOUN] -amod-> quality }}": lambda base, _: base.find(PATTERN).lines(
+    "query find '{{ thing[pos=NOUN] -amod-> quality }}'": lambda base, _: base.find(PATTERN).lines(
         20
     ),
     f"query try '\"{SENTENCE}\"'": lambda base, _: base.try_text(SENTENCE),
@@ -43,10 +43,10 @@ FEATURES: dict[str, Callable[[KnowledgeBase, str], object]] = {
 }
 
 
-def main(data: Path) -> None:
+def main(data: Path, large: bool = False) -> None:
     print("| Case | Feature | Command line, s | REPL, s | API, s |\n|---|---|--:|--:|--:|")
     with TemporaryDirectory() as temporary:
-        for case, base in _cases(data, Path(temporary)):
+        for case, base in (_large if large else _cases)(data, Path(temporary)):
             aspect = next(iter(base.knowledge.rulebook.aspects))
             for line, call in FEATURES.items():
                 times = _three_ways(
@@ -80,9 +80,12 @@ def _cases(data: Path, folder: Path) -> Iterator[tuple[str, KnowledgeBase]]:
         base.add(data / file, **options)
         base.discover()
         yield f"{name}, discovered", base
+
+
+def _large(data: Path, folder: Path) -> Iterator[tuple[str, KnowledgeBase]]:
     base = KnowledgeBase.create(folder / "large", packs=())
     base.add(data / CORPORA["NHS"][0], **CORPORA["NHS"][2])
-    terms = (row["lemma"] for row in base.find("{ word[pos=NOUN] }").counts("word")[:50])
+    terms = (row.value for row in base.find("{ word[pos=NOUN] }").counts("word")[:50])
     aspects = [f'aspect A{n} {{ keywords "{term}" }}' for n, term in zip(count(), terms)]
     rules = random_rules(base.corpus().tokens, 5_000, "lemma").files[0].text
     (base.folder / "rules" / "large.rules").write_text("\n".join([*aspects, rules]), "utf-8")

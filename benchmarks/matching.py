@@ -41,7 +41,7 @@ def random_rules(tokens: Tokens, count: int, style: str) -> Rulebook:
             for label in labels
         ]
         body = "".join(a + b for a, b in zip(nodes, [*arrows[:-1], ""], strict=True))
-        rules[body] = f"rule r{len(rules)} {{ match {{ {body} }} extract n0 }}"
+        rules.setdefault(body, f"rule r{len(rules)} {{ match {{ {body} }} extract n0 }}")
     return Rulebook.parse("\n".join(rules.values()))
 
 

@@ -1,5 +1,6 @@
 """The `aspectry` command."""
 
+import gc
 from importlib import import_module
 from pkgutil import iter_modules
 
@@ -11,4 +12,10 @@ for module in iter_modules(commands.__path__):
 
 
 def main() -> None:
-    cli(prog_name="aspectry")
+    # Looking for cycles among the libraries' objects, as they load and at exit, is a fifth of a
+    # short command's time.
+    gc.set_threshold(100_000)
+    try:
+        cli(prog_name="aspectry")
+    finally:
+        gc.freeze()
