@@ -1,12 +1,10 @@
 """The default learner beside a CRF: accuracy, the naming of clues, and speed.
 
-    python -m benchmarks.learning DATA
 
 SemEval-2014 has its official split. The Portuguese sets have five contiguous folds, pooled, and the
 learner is not told which of their spans are implicit, except to measure how it names them.
 """
 
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 from time import process_time
@@ -136,9 +134,3 @@ def _unseen_clues(data: Path, domain: str) -> Iterator[Rate]:
             known = names | {term: each for term, each in others.items() if term != clue}
             right += nearest_aspects(vectors, known, [clue])[0][0] == aspect
         yield Rate(right, len(clues))
-
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1]))
-    for timing in learning_timings(Path(sys.argv[1])):
-        print(*timing, sep="\t")
