@@ -22,7 +22,7 @@ def to_docs(tokens: Tokens, vocab: Vocab) -> Iterator[Doc]:
     for start, end in pairwise(tokens.bounds.tolist()):
         places = np.arange(start, end)
         starts, ends = tokens.characters(places, places + 1)
-        spaces = (np.append(starts[1:], 0) > ends).tolist()
+        spaces = (np.append(starts[1:], [0]) > ends).tolist()
         doc = Doc(vocab, tokens.strings("ORTH", places), spaces)
         columns = [keys[name][tokens.column(name, places)] for name in keys]
         heads = (tokens.head[start:end] - places).astype(np.uint64)

@@ -71,8 +71,9 @@ def learned_words(sample: Sample) -> list[OpinionWord]:
         csr_array(hstack([plain - denied, known])),
         np.flatnonzero(negative | positive),
     )
-    model = LogisticRegression(C=0.3, class_weight="balanced", max_iter=500)
-    weights = model.fit(features[polar], positive[polar]).coef_[0, :-1]
+    model = LogisticRegression(class_weight="balanced", max_iter=500)
+    # Light samples make the penalty stronger, whatever scikit-learn's version calls it.
+    weights = model.fit(features[polar], positive[polar], np.full(len(polar), 0.3)).coef_[0, :-1]
 
     against, behind = negative.astype(int) @ plain, positive.astype(int) @ plain
     ratio = np.log((behind + 0.5) / positive.sum() / ((against + 0.5) / negative.sum()))

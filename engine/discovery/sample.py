@@ -95,7 +95,7 @@ class Sample:
         if not aspects:
             return [None] * len(terms)
         mentions = self.annotation.mentions
-        aspect_of = np.append(mentions.aspect, NO_ASPECT)
+        aspect_of = np.append(mentions.aspect, [NO_ASPECT])
         first, last = (
             aspect_of[holder(mentions.start, mentions.end, token)]
             for token in (terms.start, terms.end - 1)
