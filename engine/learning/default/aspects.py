@@ -86,7 +86,7 @@ class Namer:
     def _terms(self) -> Iterator[tuple[str, str]]:
         """Nouns that are found anyway. A longer term takes the aspect of a noun inside it."""
         sample = self._sample
-        explicit = sample.inside & ~np.append(sample.gold.implicit, False)[sample.term]
+        explicit = sample.inside & ~np.append(sample.gold.implicit, [False])[sample.term]
         aspects = self._likeliest(explicit & sample.content.tokens, SURE, 1)
         return (
             (word, aspects[word])

@@ -108,7 +108,7 @@ def _proposed(sample: Sample, kind: Trait, record: Record) -> list[Trait]:
     )
     # A gold word is held out too: it may not count as its own neighbour.
     likeness[own[known][own[known] >= 0], np.flatnonzero(own[known] >= 0)] = 0
-    held = np.where(own >= 0, record.guess + np.append(_nearest(likeness), 0)[own], -1)
+    held = np.where(own >= 0, record.guess + np.append(_nearest(likeness), [0])[own], -1)
     traits, cut, above = [], len(listed) // 3, np.inf
     for name, part in ("close", listed[:cut]), ("similar", listed[cut:]):
         places = np.flatnonzero(np.isin(rows, sample.vectors.rows(part[-1:])))
@@ -148,7 +148,7 @@ def known_phrases(sample: Sample) -> list[Phrases]:
     worth = np.where(gold.holds(found.start, found.end), 1 - PHRASE, np.where(within, 0, -PHRASE))
     good = tally(folds, phrase, worth, len(numbers)) > 1e-9
     nominal = np.concatenate([[0], sample.noun.tokens.cumsum()])
-    clues = (nominal[found.start] == nominal[found.end]) | np.append(gold.implicit, False)[term]
+    clues = (nominal[found.start] == nominal[found.end]) | np.append(gold.implicit, [False])[term]
     is_clue = np.bincount(phrase, 2.0 * clues - 1, len(numbers)) > 0
     lists = []
     for implicit, name, what in (False, "known_phrase", "name"), (True, "clue_phrase", "imply"):

@@ -44,7 +44,7 @@ class Search:
         self._sample, self._cues, self._bar = sample, cues, bar
         self._adjective = sample.trait("pos", ["ADJ"]).tokens
         self._reach = np.array([cue.reach for cue in cues])
-        self._nouns = np.append(0, sample.noun.tokens.cumsum())
+        self._nouns = np.append([0], sample.noun.tokens.cumsum())
         tokens = joined(cue.tokens for cue in cues)
         ends = np.cumsum([0, *(len(cue.tokens) for cue in cues)])
         size = len(sample.every), len(cues)
@@ -84,7 +84,7 @@ class Search:
     def _state(self, found: Spans) -> tuple[Ints, Floats]:
         """For each token, the size of the span that holds it, and the worth of those before it."""
         every = self._sample.every
-        sizes = np.append(found.end - found.start, 0)[holder(found.start, found.end, every)]
+        sizes = np.append(found.end - found.start, [0])[holder(found.start, found.end, every)]
         return sizes, np.bincount(found.start + 1, self._worth(found), len(every) + 1).cumsum()
 
     def _refined(

@@ -95,7 +95,7 @@ def _sequence(sample: Sample, extent: Extent, run: Sequence[str]) -> Shape:
         else sample.trait("pos" if slot in CONTENT else "lower", [slot])
         for slot in run
     ]
-    fits = [np.append(trait.tokens, False)[sample.beside(n)] for n, trait in enumerate(traits)]
+    fits = [np.append(trait.tokens, [False])[sample.beside(n)] for n, trait in enumerate(traits)]
     anchor = np.flatnonzero(np.logical_and.reduce(fits))
     names = NODES[: len(run)]
     links = tuple(Link(a, "before", b, distance=1) for a, b in pairwise(names))
