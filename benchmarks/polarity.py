@@ -13,12 +13,13 @@ import numpy as np
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 from aspectry import KnowledgeBase
+from aspectry.dsl.model import POLARITIES
 from aspectry.engine.corpora.models import DEFAULT_MODELS
 from aspectry.engine.corpora.tokens import Ints, Mask
 from aspectry.engine.learning.gold.reading import read_gold
 from aspectry.engine.learning.measures import evaluate
 from aspectry.engine.learning.parsed import ParsedGold
-from aspectry.engine.matching.opinions import POLARITIES, tags_of
+from aspectry.engine.matching.opinions import tags_of
 from aspectry.kb.knowledge import Knowledge
 from aspectry.kb.packs import with_packs
 

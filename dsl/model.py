@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 Attribute = Literal["text", "lower", "lemma", "word", "pos", "tag", "dep", "morph", "shape"]
 Relation = Literal["head of", "ancestor of", "sibling of", "before"]
 Connection = Literal["chain", "common cause", "common effect"]
 Polarity = Literal["negative", "objective", "positive"]
 
+POLARITIES: tuple[Polarity, ...] = get_args(Polarity)  # in the order of the tags 1, 2 and 3
 SIDES = ("left", "right")  # stand in for a label where a span grows over its neighbours
 
 

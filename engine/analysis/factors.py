@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import stats
 
+from ...dsl.model import POLARITIES
 from ...kb.findings import AspectEffect, CutPoint, Method
 from .controls import Grouping, corrected, grouping, length_curve
-from .matrix import POLARITIES, AspectMatrix, distinct_rows
+from .matrix import AspectMatrix, distinct_rows
 from .ordered_logit import fit_logit, independent_columns
 from .samples import ALPHA
 

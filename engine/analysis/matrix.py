@@ -6,12 +6,10 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from ...kb.findings import Measure, Polarity
+from ...kb.findings import Measure
 
 Floats = NDArray[np.float64]
 Subject = tuple[str | None, Measure]  # an aspect, or None for whole reviews
-
-POLARITIES: tuple[Polarity, ...] = ("negative", "objective", "positive")  # tags 1, 2 and 3
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,9 +6,9 @@ from itertools import combinations
 
 import numpy as np
 
-from ...dsl.model import Triple
+from ...dsl.model import POLARITIES, Triple
 from ...kb.findings import AspectEffect, Edge, Method, TripleMeasure
-from .matrix import POLARITIES, AspectMatrix
+from .matrix import AspectMatrix
 
 FEWEST_REVIEWS = 20
 MOST_MINED = 25

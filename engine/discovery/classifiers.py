@@ -10,9 +10,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 from ...dsl.errors import AspectryError
+from ...dsl.model import POLARITIES
 from ...kb.table import Table
 from ..corpora.tokens import Ints
-from ..matching.opinions import POLARITIES
 from .sample import Sample
 from .terms import incidence, lemmas
 

@@ -8,14 +8,14 @@ from itertools import accumulate
 
 import numpy as np
 
-from ...dsl.model import Polarity
+from ...dsl.model import POLARITIES, Polarity
 from ...dsl.rulebook import Rulebook
 from ..corpora.tokens import Ints
 from ..matching.annotation import Annotation
 from ..matching.compiler import compile_rules
 from ..matching.index import joined
 from ..matching.mentions import Mentions
-from ..matching.opinions import POLARITIES, score_mentions, tags_of
+from ..matching.opinions import score_mentions, tags_of
 from ..matching.program import Aiming, Extraction, Scoring
 from ..matching.spans import holder, ranks, winners
 from .parsed import ParsedGold

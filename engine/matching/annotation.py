@@ -6,13 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
-from ...dsl.model import Polarity, Scale, Veto
+from ...dsl.model import POLARITIES, Polarity, Scale, Veto
 from ..corpora.tokens import Ints, Mask, Tokens
 from .cache import ClaimCache
 from .claims import Claim, claims_of
 from .matchers import ColumnMatcher, Matcher
 from .mentions import NO_ASPECT, Mentions, resolve
-from .opinions import POLARITIES, Opinions, pooled, score_mentions, score_words, tags_of
+from .opinions import Opinions, pooled, score_mentions, score_words, tags_of
 from .plans import Runner
 from .program import Aiming, CompiledRule, Extraction, Program, Scoring
 from .spans import holder

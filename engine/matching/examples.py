@@ -7,14 +7,14 @@ import numpy as np
 
 from ...dsl.errors import Diagnostic
 from ...dsl.examples import Span, unmark
-from ...dsl.model import Aspect, Example
+from ...dsl.model import POLARITIES, Aspect, Example
 from ...dsl.problems import Problem, locate
 from ...dsl.rulebook import Rulebook
 from ..corpora.tokens import Tokens
 from .annotation import Annotation, Annotator, Review
 from .index import joined
 from .mentions import unvetoed
-from .opinions import POLARITIES, tags_of
+from .opinions import tags_of
 from .program import Aiming, Extraction, Program
 
 

@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from ...dsl.model import POLARITIES
 from ...kb.selection import Column, Kind, Source
 from ..analysis.matrix import distinct_rows
 from ..corpora.store.corpus import Corpus
 from ..corpora.tokens import Ints
 from .annotation import Annotation
-from .opinions import POLARITIES, tags_of
+from .opinions import tags_of
 
 _TAGS = np.array([None, *POLARITIES], object)
 

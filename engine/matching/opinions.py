@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...dsl.model import Polarity, Scale
+from ...dsl.model import Scale
 from ..corpora.tokens import Ints
 from .claims import Claim
 from .index import distinct, joined
@@ -16,7 +16,6 @@ from .spans import holder, ranks, winners
 from .words import Floats, WordList
 
 THRESHOLD = 0.1  # a score no further than this from zero is objective
-POLARITIES: tuple[Polarity, ...] = ("negative", "objective", "positive")
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...dsl.errors import AspectryError
-from ...dsl.model import Polarity, Scale, Veto
+from ...dsl.model import POLARITIES, Polarity, Scale, Veto
 from ..corpora.parsing import parse_texts
 from ..matching.annotation import Annotator, Review
 from ..matching.claims import Claim
 from ..matching.mentions import unvetoed
-from ..matching.opinions import POLARITIES, tags_of
+from ..matching.opinions import tags_of
 from ..matching.program import Aiming, Extraction, Program, Scoring
 
 MAX_CHARACTERS = 5_000

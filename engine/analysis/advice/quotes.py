@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ....dsl.model import POLARITIES
 from ....kb.findings import Measure, Polarity
 from ...corpora.store.corpus import Corpus
 from ...corpora.tokens import Ints, Mask
 from ...matching.annotation import Annotation
 from ...matching.opinions import pooled, tags_of
-from ..matrix import POLARITIES
 
 SHORTEST, LONGEST = 7, 35  # tokens in a sentence that reads well alone
 MARGIN = 20  # the most tokens to show on each side of a mention
