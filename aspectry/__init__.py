@@ -10,11 +10,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .dsl.errors import AspectryError, Diagnostic
+    from .dsl.diagnostics import AspectryError, Diagnostic
     from .engine.api.knowledge_base import KnowledgeBase
     from .engine.matching.annotation import Mention, Review
     from .kb.findings import Findings
-    from .kb.table import Table
+    from .kb.query.table import Table
     from .shell.report.page import render_report
 
 __all__ = [
@@ -29,13 +29,13 @@ __all__ = [
 ]
 
 _HOMES = {
-    "AspectryError": "dsl.errors",
-    "Diagnostic": "dsl.errors",
+    "AspectryError": "dsl.diagnostics",
+    "Diagnostic": "dsl.diagnostics",
     "Findings": "kb.findings",
     "KnowledgeBase": "engine.api.knowledge_base",
     "Mention": "engine.matching.annotation",
     "Review": "engine.matching.annotation",
-    "Table": "kb.table",
+    "Table": "kb.query.table",
     "render_report": "shell.report.page",
 }
 

@@ -12,9 +12,9 @@ import numpy as np
 import pycrfsuite
 from sklearn.cluster import MiniBatchKMeans
 
-from aspectry.engine.corpora.tokens import Ints, Tokens
 from aspectry.engine.learning.default.vectors import Vectors, vectors_of
 from aspectry.engine.learning.parsed import ParsedGold
+from aspectry.engine.nlp.tokens import Ints, Tokens
 
 SETTINGS = {"c1": 0.1, "c2": 0.1, "max_iterations": 100}
 CLUSTERS = 200

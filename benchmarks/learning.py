@@ -14,21 +14,21 @@ import numpy as np
 from aspectry.dsl.model import Definition
 from aspectry.dsl.printer import print_definition
 from aspectry.dsl.rulebook import Rulebook
-from aspectry.engine.corpora.models import DEFAULT_MODELS
-from aspectry.engine.corpora.tokens import Ints
+from aspectry.engine.io.gold.clues import read_clues, with_clues
+from aspectry.engine.io.gold.reading import read_gold
 from aspectry.engine.learning.default.learner import learn
 from aspectry.engine.learning.default.likeness import nearest_aspects
 from aspectry.engine.learning.default.vectors import vectors_of
-from aspectry.engine.learning.gold.clues import read_clues, with_clues
-from aspectry.engine.learning.gold.reading import read_gold
 from aspectry.engine.learning.lesson import Lesson
-from aspectry.engine.learning.measures import score
+from aspectry.engine.learning.metrics import score
 from aspectry.engine.learning.parsed import ParsedGold
 from aspectry.engine.learning.predictions import Predictions, predict
+from aspectry.engine.nlp.models import DEFAULT_MODELS
+from aspectry.engine.nlp.tokens import Ints
 from aspectry.kb.knowledge import Knowledge
 from aspectry.kb.packs import with_packs
+from aspectry.kb.query.table import Table
 from aspectry.kb.scores import Rate, Scores
-from aspectry.kb.table import Table
 from aspectry.shell.terminal import show
 
 from .crf import crf_spans

@@ -11,11 +11,11 @@ from spacy.matcher import DependencyMatcher
 from spacy.tokens import DocBin
 
 from aspectry.dsl.rulebook import Rulebook
-from aspectry.engine.corpora.splicing import select
-from aspectry.engine.corpora.tokens import Tokens
 from aspectry.engine.matching.compiler import compile_rules
 from aspectry.engine.matching.matchers import ColumnMatcher
 from aspectry.engine.matching.patterns import plain
+from aspectry.engine.nlp.splicing import select
+from aspectry.engine.nlp.tokens import Tokens
 
 from .peers import Timing, to_docs
 

@@ -15,22 +15,22 @@ from spacy.matcher import DependencyMatcher
 from spacy.vocab import Vocab
 
 from aspectry.dsl.rulebook import Rulebook
-from aspectry.engine.corpora.models import DEFAULT_MODELS
-from aspectry.engine.corpora.parsing import parse_texts
-from aspectry.engine.learning.gold.clues import with_clues
-from aspectry.engine.learning.gold.reading import read_gold
+from aspectry.engine.io.gold.clues import with_clues
+from aspectry.engine.io.gold.reading import read_gold
 from aspectry.engine.learning.lesson import Lesson
-from aspectry.engine.learning.measures import evaluate, score
+from aspectry.engine.learning.metrics import evaluate, score
 from aspectry.engine.learning.paper import frequency, patterns, word2vec
 from aspectry.engine.learning.paper.candidates import Coverage, candidates
 from aspectry.engine.learning.parsed import ParsedGold
 from aspectry.engine.learning.predictions import Predictions, predict
 from aspectry.engine.learning.training import cross_validate
 from aspectry.engine.matching.compiler import compile_rules
+from aspectry.engine.nlp.models import DEFAULT_MODELS
+from aspectry.engine.nlp.parsing import parse_texts
 from aspectry.kb.knowledge import Knowledge
 from aspectry.kb.packs import with_packs
+from aspectry.kb.query.table import Table
 from aspectry.kb.scores import Scores
-from aspectry.kb.table import Table
 from aspectry.shell.terminal import show
 
 from .peers import to_docs

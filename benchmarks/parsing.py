@@ -11,9 +11,9 @@ import spacy
 from spacy.tokens import DocBin
 
 from aspectry import KnowledgeBase
-from aspectry.engine.corpora import models
-from aspectry.engine.corpora.parsing import parse_texts
-from aspectry.engine.corpora.tokens import ATTRIBUTES, Tokens
+from aspectry.engine.nlp import models
+from aspectry.engine.nlp.parsing import parse_texts
+from aspectry.engine.nlp.tokens import ATTRIBUTES, Tokens
 
 from .peers import Timing, to_docs
 from .processes import ASPECTRY, CORPORA, process_seconds, seconds, texts_of

@@ -7,7 +7,7 @@ import numpy as np
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from aspectry.engine.corpora.tokens import Tokens
+from aspectry.engine.nlp.tokens import Tokens
 
 Timing = tuple[str, str, float, str, float]  # step, case, our seconds, the peer, its seconds
 

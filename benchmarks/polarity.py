@@ -14,12 +14,12 @@ from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 from aspectry import KnowledgeBase
 from aspectry.dsl.model import POLARITIES
-from aspectry.engine.corpora.models import DEFAULT_MODELS
-from aspectry.engine.corpora.tokens import Ints, Mask
-from aspectry.engine.learning.gold.reading import read_gold
-from aspectry.engine.learning.measures import evaluate
+from aspectry.engine.io.gold.reading import read_gold
+from aspectry.engine.learning.metrics import evaluate
 from aspectry.engine.learning.parsed import ParsedGold
 from aspectry.engine.matching.opinions import tags_of
+from aspectry.engine.nlp.models import DEFAULT_MODELS
+from aspectry.engine.nlp.tokens import Ints, Mask
 from aspectry.kb.knowledge import Knowledge
 from aspectry.kb.packs import with_packs
 

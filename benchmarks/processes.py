@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 from time import perf_counter
 
-from aspectry.engine.corpora.reading.reviews import read_reviews
+from aspectry.engine.io.reviews.reviews import read_reviews
 
 ASPECTRY = [sys.executable, "-m", "aspectry"]
 

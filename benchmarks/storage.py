@@ -8,8 +8,8 @@ from tempfile import TemporaryDirectory
 from rdflib import Graph
 
 from aspectry import KnowledgeBase
-from aspectry.kb import writing
-from aspectry.kb.store import Store
+from aspectry.kb.rdf import writing
+from aspectry.kb.store.store import Store
 
 from .peers import Timing
 from .processes import ASPECTRY, process_seconds, seconds

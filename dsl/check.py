@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from .errors import Diagnostic, LocatedError, did_you_mean
-from .logic import check_logic, check_rivals
+from .diagnostics import Diagnostic, LocatedError, did_you_mean
+from .lint import check_logic, check_rivals
 from .model import (
     SIDES,
     Aspect,

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from itertools import count
 
-from .errors import AspectryError
+from .diagnostics import AspectryError
 from .model import Block, Call, Choice, Pattern
 
 MAX_ALTERNATIVES = 512

@@ -11,7 +11,7 @@ from typing import Any, TypeVar, get_args
 from lark import Token, Transformer, v_args
 from lark.exceptions import VisitError
 
-from .errors import Diagnostic, LocatedError, did_you_mean
+from .diagnostics import Diagnostic, LocatedError, did_you_mean
 from .model import (
     Action,
     Aspect,

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from .errors import Diagnostic
+from .diagnostics import Diagnostic
 from .model import Definition
 from .printer import print_definition
 from .rulebook import Rulebook

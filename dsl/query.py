@@ -5,7 +5,7 @@ from typing import Any
 
 from lark import Token, Transformer, v_args
 
-from .errors import Diagnostic, LocatedError
+from .diagnostics import Diagnostic, LocatedError
 from .syntax import Mistake, extent, parse_tree, unquote
 
 MAX_QUERY_CHARACTERS = 100_000

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeVar
 
-from .errors import AspectryError, did_you_mean
+from .diagnostics import AspectryError, did_you_mean
 from .model import Aspect, Definition, Lexicon, Pattern, Rule, RuleFile, Triple
 from .parser import parse_file
 

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from pathlib import Path
 
-from .errors import AspectryError
+from .diagnostics import AspectryError
 
 # In order of preference. Left to choose freely, the detector takes Windows-1252 for its
 # neighbours and garbles accents.

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from ..dsl.errors import AspectryError
+from ..dsl.diagnostics import AspectryError
 from ..engine.api.knowledge_base import KnowledgeBase
-from ..engine.corpora.store.corpora import Progress
-from ..kb.journal import write_whole
+from ..engine.corpus.corpora import Progress
+from ..kb.store.journal import write_whole
 from .synthetic import FILES, RECIPES, Recipe, as_csv, generate
 
 MARK = ".aspectry-demo"  # says that the demo made this folder, and in which language

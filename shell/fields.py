@@ -7,8 +7,8 @@ from ..dsl.completion import Fields
 from ..engine.analysis.listing import FINDING_SOURCES
 from ..engine.api.knowledge_base import KnowledgeBase
 from ..kb.knowledge import Knowledge
-from ..kb.queries import SOURCES, Staleness
-from ..kb.selection import Source
+from ..kb.query.selection import Source
+from ..kb.query.sources import SOURCES, Staleness
 
 
 def source_fields(base: KnowledgeBase, knowledge: Knowledge) -> dict[str, Callable[[], Fields]]:
@@ -34,13 +34,13 @@ def _fields(source: Source) -> Fields:
 
 def _blank(name: str, base: KnowledgeBase, knowledge: Knowledge) -> Source:
     """The source over no reviews, which has the same fields."""
-    from ..engine.corpora.store.corpora import Corpora
-    from ..engine.corpora.store.corpus import Corpus
-    from ..engine.corpora.tokens import Tokens
+    from ..engine.corpus.corpora import Corpora
+    from ..engine.corpus.corpus import Corpus
     from ..engine.matching.annotation import Annotator
     from ..engine.matching.compiler import word_rules
     from ..engine.matching.listing import mention_source, review_source
     from ..engine.matching.program import CompiledRule, Program
+    from ..engine.nlp.tokens import Tokens
 
     book, tokens = knowledge.rulebook, Tokens.from_docs([])
     rules = [*book.rules.values(), *(r for each in book.aspects.values() for r in word_rules(each))]

@@ -8,10 +8,10 @@ from typing import Any, TypeVar
 
 import click
 
-from ..dsl.errors import AspectryError
+from ..dsl.diagnostics import AspectryError
 from ..engine.api.knowledge_base import KnowledgeBase
-from ..kb.journal import PRIVATE, write_whole
-from ..kb.store import GRAPH
+from ..kb.store.journal import PRIVATE, write_whole
+from ..kb.store.store import GRAPH
 from .terminal import FORMATS, progress_bar, say, show_notices, tell
 
 F = TypeVar("F", bound=Callable[..., Any])

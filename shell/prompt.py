@@ -16,15 +16,15 @@ from prompt_toolkit.lexers import PygmentsLexer
 from prompt_toolkit.styles import Style
 
 from ..dsl.completion import query_completions, rule_completions
-from ..dsl.errors import AspectryError
+from ..dsl.diagnostics import AspectryError
 from ..dsl.printer import print_word
 from ..dsl.rulebook import Rulebook
 from ..dsl.symbols import symbols
 from ..dsl.syntax import Mistake
 from ..engine.api.workspace import labels_of
-from ..kb.journal import PRIVATE
 from ..kb.knowledge import Knowledge
-from ..kb.vocabulary import PREFIXES
+from ..kb.rdf.vocabulary import PREFIXES
+from ..kb.store.journal import PRIVATE
 from .fields import source_fields
 from .pygments_lexer import RulesLexer
 from .session import Session, commands

@@ -10,7 +10,7 @@ from io import StringIO
 from threading import Timer
 from types import FrameType
 
-from ..dsl.errors import AspectryError
+from ..dsl.diagnostics import AspectryError
 from ..dsl.text import decode
 from .group import explained
 from .session import Reported, Session

@@ -12,18 +12,18 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ..dsl.errors import AspectryError, Diagnostic, LocatedError, did_you_mean
+from ..dsl.diagnostics import AspectryError, Diagnostic, LocatedError, did_you_mean
 from ..engine.api.knowledge_base import KnowledgeBase
-from ..kb.history import Edit
 from ..kb.knowledge import Knowledge
-from ..kb.table import Table
+from ..kb.query.table import Table
+from ..kb.store.history import Edit
 from .group import cli
 from .statements import argument, first_word, plain
 from .terminal import display, harmless, say, show, tell
 from .verbs import View, verbs
 
 if TYPE_CHECKING:
-    from ..engine.workbench.effects import Effect
+    from ..engine.explain.effects import Effect
 
 OUTSIDE = ("demo", "init", "lsp", "query", "repl")  # commands that make no sense at the prompt
 
@@ -63,7 +63,7 @@ class Session:
 
     def edited(self, edit: Edit) -> View | None:
         """Confirms an edit at once, so that it is known to stand even if the count is stopped."""
-        from .drawings.effects import effect_view
+        from .render.effects import effect_view
 
         (say if self.format == "table" else tell)(edit)
         self.seen = edit.after
@@ -115,7 +115,7 @@ class Session:
         with suppress(AspectryError):  # the statement itself says what is wrong, if it must
             self.seen = self.base.knowledge
             if before and (effect := self._effect(before, self.seen)):
-                from .drawings.effects import effect_view
+                from .render.effects import effect_view
 
                 tell(heading)
                 display(effect_view(effect).draw(), stderr=True)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from ..dsl.errors import AspectryError
+from ..dsl.diagnostics import AspectryError
 
 DEFINITIONS = ("rule", "aspect", "lexicon", "pattern", "triple")
 STRING = r'"(?:\\.|[^"\\\n])*"|[“”][^“”"\n]*[“”"]'

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..kb.table import Table
+from ..kb.query.table import Table
 
 if TYPE_CHECKING:
     from rich.console import Console, RenderableType

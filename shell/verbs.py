@@ -10,7 +10,7 @@ from inspect import cleandoc
 from pkgutil import iter_modules
 from typing import TYPE_CHECKING
 
-from ..kb.table import Table
+from ..kb.query.table import Table
 from . import lines
 
 if TYPE_CHECKING:

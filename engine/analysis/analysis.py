@@ -6,7 +6,7 @@ from typing import Any, get_args
 
 import numpy as np
 
-from ...dsl.errors import AspectryError, did_you_mean
+from ...dsl.diagnostics import AspectryError, did_you_mean
 from ...dsl.model import Triple
 from ...kb.findings import Findings, Method
 from .controls import grouping

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
-from ...dsl.errors import AspectryError
+from ...dsl.diagnostics import AspectryError
 from ...kb.findings import AspectEffect, Measure
 from .controls import corrected
 from .factors import FEWEST_REVIEWS, find_factors

@@ -9,10 +9,10 @@ from scipy import stats
 
 from ...dsl.model import POLARITIES
 from ...kb.findings import AspectEffect, CutPoint, Method
+from .bootstrap import ALPHA
 from .controls import Grouping, corrected, grouping, length_curve
 from .matrix import AspectMatrix, distinct_rows
 from .ordered_logit import fit_logit, independent_columns
-from .samples import ALPHA
 
 FEWEST_REVIEWS = 30
 FEWEST_MENTIONS = 5

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from ...dsl.errors import AspectryError, did_you_mean
+from ...dsl.diagnostics import AspectryError, did_you_mean
 from ...kb.findings import Findings
 
 with warnings.catch_warnings():

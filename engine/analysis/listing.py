@@ -7,9 +7,9 @@ from typing import Any
 
 from ...kb.findings import Findings, Impact, Trend, TripleMeasure
 from ...kb.knowledge import Analysis, Knowledge
-from ...kb.queries import Staleness, columns_of, stale_notes
-from ...kb.selection import Column, Source
-from ...kb.table import Table
+from ...kb.query.selection import Column, Source
+from ...kb.query.sources import Staleness, columns_of, stale_notes
+from ...kb.query.table import Table
 
 NO_OPINIONS = (
     "Praise and complaints are not told apart, as there are no opinion rules."

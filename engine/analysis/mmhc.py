@@ -6,7 +6,7 @@ A graph is a list with a set of aspects for each node: its neighbours, or its pa
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
-from .samples import Samples, members
+from .bootstrap import Samples, members
 
 Graph = list[int]
 

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...kb.findings import Edge, Method
+from .bootstrap import AdjustedSamples, Samples, members
 from .controls import grouping, length_bands
 from .matrix import AspectMatrix
 from .mmhc import Climber, Graph, TooDenseError, compelled, skeletons
-from .samples import AdjustedSamples, Samples, members
 
 BOOTSTRAPS = 100
 SUPPORT = 0.5

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.special import expit, logit
 from statsmodels.miscmodels.ordinal_model import OrderedModel
 
-from ...dsl.errors import AspectryError
+from ...dsl.diagnostics import AspectryError
 from .matrix import DistinctRows, Floats
 
 # Moves no real estimate, but stops a separated one far out, where its standard error betrays it.

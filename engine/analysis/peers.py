@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import optimize, special
 
-from ...dsl.errors import AspectryError, did_you_mean
+from ...dsl.diagnostics import AspectryError, did_you_mean
 from ...kb.findings import Measure
+from .bootstrap import ALPHA
 from .matrix import AspectMatrix, Subject
-from .samples import ALPHA
 
 STRONGEST_PRIOR = 1000  # in reviews; a few alike providers do not prove that all are the same
 

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
+from .bootstrap import ALPHA
 from .controls import corrected, grouping, length_bands
 from .matrix import AspectMatrix, Floats, Subject
-from .samples import ALPHA
 
 
 @dataclass(frozen=True)

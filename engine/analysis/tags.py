@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...dsl.errors import AspectryError
+from ...dsl.diagnostics import AspectryError
 from ...dsl.rulebook import Rulebook
-from ..corpora.store.corpus import Corpus
-from ..corpora.tokens import Ints, Mask
+from ..corpus.corpus import Corpus
 from ..matching.annotation import Annotation
 from ..matching.index import Index, joined
 from ..matching.opinions import tags_of
 from ..matching.patterns import Filter
+from ..nlp.tokens import Ints, Mask
 from .matrix import AspectMatrix
 
 # Model-written. They only have to show which end of a scale is the good one, whatever the rules.

@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Literal, get_args
 
-from ...dsl.errors import AspectryError, did_you_mean
+from ...dsl.diagnostics import AspectryError, did_you_mean
 from ...kb.findings import Findings
 from ...kb.knowledge import Analysis
-from ...kb.table import Table
+from ...kb.query.table import Table
 from ..analysis.listing import has_complaints, stale_remark
 from .findings import StoredFindings
 
 if TYPE_CHECKING:
-    from ..analysis.advice.quotes import Quoter
-    from ..analysis.advice.recommendations import Recommendations
+    from ..reporting.quotes import Quoter
+    from ..reporting.recommendations import Recommendations
 
 NetworkFormat = Literal["svg", "dot", "bif"]
 
@@ -24,8 +24,8 @@ class Advice(StoredFindings):
         self, aspect: str | None = None, where: str = "", quotes: int = 2, language: str = "en"
     ) -> Recommendations:
         """What to improve and to keep, and the triple rules, each with up to `quotes` quotes."""
-        from ..analysis.advice.recommendations import Adviser, Recommendations
-        from ..analysis.advice.wording import Wording
+        from ..reporting.recommendations import Adviser, Recommendations
+        from ..reporting.wording import Wording
 
         say, analysis = Wording(language), self.analysis(where)
         findings, change = analysis.findings, self.changed_since(analysis)
@@ -94,8 +94,8 @@ class Advice(StoredFindings):
             from ..analysis.inference import to_bif
 
             return to_bif(analysis.findings, remark)
-        from ..analysis.advice.diagrams import to_dot, to_svg
-        from ..analysis.advice.wording import Wording
+        from ..reporting.diagrams import to_dot, to_svg
+        from ..reporting.wording import Wording
 
         if format == "dot":
             return to_dot(analysis.findings, remark)
@@ -106,8 +106,8 @@ class Advice(StoredFindings):
         return Table((*row, "stale"), (row | {"stale": bool(remark)},), (remark,) * bool(remark))
 
     def _quoter(self, analysis: Analysis, most: int) -> Quoter:
-        from ..analysis.advice.quotes import Quoter
         from ..analysis.tags import review_tags
+        from ..reporting.quotes import Quoter
 
         corpus, annotation = self.corpus(), self.annotation()
         chosen = self._chosen(analysis.where) if analysis.where else True

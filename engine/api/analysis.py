@@ -3,11 +3,11 @@
 from dataclasses import replace
 from functools import partial
 
-from ...dsl.errors import AspectryError, did_you_mean
+from ...dsl.diagnostics import AspectryError, did_you_mean
 from ...dsl.query import parse_query
-from ...kb.queries import SOURCES, Staleness
-from ...kb.selection import Source, select
-from ...kb.table import Table
+from ...kb.query.selection import Source, select
+from ...kb.query.sources import SOURCES, Staleness
+from ...kb.query.table import Table
 from ..analysis.listing import FINDING_SOURCES, slice_source, stale_remark, table_of
 from .findings import StoredFindings
 from .workspace import Sources

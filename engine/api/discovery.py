@@ -5,12 +5,12 @@ from __future__ import annotations
 from dataclasses import astuple
 from typing import TYPE_CHECKING, Literal, get_args
 
-from ...dsl.errors import AspectryError, did_you_mean
+from ...dsl.diagnostics import AspectryError, did_you_mean
 from ...dsl.model import Aspect
-from ...kb.edits import without_generated
+from ...kb.edits.files import without_generated
 from ...kb.knowledge import Knowledge
-from ...kb.selection import Source
-from ...kb.table import Table
+from ...kb.query.selection import Source
+from ...kb.query.table import Table
 from .workspace import Sources, Workspace, program_of
 
 if TYPE_CHECKING:

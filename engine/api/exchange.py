@@ -7,17 +7,17 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ...dsl.errors import AspectryError
+from ...dsl.diagnostics import AspectryError
 from ...dsl.query import Query, parse_query
-from ...kb.exchange.exporting import part, rebased
-from ...kb.exchange.formats import convert, read_quads, syntax_of
-from ...kb.exchange.importing import ImportReport, merged, read_knowledge
 from ...kb.knowledge import Knowledge, Statement
-from ...kb.reading import Facts
-from ...kb.selection import chosen, select
-from ...kb.table import Table
-from ...kb.writing import statements, turtle
-from ..corpora.models import DEFAULT_MODELS
+from ...kb.query.selection import chosen, select
+from ...kb.query.table import Table
+from ...kb.rdf.exporting import part, rebased
+from ...kb.rdf.formats import convert, read_quads, syntax_of
+from ...kb.rdf.importing import ImportReport, merged, read_knowledge
+from ...kb.rdf.reading import Facts
+from ...kb.rdf.writing import statements, turtle
+from ..nlp.models import DEFAULT_MODELS
 from .queries import Queries
 
 if TYPE_CHECKING:
@@ -82,7 +82,7 @@ class Exchange(Queries):
         reports = []
 
         def change(own: Knowledge) -> Knowledge:
-            from ...kb.exchange.skos import from_skos
+            from ...kb.rdf.skos import from_skos
 
             incoming = other or from_skos(facts.annotations(), own, path.stem)
             result, report = merged(own, incoming, overwrite)
@@ -94,13 +94,13 @@ class Exchange(Queries):
 
     def graph(self) -> Graph:
         """A copy of the knowledge as an rdflib graph."""
-        from ...kb.exchange.sparql import graph_of
+        from ...kb.rdf.sparql import graph_of
 
         return graph_of(self.knowledge)
 
     def sparql(self, text: str) -> Table:
         """Answers a SPARQL query. The prefixes of the ontology are ready."""
-        from ...kb.exchange.sparql import ask, graph_of
+        from ...kb.rdf.sparql import ask, graph_of
 
         knowledge = self.knowledge
         if not self._graph or self._graph[0] is not knowledge:

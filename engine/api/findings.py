@@ -5,16 +5,16 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from ...dsl.errors import AspectryError, did_you_mean
+from ...dsl.diagnostics import AspectryError, did_you_mean
+from ...kb.edits.mining import hypotheses, slice_query, stored_slice, with_analysis, without_slice
 from ...kb.findings import Findings, Method
 from ...kb.knowledge import Analysis, Knowledge
-from ...kb.mining import hypotheses, slice_query, stored_slice, with_analysis, without_slice
-from ...kb.selection import chosen
+from ...kb.query.selection import chosen
 from .queries import Queries
 
 if TYPE_CHECKING:
     from ..analysis.tags import Tagged
-    from ..corpora.tokens import Mask
+    from ..nlp.tokens import Mask
 
 
 class StoredFindings(Queries):

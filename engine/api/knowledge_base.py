@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Self
 
-from ...dsl.errors import AspectryError, did_you_mean
+from ...dsl.diagnostics import AspectryError, did_you_mean
 from ...kb.knowledge import Knowledge
 from ...kb.packs import DEFAULT_PACKS, with_packs
-from ..corpora.models import DEFAULT_MODELS
+from ..nlp.models import DEFAULT_MODELS
 from .advice import Advice
 from .analysis import Analyses
 from .discovery import Discovery

@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ...dsl.errors import AspectryError
+from ...dsl.diagnostics import AspectryError
 from ...dsl.model import Rule
 from ...dsl.printer import print_definition
 from ...kb.knowledge import Evaluation, Knowledge
+from ...kb.query.table import Table
 from ...kb.scores import Scores
-from ...kb.table import Table
 from ..learning.methods import learner
 from .workspace import Workspace, program_of
 
@@ -88,7 +88,7 @@ class Learning(Workspace):
         seed: int = 0,
     ) -> Assessment:
         """Scores what `learn` would write, on contiguous folds. Changes nothing."""
-        from ..learning.measures import score
+        from ..learning.metrics import score
         from ..learning.mistakes import Assessment, mistakes
         from ..learning.training import cross_validate
 
@@ -140,8 +140,8 @@ class Learning(Workspace):
         return GoldCache(self.folder / "corpora" / "cache" / "gold")
 
     def _parsed(self, knowledge: Knowledge, path: File, clues: File | None) -> ParsedGold:
-        from ..learning.gold.clues import with_clues
-        from ..learning.gold.reading import read_gold
+        from ..io.gold.clues import with_clues
+        from ..io.gold.reading import read_gold
 
         program_of(knowledge)  # faulty rules are refused before a long parse
         gold = read_gold(path, knowledge.language)
@@ -186,7 +186,7 @@ class Learning(Workspace):
     ) -> Assessment:
         """Stores a change and its scores in one step."""
         from ..learning.cache import LastRun, gold_digest
-        from ..learning.measures import score
+        from ..learning.metrics import score
         from ..learning.mistakes import Assessment, absent_from, mistakes
         from ..learning.predictions import predict
 

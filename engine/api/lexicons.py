@@ -9,7 +9,7 @@ from ...dsl.model import Lexicon
 from .workspace import Workspace
 
 if TYPE_CHECKING:
-    from ..wordlists.importing import ImportedLexicon
+    from ..io.wordlists.importing import ImportedLexicon
 
 
 class Lexicons(Workspace):
@@ -17,8 +17,8 @@ class Lexicons(Workspace):
         self, path: str | Path, name: str | None = None, *, replace: bool = False
     ) -> ImportedLexicon:
         """Writes a word list to a rule file of its own, as a lexicon named after it by default."""
-        from ..wordlists.importing import ImportedLexicon, lexicon_name, with_lexicon
-        from ..wordlists.reading import read_word_list
+        from ..io.wordlists.importing import ImportedLexicon, lexicon_name, with_lexicon
+        from ..io.wordlists.reading import read_word_list
 
         path = Path(path)
         name, words = lexicon_name(path, name), read_word_list(path)

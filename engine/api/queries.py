@@ -3,11 +3,11 @@
 from dataclasses import replace
 from functools import partial
 
-from ...dsl.errors import did_you_mean
+from ...dsl.diagnostics import did_you_mean
 from ...dsl.query import Query, parse_query
-from ...kb.queries import SOURCES
-from ...kb.selection import Column, Source, select
-from ...kb.table import Table
+from ...kb.query.selection import Column, Source, select
+from ...kb.query.sources import SOURCES
+from ...kb.query.table import Table
 from .workspace import Sources, Workspace
 
 

@@ -6,13 +6,13 @@ import logging
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from ..corpora.reading.options import ReadOptions
-from ..corpora.store.corpora import AddReport
-from ..corpora.store.index import CorpusInfo
+from ..corpus.corpora import AddReport
+from ..corpus.index import CorpusInfo
+from ..io.reviews.options import ReadOptions
 from .workspace import Workspace, program_of
 
 if TYPE_CHECKING:
-    from ..corpora.reading.formats import Source
+    from ..io.reviews.formats import Source
     from ..matching.annotation import Review
 
 log = logging.getLogger(__name__)
@@ -49,9 +49,9 @@ class Reviews(Workspace):
         **options: str | None,
     ) -> Iterator[Review]:
         """Streams each review of `source` with its mentions, in order. Nothing is stored."""
-        from ..corpora.parsing import parse_batches
-        from ..corpora.reading.reviews import read_reviews
+        from ..io.reviews.reviews import read_reviews
         from ..matching.annotation import Annotator
+        from ..nlp.parsing import parse_batches
 
         knowledge = self.knowledge
         batches = read_reviews(source, ReadOptions(**options))

@@ -8,13 +8,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ...dsl.errors import AspectryError, Diagnostic
-from ...dsl.layout import format_text
-from ...kb.edits import with_texts
-from ...kb.journal import write_whole
+from ...dsl.diagnostics import AspectryError, Diagnostic
+from ...dsl.formatter import format_text
+from ...kb.edits.files import with_texts
 from ...kb.knowledge import Knowledge
 from ...kb.packs import pack_texts, with_packs
-from ..corpora import models
+from ...kb.store.journal import write_whole
+from ..nlp import models
 from .workspace import Workspace, program_of
 
 if TYPE_CHECKING:
@@ -37,8 +37,8 @@ class Rules(Workspace):
 
     def test(self) -> TestRun:
         """Runs the `expect` and `reject` lines of every rule and aspect."""
-        from ..corpora.parsing import parse_texts
         from ..matching.examples import run_examples
+        from ..nlp.parsing import parse_texts
 
         knowledge = self.knowledge
         program = program_of(knowledge)

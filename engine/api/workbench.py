@@ -6,30 +6,30 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from ...dsl.errors import AspectryError
+from ...dsl.diagnostics import AspectryError
 from ...dsl.examples import unmark
 from ...dsl.model import Aspect, Definition, Extract, Rule
 from ...dsl.parser import parse_file
-from ...kb import revisions
-from ...kb.history import Edit, History
+from ...kb.edits import revisions
+from ...kb.edits.renaming import renamed
 from ...kb.knowledge import Knowledge
-from ...kb.renaming import renamed
+from ...kb.store.history import Edit, History
 from .learning import Learning
 from .workspace import labels_of, program_of
 
 if TYPE_CHECKING:
-    from ..workbench.concordance import Concordance
-    from ..workbench.drafts import Draft
-    from ..workbench.effects import Effect
-    from ..workbench.profiles import Profile
-    from ..workbench.trials import Outcome, Word
-    from ..workbench.verdicts import Verdict
+    from ..explain.concordance import Concordance
+    from ..explain.drafts import Draft
+    from ..explain.effects import Effect
+    from ..explain.profiles import Profile
+    from ..explain.trials import Outcome, Word
+    from ..explain.why import Verdict
 
 
 class Workbench(Learning):
     def show(self, name: str) -> Profile:
         """A definition's text, home, provenance, measurements and compiled patterns."""
-        from ..workbench.profiles import profile
+        from ..explain.profiles import profile
 
         knowledge = self.knowledge
         found = profile(knowledge.rulebook.find(name), knowledge, self.staleness(knowledge))
@@ -38,21 +38,21 @@ class Workbench(Learning):
 
     def parse(self, text: str) -> list[Word]:
         """The tokens of a text, with what the language model makes of each."""
-        from ..workbench.trials import Trial
+        from ..explain.trials import Trial
 
         return Trial(text, self.store.stored().model).words
 
     def try_text(self, text: str) -> Outcome:
         """A text's mentions, opinion words and vetoed terms, with the rules behind each."""
-        from ..workbench.trials import Trial
+        from ..explain.trials import Trial
 
         knowledge = self.knowledge
         return Trial(text, knowledge.model, program_of(knowledge)).outcome()
 
     def why(self, name: str, text: str) -> list[Verdict]:
         """What a rule or an aspect matches in a text and what comes of it, or why it does not."""
-        from ..workbench.trials import Trial
-        from ..workbench.verdicts import rules_named, verdicts
+        from ..explain.trials import Trial
+        from ..explain.why import rules_named, verdicts
 
         knowledge = self.knowledge
         rules = rules_named(name, knowledge.rulebook)
@@ -60,8 +60,8 @@ class Workbench(Learning):
 
     def find(self, pattern: str) -> Concordance:
         """The matches in the stored reviews of `{ a block }`, a rule, an aspect or a word."""
+        from ..explain.concordance import Concordance, mentions_of, read_pattern
         from ..matching.compiler import Compiler
-        from ..workbench.concordance import Concordance, mentions_of, read_pattern
 
         knowledge = self.knowledge
         if pattern in knowledge.rulebook.aspects:
@@ -75,9 +75,9 @@ class Workbench(Learning):
         self, sentence: str, aspect: str | None = None, implicit: bool = False
     ) -> list[Draft]:
         """Rules that find the term marked in "The [battery] dies fast", narrowest first."""
+        from ..explain.drafts import candidates, measured
+        from ..explain.trials import Trial
         from ..matching.compiler import Compiler
-        from ..workbench.drafts import candidates, measured
-        from ..workbench.trials import Trial
 
         knowledge, (text, spans) = self.knowledge, unmark(sentence)
         if len(spans) != 1:
@@ -92,7 +92,7 @@ class Workbench(Learning):
 
     def effect(self, before: Knowledge, after: Knowledge) -> Effect:
         """The mentions gained and lost from one set of rules to another, and the change in F1."""
-        from ..workbench.effects import Effect, changes, f1
+        from ..explain.effects import Effect, changes, f1
 
         programs, found = (program_of(before), program_of(after)), None
         if self.corpora().list():

@@ -10,15 +10,15 @@ from typing import TYPE_CHECKING
 from ...dsl.check import PARTS_OF_SPEECH, Labels, check_vocabulary, refuse
 from ...dsl.rulebook import Rulebook
 from ...kb.knowledge import Knowledge, Stamp
-from ...kb.queries import Staleness
-from ...kb.selection import Source
-from ...kb.store import Store
-from ..corpora import models
-from ..corpora.store.corpora import Corpora, Progress
-from ..corpora.store.index import CorpusInfo
+from ...kb.query.selection import Source
+from ...kb.query.sources import Staleness
+from ...kb.store.store import Store
+from ..corpus.corpora import Corpora, Progress
+from ..corpus.index import CorpusInfo
+from ..nlp import models
 
 if TYPE_CHECKING:
-    from ..corpora.store.corpus import Corpus
+    from ..corpus.corpus import Corpus
     from ..matching.annotation import Annotation, Annotator
     from ..matching.program import Program
 

@@ -9,10 +9,10 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
-from ...dsl.errors import AspectryError
+from ...dsl.diagnostics import AspectryError
 from ...dsl.model import POLARITIES
-from ...kb.table import Table
-from ..corpora.tokens import Ints
+from ...kb.query.table import Table
+from ..nlp.tokens import Ints
 from .sample import Sample
 from .terms import incidence, lemmas
 

@@ -10,8 +10,8 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 from threadpoolctl import threadpool_limits
 
-from ..corpora.tokens import Ints, Mask
 from ..matching.words import Floats
+from ..nlp.tokens import Ints, Mask
 from .meanings import Meanings, Vectors
 from .proposals import MOST_KEYWORDS, Topic
 from .sample import Sample

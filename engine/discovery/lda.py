@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..corpora.tokens import Ints
+from ..nlp.tokens import Ints
 from .proposals import MOST_KEYWORDS, Topic
 from .sample import Sample
 from .terms import lemmas

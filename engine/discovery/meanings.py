@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from scipy.linalg import eigh
 from scipy.sparse import csr_array
 
-from ..corpora import models
-from ..corpora.tokens import Ints
+from ..nlp import models
+from ..nlp.tokens import Ints
 from .sample import Sample
 from .terms import Terms, incidence
 

@@ -7,13 +7,13 @@ import numpy as np
 from scipy.sparse import csr_array, hstack
 from sklearn.linear_model import LogisticRegression
 
-from ...dsl.errors import AspectryError
+from ...dsl.diagnostics import AspectryError
 from ...dsl.model import Definition, Entry, Lexicon
 from ...dsl.rulebook import Rulebook
-from ...kb.edits import free_name, generated, without_generated
+from ...kb.edits.files import free_name, generated, without_generated
 from ...kb.knowledge import Knowledge
-from ..corpora.tokens import Mask
 from ..matching.spans import holder
+from ..nlp.tokens import Mask
 from .sample import Sample
 from .terms import having, incidence
 from .wording import SENTIMENT, Wording

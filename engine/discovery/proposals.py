@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ...dsl.errors import AspectryError
+from ...dsl.diagnostics import AspectryError
 from ...dsl.model import Aspect, Block, Condition, Extract, Node, Rule, Test
-from ...kb.edits import free_name, generated, without_generated
+from ...kb.edits.files import free_name, generated, without_generated
 from ...kb.knowledge import Knowledge
-from ...kb.table import Table
-from ..corpora.tokens import Mask
+from ...kb.query.table import Table
 from ..matching.annotation import Annotation
+from ..nlp.tokens import Mask
 from .sample import Sample
 
 FILE = "rules/discovered.rules"

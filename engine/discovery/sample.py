@@ -7,14 +7,14 @@ from functools import cached_property
 
 import numpy as np
 
-from ...dsl.errors import AspectryError
+from ...dsl.diagnostics import AspectryError
 from ...kb.knowledge import Knowledge
-from ..corpora.store.corpus import Corpus
-from ..corpora.tokens import Ints, Mask, Tokens
+from ..corpus.corpus import Corpus
 from ..matching.annotation import Annotation, Annotator
 from ..matching.mentions import NO_ASPECT
 from ..matching.program import Program
 from ..matching.spans import holder
+from ..nlp.tokens import Ints, Mask, Tokens
 from .terms import Terms, find_terms, having
 from .usage import Usage, usage_of
 from .wording import Wording, wording

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ...dsl.errors import AspectryError
-from ...kb.selection import Column, Source
-from ...kb.table import Table
+from ...dsl.diagnostics import AspectryError
+from ...kb.query.selection import Column, Source
+from ...kb.query.table import Table
 from ..matching.spans import holder
 from .meanings import Meanings, unit
 from .sample import Sample

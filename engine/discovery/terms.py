@@ -10,8 +10,8 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..corpora.tokens import Ints, Mask, Tokens
 from ..matching.words import Floats
+from ..nlp.tokens import Ints, Mask, Tokens
 from .wording import Wording
 
 CONTENT = ("NOUN", "PROPN", "VERB", "ADJ")

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..corpora.tokens import Ints, Mask, Tokens
 from ..matching.words import Floats
+from ..nlp.tokens import Ints, Mask, Tokens
 from .terms import Terms, having
 from .wording import Wording
 

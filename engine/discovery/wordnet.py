@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-from ...dsl.errors import AspectryError
+from ...dsl.diagnostics import AspectryError
 
 PLACES = ("/usr/share/wordnet", "/usr/local/WordNet-3.0/dict", "~/nltk_data/corpora/wordnet")
 PARTS = {"n": "noun", "v": "verb", "a": "adj"}

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from ...kb.knowledge import digest
-from ..corpora import models
-from ..corpora.store.index import replacing
-from ..corpora.store.parses import Parses, Shard
-from .gold.texts import GoldCategory, GoldSet, GoldSpan, GoldText
+from ..corpus.index import replacing
+from ..corpus.parses import Parses, Shard
+from ..io.gold.texts import GoldCategory, GoldSet, GoldSpan, GoldText
+from ..nlp import models
 from .mistakes import Mistake
 from .parsed import ParsedGold
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ...dsl.model import Definition
 from ...dsl.rulebook import Rulebook
-from ..corpora.tokens import Tokens
+from ..nlp.tokens import Tokens
 from .parsed import ParsedGold
 
 

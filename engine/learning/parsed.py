@@ -9,12 +9,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...dsl.errors import AspectryError
-from ..corpora.parsing import parse_texts
-from ..corpora.splicing import select
-from ..corpora.tokens import Ints, Mask, Tokens
+from ...dsl.diagnostics import AspectryError
+from ..io.gold.texts import GoldSet, GoldSpan
 from ..matching.annotation import Annotator
-from .gold.texts import GoldSet, GoldSpan
+from ..nlp.parsing import parse_texts
+from ..nlp.splicing import select
+from ..nlp.tokens import Ints, Mask, Tokens
 
 
 @dataclass(frozen=True)

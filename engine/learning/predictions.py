@@ -10,7 +10,6 @@ import numpy as np
 
 from ...dsl.model import POLARITIES, Polarity
 from ...dsl.rulebook import Rulebook
-from ..corpora.tokens import Ints
 from ..matching.annotation import Annotation
 from ..matching.compiler import compile_rules
 from ..matching.index import joined
@@ -18,6 +17,7 @@ from ..matching.mentions import Mentions
 from ..matching.opinions import score_mentions, tags_of
 from ..matching.program import Aiming, Extraction, Scoring
 from ..matching.spans import holder, ranks, winners
+from ..nlp.tokens import Ints
 from .parsed import ParsedGold
 
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from ...dsl.model import Definition, Extract, Rule
-from ...kb.edits import credited, generated, with_sources, with_texts, without_generated
+from ...kb.edits.files import credited, generated, with_sources, with_texts, without_generated
 from ...kb.knowledge import Knowledge
 from ...kb.packs import with_packs
 

@@ -3,14 +3,14 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from ...dsl.errors import AspectryError
+from ...dsl.diagnostics import AspectryError
 from ...dsl.rulebook import Rulebook
 from ...kb.knowledge import Knowledge
 from ..matching.annotation import Annotation
 from ..matching.compiler import compile_rules
 from .lesson import Lesson
-from .measures import exact
 from .methods import learner
+from .metrics import exact
 from .predictions import Predictions, predict
 from .recording import Outcome, dispensable, prepared, with_outcome
 

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ...dsl.model import POLARITIES, Polarity, Scale, Veto
-from ..corpora.tokens import Ints, Mask, Tokens
+from ..nlp.tokens import Ints, Mask, Tokens
 from .cache import ClaimCache
 from .claims import Claim, claims_of
 from .matchers import ColumnMatcher, Matcher

@@ -9,9 +9,9 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from ...dsl.errors import AspectryError
-from ...kb.journal import write_whole
+from ...dsl.diagnostics import AspectryError
 from ...kb.knowledge import digest
+from ...kb.store.journal import write_whole
 from .claims import Claim
 from .program import CompiledRule
 

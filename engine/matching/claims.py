@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...dsl.errors import AspectryError
-from ..corpora.tokens import Ints
+from ...dsl.diagnostics import AspectryError
+from ..nlp.tokens import Ints
 from .index import CHUNK, distinct, joined
 from .plans import Matches, Runner
 from .program import Aiming, CompiledRule, Effect, Extraction, Scoring

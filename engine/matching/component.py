@@ -6,7 +6,7 @@ import numpy as np
 from spacy.tokens import Doc, Span
 from spacy.util import minibatch
 
-from ..corpora.tokens import Tokens
+from ..nlp.tokens import Tokens
 from .annotation import Annotator, Mention
 from .matchers import DocMatcher, Matcher
 from .program import Program

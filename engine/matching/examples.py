@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...dsl.errors import Diagnostic
+from ...dsl.diagnostics import Diagnostic
 from ...dsl.examples import Span, unmark
 from ...dsl.model import POLARITIES, Aspect, Example
 from ...dsl.problems import Problem, locate
 from ...dsl.rulebook import Rulebook
-from ..corpora.tokens import Tokens
+from ..nlp.tokens import Tokens
 from .annotation import Annotation, Annotator, Review
 from .index import joined
 from .mentions import unvetoed

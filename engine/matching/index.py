@@ -8,8 +8,8 @@ from time import monotonic
 import numpy as np
 from scipy.sparse import csr_array
 
-from ...dsl.errors import AspectryError
-from ..corpora.tokens import Ints, Mask, Tokens
+from ...dsl.diagnostics import AspectryError
+from ..nlp.tokens import Ints, Mask, Tokens
 from .patterns import Filter
 
 CHUNK = 1 << 17  # rows in hand at once, which bounds memory and stays in the processor's cache

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from ...dsl.model import POLARITIES
-from ...kb.selection import Column, Kind, Source
+from ...kb.query.selection import Column, Kind, Source
 from ..analysis.matrix import distinct_rows
-from ..corpora.store.corpus import Corpus
-from ..corpora.tokens import Ints
+from ..corpus.corpus import Corpus
+from ..nlp.tokens import Ints
 from .annotation import Annotation
 from .opinions import tags_of
 

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
-from ...dsl.errors import AspectryError
-from ..corpora.tokens import Ints, Tokens
+from ...dsl.diagnostics import AspectryError
+from ..nlp.tokens import Ints, Tokens
 from .index import Index, Selection
 from .patterns import Steps, Tie, plain
 from .relations import reach

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...dsl.model import Veto
-from ..corpora.tokens import Ints, Mask
+from ..nlp.tokens import Ints, Mask
 from .claims import Claim
 from .index import Index, distinct, joined, ranges
 from .program import Extraction, Program

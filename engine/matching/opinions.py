@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...dsl.model import Scale
-from ..corpora.tokens import Ints
+from ..nlp.tokens import Ints
 from .claims import Claim
 from .index import distinct, joined
 from .mentions import Mentions

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..corpora.tokens import Ints, Mask
+from ..nlp.tokens import Ints, Mask
 from .matchers import Matcher
 from .program import Plan, Way
 from .relations import holds

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from ..corpora.tokens import Ints, Mask
+from ..nlp.tokens import Ints, Mask
 from .index import Index, ranges
 from .patterns import Kinship, Tie
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ..corpora.tokens import Ints, Mask
+from ..nlp.tokens import Ints, Mask
 from .index import joined, ranges
 from .patterns import Filter, Tie
 from .plans import Matches, Runner

@@ -11,9 +11,9 @@ from functools import cache, cached_property
 from importlib.metadata import version
 from typing import TYPE_CHECKING
 
-from ...dsl.errors import AspectryError
-from ...kb.journal import write_whole
-from ..corpora.models import cache_folder
+from ...dsl.diagnostics import AspectryError
+from ...kb.store.journal import write_whole
+from ..nlp.models import cache_folder
 
 if TYPE_CHECKING:
     from spacy.tokenizer import Tokenizer

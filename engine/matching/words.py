@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...dsl.model import Entry
-from ..corpora.tokens import Ints, Mask
+from ..nlp.tokens import Ints, Mask
 from .index import Index, joined
 from .patterns import Filter
 from .splitting import splitter

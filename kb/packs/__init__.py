@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from importlib.resources import files
 
-from ...dsl.errors import AspectryError, did_you_mean
+from ...dsl.diagnostics import AspectryError, did_you_mean
 from ...dsl.model import RuleFile
-from ..edits import credited, with_texts
+from ..edits.files import credited, with_texts
 from ..knowledge import Knowledge
 
 PACKS = {

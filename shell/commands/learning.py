@@ -12,8 +12,8 @@ import click
 
 from ...engine.api.knowledge_base import KnowledgeBase
 from ...engine.learning.methods import METHODS
+from ...kb.query.table import Table
 from ...kb.scores import Measure, Rate, Scores
-from ...kb.table import Table
 from ..group import F, cli, format_option
 from ..terminal import say, show, tell
 

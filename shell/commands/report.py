@@ -7,7 +7,7 @@ import click
 
 from ...engine.api.advice import NetworkFormat
 from ...engine.api.knowledge_base import KnowledgeBase
-from ...engine.corpora.models import DEFAULT_MODELS
+from ...engine.nlp.models import DEFAULT_MODELS
 from ..group import cli, format_option
 from ..lines.advice import save_network, save_report
 from ..report.summary import show_advice

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import click
 
-from ...dsl.errors import AspectryError
+from ...dsl.diagnostics import AspectryError
 from ...engine.api.knowledge_base import KnowledgeBase
-from ...engine.corpora.models import DEFAULT_MODELS
+from ...engine.nlp.models import DEFAULT_MODELS
 from ...kb.packs import DEFAULT_PACKS, PACKS
-from ...kb.store import folder_of
+from ...kb.store.store import folder_of
 from ..group import cli
 from ..terminal import say, tell
 

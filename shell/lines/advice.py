@@ -6,12 +6,12 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING, cast, get_args
 
-from ...dsl.errors import AspectryError
+from ...dsl.diagnostics import AspectryError
 from ...engine.analysis.listing import stale_remark
 from ...engine.api.advice import NetworkFormat
 from ...engine.api.knowledge_base import KnowledgeBase
 from ...kb.findings import Method
-from ...kb.table import Table
+from ...kb.query.table import Table
 from ..group import write_output
 from ..report.summary import show_advice, show_findings
 from ..terminal import tell

@@ -2,8 +2,8 @@
 
 import re
 
-from ...dsl.errors import AspectryError
-from ...kb.table import Table
+from ...dsl.diagnostics import AspectryError
+from ...kb.query.table import Table
 from ..session import Session
 from ..verbs import verb
 

@@ -7,9 +7,9 @@ import time
 
 import click
 
-from ...dsl.errors import AspectryError
+from ...dsl.diagnostics import AspectryError
 from ...dsl.text import decode
-from ...kb.journal import PRIVATE
+from ...kb.store.journal import PRIVATE
 from ..session import Session
 from ..statements import STRING, first_word, parts, unquoted
 from ..terminal import tell

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ...dsl.errors import AspectryError, did_you_mean
-from ...kb.table import Table
+from ...dsl.diagnostics import AspectryError, did_you_mean
+from ...kb.query.table import Table
 from ..session import Session, commands
 from ..statements import parts
 from ..terminal import FORMATS

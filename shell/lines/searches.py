@@ -6,18 +6,18 @@ import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from ...dsl.errors import AspectryError
+from ...dsl.diagnostics import AspectryError
 from ...dsl.model import Entry, Lexicon
 from ...dsl.printer import print_definition
-from ...kb.edits import free_name
-from ...kb.table import Table
+from ...kb.edits.files import free_name
+from ...kb.query.table import Table
 from ..session import Session
 from ..statements import STRING, parts, unquoted
 from ..terminal import counted, drawn, tell
 from ..verbs import View, verb
 
 if TYPE_CHECKING:
-    from ...engine.workbench.concordance import Line
+    from ...engine.explain.concordance import Line
 
 SHOWN = 20  # rows of the table format, unless a limit is given
 
@@ -45,7 +45,7 @@ def find(session: Session, text: str) -> View:
     """
     from rich.console import Group
 
-    from ..drawings.concordances import concordance, excerpt
+    from ..render.concordances import concordance, excerpt
 
     asked = parts(_FIND, text, "find")
     if asked["lexicon"] and not asked["node"]:
@@ -110,7 +110,7 @@ def draft(session: Session, text: str) -> View | None:
     Each comes with its hits in the stored reviews, and its precision where there is gold data. At
     the prompt one key keeps a rule. Elsewhere, add "keep" and its number.
     """
-    from ..drawings.rules import menu
+    from ..render.rules import menu
 
     asked = parts(_DRAFT, text, "draft")
     implicit = (asked["how"] or "").lower() == "implies"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from dataclasses import asdict, astuple, fields
 
-from ...kb.table import Table
+from ...kb.query.table import Table
 from ..session import Session
 from ..statements import parts, unquoted
 from ..verbs import View, verb
@@ -14,7 +14,7 @@ from ..verbs import View, verb
 @verb("show NAME", "show Staff")
 def show(session: Session, text: str) -> View:
     """Show a definition with its provenance, measurements and compiled patterns."""
-    from ..drawings.rules import profile
+    from ..render.rules import profile
 
     found = session.base.show(parts(r"@?(\S+)", text, "show")[1])
     row = {
@@ -36,7 +36,7 @@ def show(session: Session, text: str) -> View:
 @verb('parse "TEXT"', 'parse "The front desk was rude."')
 def parse(session: Session, text: str) -> View:
     """Draw the dependency tree, with the labels that rules can test."""
-    from ..drawings.trees import tree
+    from ..render.trees import tree
 
     words = session.base.parse(unquoted(parts(".+", text, "parse")[0]))
     table = Table(tuple(field.name for field in fields(words[0])), tuple(map(asdict, words)))
@@ -69,7 +69,7 @@ def why(session: Session, text: str) -> View:
     Gives the tokens that matched and what came of them; or the rule that vetoed or outranked the
     term; or the "unless" that blocked it; or the nearest miss and the conditions that it fails.
     """
-    from ..drawings.verdicts import explanation
+    from ..render.verdicts import explanation
 
     name, sentence = parts(r"(\S+)\s+(?:on\s+|(?=[\"“]))(.+)", text, "why").groups()
     verdicts = session.base.why(name, unquoted(sentence))

@@ -1,6 +1,6 @@
 """The `sparql` verb."""
 
-from ...kb.table import Table
+from ...kb.query.table import Table
 from ..session import Session
 from ..verbs import verb
 

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from ...dsl.check import Labels, check
-from ...dsl.errors import Diagnostic
+from ...dsl.diagnostics import Diagnostic
 from ...dsl.model import Definition
 from ...dsl.parser import read_file
 from ...dsl.query import parse_query
@@ -14,12 +14,12 @@ from ...dsl.symbols import Symbol, symbols
 from ...dsl.text import normalised
 from ...engine.api.knowledge_base import KnowledgeBase
 from ...engine.api.workspace import labels_of
+from ...kb.edits.renaming import uses
 from ...kb.knowledge import Knowledge
-from ...kb.queries import SOURCES
-from ...kb.renaming import uses
-from ...kb.selection import select
-from ...kb.store import GRAPH, folder_of
-from ...kb.table import Row
+from ...kb.query.selection import select
+from ...kb.query.sources import SOURCES
+from ...kb.query.table import Row
+from ...kb.store.store import GRAPH, folder_of
 from ..terminal import cell
 
 _MEASURES = "kind polarity share reviews lift precision support errors alone odds_ratio effect"

@@ -11,13 +11,13 @@ from pygls.uris import to_fs_path
 from pygments.token import Comment, Keyword, Name, Number, Operator, String
 
 from ...dsl.completion import rule_completions
-from ...dsl.errors import AspectryError, Diagnostic
-from ...dsl.layout import format_text
+from ...dsl.diagnostics import AspectryError, Diagnostic
+from ...dsl.formatter import format_text
 from ...dsl.model import Definition
 from ...dsl.symbols import Symbol
 from ...dsl.syntax import Mistake
 from ...dsl.text import normalised
-from ...kb.renaming import check_new_name
+from ...kb.edits.renaming import check_new_name
 from ..pygments_lexer import RulesLexer
 from .project import Place, Project
 

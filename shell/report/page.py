@@ -5,11 +5,11 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from ...engine.analysis.advice import charts, diagrams
-from ...engine.analysis.advice.recommendations import Adviser
-from ...engine.analysis.advice.wording import Wording
 from ...engine.analysis.listing import has_complaints
 from ...engine.api.knowledge_base import KnowledgeBase
+from ...engine.reporting import charts, diagrams
+from ...engine.reporting.recommendations import Adviser
+from ...engine.reporting.wording import Wording
 
 MOST_TIMELINES = 9
 

@@ -13,7 +13,7 @@ from ...kb.findings import Findings
 from ..terminal import say, show, tell
 
 if TYPE_CHECKING:
-    from ...engine.analysis.advice.recommendations import Recommendation
+    from ...engine.reporting.recommendations import Recommendation
 
 MOST_SHOWN = {"keep": 3, "rule": 6, "contrast": 3}  # where no one aspect is asked for
 
@@ -65,8 +65,8 @@ def show_advice(
     language: str = "en",
 ) -> None:
     """As prose, unless JSON or CSV is asked for."""
-    from ...engine.analysis.advice.recommendations import Kind
-    from ...engine.analysis.advice.wording import Wording
+    from ...engine.reporting.recommendations import Kind
+    from ...engine.reporting.wording import Wording
 
     advice = base.recommend(aspect, where, 2 * quotes, language)
     if format != "table":

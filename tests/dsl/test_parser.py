@@ -5,9 +5,9 @@ import pytest
 from random_rules import random_file
 
 from aspectry.dsl.check import check
-from aspectry.dsl.errors import LocatedError
+from aspectry.dsl.diagnostics import LocatedError
 from aspectry.dsl.expansion import rename
-from aspectry.dsl.layout import format_text
+from aspectry.dsl.formatter import format_text
 from aspectry.dsl.model import Entry, Example, Lexicon, Rule, Triple
 from aspectry.dsl.parser import parse_file, read_file
 from aspectry.dsl.printer import print_definition

@@ -11,7 +11,7 @@ import pytest
 from rdflib import Graph
 
 from aspectry import KnowledgeBase
-from aspectry.kb.vocabulary import FORMAT_VERSION
+from aspectry.kb.rdf.vocabulary import FORMAT_VERSION
 
 FORMATS = Path(__file__).with_name("formats")
 

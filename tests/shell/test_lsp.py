@@ -8,7 +8,7 @@ from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.client import LanguageClient
 
-from aspectry.engine.corpora import models
+from aspectry.engine.nlp import models
 
 WORDS = "# Nice words.\nlexicon praise { good, great }\naspect Preço { keywords preço }\n"
 RULES = """rule praised {

@@ -8,10 +8,10 @@ import sys
 
 import pytest
 
-from aspectry.engine.workbench.trials import Word
-from aspectry.kb.table import Table
+from aspectry.engine.explain.trials import Word
+from aspectry.kb.query.table import Table
 from aspectry.shell import terminal
-from aspectry.shell.drawings.trees import tree
+from aspectry.shell.render.trees import tree
 from aspectry.shell.verbs import verbs
 
 RULES = """\

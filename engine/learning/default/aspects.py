@@ -8,8 +8,8 @@ from dataclasses import replace
 import numpy as np
 
 from ....dsl.model import Aspect, Block, Condition, Extract, Link, Node, Rule
-from ...corpora.tokens import Mask
-from ..gold.texts import name_key
+from ...io.gold.texts import name_key
+from ...nlp.tokens import Mask
 from .lexicons import Family, Phrases
 from .likeness import nearest_aspects
 from .sample import WHOLE, Record, Sample

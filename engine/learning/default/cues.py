@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ....dsl.model import Block, Link, Node, Test
-from ...corpora.tokens import Ints
 from ...matching.index import distinct
 from ...matching.words import Floats
+from ...nlp.tokens import Ints
 from .lexicons import Family
 from .sample import Sample
 from .traits import NOUNS, Trait, node

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ....dsl.model import SIDES, Growth
-from ...corpora.tokens import Ints, Mask
+from ...nlp.tokens import Ints, Mask
 from .lexicons import Phrases
 from .sample import Record, Sample
 from .spans import Spans

@@ -7,9 +7,9 @@ from itertools import islice
 import numpy as np
 
 from ....dsl.model import Entry, Test
-from ...corpora.tokens import Ints
 from ...matching.spans import holder
 from ...matching.words import Floats, WordList
+from ...nlp.tokens import Ints
 from .sample import WHOLE, Record, Sample, tally
 from .spans import Spans
 from .traits import CONTENT, NOUNS, Trait

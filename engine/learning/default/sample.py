@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ....dsl.model import Entry, Lexicon, Test
-from ....kb.edits import free_name
-from ...corpora.tokens import Ints, Mask
+from ....kb.edits.files import free_name
+from ...io.gold.texts import name_key
 from ...matching.words import Floats
-from ..gold.texts import name_key
+from ...nlp.tokens import Ints, Mask
 from ..lesson import Lesson
 from .traits import Columns, Trait
 from .vectors import regress, vectors_of

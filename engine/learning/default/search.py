@@ -8,10 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from ...corpora.tokens import Ints, Mask
 from ...matching.index import distinct, joined
 from ...matching.spans import holder
 from ...matching.words import Floats
+from ...nlp.tokens import Ints, Mask
 from .cues import Cue
 from .sample import Sample
 from .shapes import Shape

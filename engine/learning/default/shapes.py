@@ -12,7 +12,7 @@ from operator import or_
 import numpy as np
 
 from ....dsl.model import Block, Condition, Extract, Link, Node
-from ...corpora.tokens import Ints
+from ...nlp.tokens import Ints
 from .extents import Extent
 from .lexicons import Family, Phrases
 from .sample import Sample

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...corpora.tokens import Ints, Mask
 from ...matching.index import distinct, joined
 from ...matching.spans import ranks, winners
-from ..measures import exact
+from ...nlp.tokens import Ints, Mask
+from ..metrics import exact
 from ..parsed import ParsedGold, span_keys
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ....dsl.model import Attribute, Condition, Node, Test
-from ...corpora.tokens import Ints, Mask, Tokens
+from ...nlp.tokens import Ints, Mask, Tokens
 
 NOUNS = frozenset({"NOUN", "PROPN"})  # always together, as taggers tell them apart by letter case
 CONTENT = NOUNS | {"ADJ", "VERB", "NUM", "X"}

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from spacy.vocab import Vocab
 
-from ...corpora import models
-from ...corpora.tokens import Ints
 from ...matching.words import Floats
+from ...nlp import models
+from ...nlp.tokens import Ints
 
 Matrix = NDArray[np.float32]
 RIDGE = 2.0

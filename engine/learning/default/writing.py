@@ -7,10 +7,10 @@ import numpy as np
 
 from ....dsl.examples import mark, unmark
 from ....dsl.model import Definition, Example, Extract, Lexicon, Rule
-from ...corpora.parsing import parse_texts
 from ...matching.annotation import Annotation, Annotator
 from ...matching.compiler import Compiler, compile_rules
 from ...matching.examples import rule_spans
+from ...nlp.parsing import parse_texts
 from .sample import Sample
 from .search import Draft
 from .spans import Spans

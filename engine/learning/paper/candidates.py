@@ -9,7 +9,7 @@ from itertools import combinations, product
 import numpy as np
 
 from ....dsl.model import Block, Condition, Extract, Link, Node, Rule, Test
-from ...corpora.tokens import Mask
+from ...nlp.tokens import Mask
 from ..parsed import ParsedGold
 
 ANY = "*"

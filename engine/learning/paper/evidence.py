@@ -7,11 +7,11 @@ import numpy as np
 
 from ....dsl.examples import mark
 from ....dsl.model import Definition, Example, Rule, Veto
-from ...corpora.tokens import Ints
 from ...matching.index import joined
 from ...matching.mentions import unvetoed
+from ...nlp.tokens import Ints
 from ..lesson import Lesson
-from ..measures import laplace
+from ..metrics import laplace
 from ..parsed import ParsedGold
 from ..predictions import annotate
 

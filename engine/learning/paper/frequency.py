@@ -8,13 +8,13 @@ import numpy as np
 
 from ....dsl.model import Block, Condition, Definition, Entry, Extract, Lexicon, Node, Rule, Test
 from ....dsl.rulebook import Rulebook
-from ....kb.edits import free_name
-from ...corpora.tokens import Ints
+from ....kb.edits.files import free_name
 from ...matching.index import distinct, joined
 from ...matching.program import Extraction
 from ...matching.spans import ranks, winners
+from ...nlp.tokens import Ints
 from ..lesson import Lesson
-from ..measures import exact
+from ..metrics import exact
 from ..parsed import span_keys
 from ..predictions import annotate
 from .evidence import with_evidence

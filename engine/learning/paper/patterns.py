@@ -8,7 +8,7 @@ from itertools import pairwise, product
 import numpy as np
 
 from ....dsl.model import Definition, Rule
-from ....kb.edits import free_name
+from ....kb.edits.files import free_name
 from ..lesson import Lesson
 from ..parsed import ParsedGold
 from .candidates import Candidate, Coverage, candidates

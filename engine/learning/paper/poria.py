@@ -3,10 +3,10 @@
 import re
 from dataclasses import replace
 
-from ....dsl.errors import AspectryError
+from ....dsl.diagnostics import AspectryError
 from ....dsl.model import Definition, Entry, Extract, Lexicon
 from ....dsl.rulebook import Rulebook
-from ....kb.edits import free_name
+from ....kb.edits.files import free_name
 from ..lesson import Lesson
 from .evidence import with_evidence
 

@@ -10,9 +10,9 @@ import numpy as np
 from gensim.models import KeyedVectors, Word2Vec
 from spacy.util import get_lang_class
 
-from ....dsl.errors import AspectryError
+from ....dsl.diagnostics import AspectryError
 from ....dsl.model import Definition
-from ...corpora.tokens import Tokens
+from ...nlp.tokens import Tokens
 from ..lesson import Lesson
 from . import frequency
 

@@ -4,7 +4,7 @@ from dataclasses import asdict, replace
 import numpy as np
 import pytest
 
-from aspectry.dsl.errors import AspectryError
+from aspectry.dsl.diagnostics import AspectryError
 from aspectry.dsl.model import Triple
 from aspectry.engine.analysis.analysis import analyze
 from aspectry.engine.analysis.matrix import AspectMatrix, distinct_rows

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from aspectry.dsl.errors import AspectryError
+from aspectry.dsl.diagnostics import AspectryError
 from aspectry.engine.analysis.analysis import analyze
 from aspectry.engine.analysis.inference import independent, probability, to_pgmpy
 

@@ -3,8 +3,8 @@ from itertools import combinations, permutations
 import numpy as np
 import pytest
 
+from aspectry.engine.analysis.bootstrap import Samples, members
 from aspectry.engine.analysis.mmhc import Climber, compelled, skeletons
-from aspectry.engine.analysis.samples import Samples, members
 
 
 def unsampled(reference):

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from aspectry.dsl.errors import AspectryError
+from aspectry.dsl.diagnostics import AspectryError
 from aspectry.engine.analysis.matrix import AspectMatrix
 from aspectry.engine.analysis.peers import standings
 

@@ -5,7 +5,7 @@ import pytest
 
 from aspectry.dsl.examples import unmark
 from aspectry.dsl.rulebook import Rulebook
-from aspectry.engine.learning.gold.reading import read_gold
+from aspectry.engine.io.gold.reading import read_gold
 from aspectry.engine.learning.lesson import Lesson
 from aspectry.engine.learning.parsed import ParsedGold
 

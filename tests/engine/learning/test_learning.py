@@ -5,7 +5,7 @@ import json
 import pytest
 
 from aspectry import KnowledgeBase
-from aspectry.dsl.errors import AspectryError
+from aspectry.dsl.diagnostics import AspectryError
 
 SOUP = "rule soup { match { w[lower in (soup, hat)] } extract w }\n"
 

@@ -11,12 +11,12 @@ from random_rules import random_doc, random_file
 from spacy.matcher import DependencyMatcher
 
 from aspectry.dsl.rulebook import Rulebook
-from aspectry.engine.corpora.tokens import Tokens
 from aspectry.engine.matching import index
 from aspectry.engine.matching.annotation import Annotator
 from aspectry.engine.matching.compiler import compile_rules, dependency_patterns
 from aspectry.engine.matching.matchers import DocMatcher
 from aspectry.engine.matching.patterns import OPERATORS
+from aspectry.engine.nlp.tokens import Tokens
 
 VOCAB = spacy.blank("en").vocab
 

@@ -10,11 +10,11 @@ from spacy.tokens import Doc
 
 from aspectry import AspectryError
 from aspectry.dsl.rulebook import Rulebook
-from aspectry.engine.corpora import models
-from aspectry.engine.corpora.tokens import Tokens
 from aspectry.engine.matching import index
 from aspectry.engine.matching.annotation import Annotator
 from aspectry.engine.matching.compiler import compile_rules
+from aspectry.engine.nlp import models
+from aspectry.engine.nlp.tokens import Tokens
 
 RULES = """
 lexicon praise { good, friendly, "top notch" }

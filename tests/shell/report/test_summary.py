@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 import pytest
 
 from aspectry import KnowledgeBase
-from aspectry.kb.reading import from_turtle
+from aspectry.kb.rdf.reading import from_turtle
 
 
 @pytest.fixture

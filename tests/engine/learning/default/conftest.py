@@ -3,12 +3,12 @@ import pytest
 from aspectry.dsl.examples import unmark
 from aspectry.dsl.printer import print_definition
 from aspectry.dsl.rulebook import Rulebook
-from aspectry.engine.corpora.parsing import parse_texts
-from aspectry.engine.learning.gold.texts import GoldCategory, GoldSet, GoldSpan, GoldText
+from aspectry.engine.io.gold.texts import GoldCategory, GoldSet, GoldSpan, GoldText
 from aspectry.engine.learning.lesson import Lesson
 from aspectry.engine.learning.parsed import ParsedGold
 from aspectry.engine.matching.annotation import Annotator
 from aspectry.engine.matching.compiler import compile_rules
+from aspectry.engine.nlp.parsing import parse_texts
 
 MODEL = "en_core_web_md"
 

@@ -2,10 +2,10 @@ from dataclasses import replace
 
 import pytest
 
-from aspectry.dsl.errors import AspectryError
+from aspectry.dsl.diagnostics import AspectryError
 from aspectry.dsl.rulebook import Rulebook
-from aspectry.engine.learning.gold.reading import read_gold
-from aspectry.engine.learning.measures import evaluate
+from aspectry.engine.io.gold.reading import read_gold
+from aspectry.engine.learning.metrics import evaluate
 from aspectry.engine.learning.paper import frequency, patterns, poria, word2vec
 from aspectry.engine.learning.paper.candidates import Coverage, candidates
 from aspectry.engine.learning.parsed import ParsedGold

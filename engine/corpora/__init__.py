@@ -1,1 +1,0 @@
-"""Reviews from files, parsed once and kept as token columns."""

@@ -1,0 +1,140 @@
+"""The corpora of a knowledge base. Listing them and taking their digest import nothing heavy."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ...dsl.diagnostics import AspectryError, did_you_mean
+from ..io.reviews.options import Columns, ReadOptions
+from ..io.reviews.ratings import Scale
+from ..nlp import models
+from .index import CorpusInfo, digest_of, parses_folder, read_index
+
+if TYPE_CHECKING:
+    from ..io.reviews.formats import Source
+    from .changes import Change
+    from .corpus import Corpus
+
+Progress = Callable[[int, int], object]  # texts parsed so far, and texts to parse
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class AddReport:
+    """What `add` did. The counts from `empty` on are of the whole source."""
+
+    name: str
+    columns: Columns
+    scale: Scale | None
+    added: int
+    already_there: int
+    parsed: int  # distinct texts that had no parse yet
+    kept: int  # reviews added earlier under this name that the source does not hold
+    empty: int
+    repeated: int
+    other_language: int
+    unrated: int
+    off_scale: int
+    undated: int
+
+
+class Corpora:
+    """The reviews in `folder`, in the language `lang`, as parsed by `model`."""
+
+    def __init__(self, folder: str | Path, lang: str, model: str | Path | None = None) -> None:
+        self.folder, self.lang = Path(folder), lang
+        self.model = model or models.DEFAULT_MODELS[lang]
+
+    def list(self) -> tuple[CorpusInfo, ...]:
+        """Each corpus, with the columns and scale of the last file added to it."""
+        corpora: dict[str, CorpusInfo] = {}
+        for info in (part.info for part in read_index(self.folder)):
+            earlier = corpora[info.name].reviews if info.name in corpora else 0
+            corpora[info.name] = replace(info, reviews=earlier + info.reviews)
+        return tuple(corpora.values())
+
+    @property
+    def digest(self) -> str | None:
+        """Changes when the reviews, their ratings or the model do. None with no corpus."""
+        if not (parts := read_index(self.folder)):
+            return None
+        if model := models.describe(self.model):
+            return digest_of(parts, parses_folder(self.folder, model.identity))
+        # A model that is not on this machine is taken to be the one that made the parses.
+        return digest_of(parts, min(self.folder.glob("parses/*"), default=Path()))
+
+    def add(
+        self,
+        source: Source,
+        options: ReadOptions | None = None,
+        name: str | None = None,
+        progress: Progress | None = None,
+        workers: int | None = None,
+        scheduler: str | None = None,
+    ) -> AddReport:
+        """Reads, parses and keeps reviews, all or none. No text is ever parsed twice."""
+        with self._changing(progress, workers, scheduler) as change:
+            return change.add(source, options or ReadOptions(), name)
+
+    def remove(self, name: str) -> CorpusInfo:
+        """Forgets a corpus, with its texts and parses."""
+        with self._changing() as change:
+            corpora = {info.name.casefold(): info for info in self.list()}
+            if not (info := corpora.get(name.casefold())):
+                names = [info.name for info in corpora.values()]
+                raise AspectryError(f'There is no corpus "{name}". {did_you_mean(name, names)}')
+            change.remove(info.name)
+            return info
+
+    def open(self, progress: Progress | None = None) -> Corpus:
+        """All corpora as one. Parses again whatever is damaged, or was parsed by another model."""
+        from .changes import NO_REVIEWS, Change
+
+        if not read_index(self.folder):
+            raise AspectryError(NO_REVIEWS)
+        try:  # without the lock, so that a long `add` holds nobody up
+            if corpus := Change(self).opened():
+                return corpus
+        except (AspectryError, OSError):
+            pass  # another process may have replaced a file meanwhile
+        with self._changing(progress) as change:
+            return change.repaired()
+
+    @contextmanager
+    def _changing(
+        self,
+        progress: Progress | None = None,
+        workers: int | None = None,
+        scheduler: str | None = None,
+    ) -> Iterator[Change]:
+        from filelock import FileLock, Timeout
+
+        from .changes import Change
+
+        lock = FileLock(self.folder / "lock")
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            try:
+                lock.acquire(timeout=1)
+            except Timeout:
+                log.warning("Waiting for another process that is changing %s", self.folder)
+                lock.acquire()
+            try:
+                change = Change(self, progress, workers, scheduler)
+                try:
+                    yield change
+                finally:
+                    change.sweep()
+            finally:
+                lock.release()
+        except OSError as error:
+            raise AspectryError(
+                f"Cannot write to {self.folder}: {error.strerror or error}.\n"
+                "Put that right and run the command again; what was parsed is kept."
+            ) from error

@@ -1,0 +1,93 @@
+"""The list of what is stored. Replacing this one small file is what commits a change."""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+from ...dsl.diagnostics import AspectryError
+from ..io.reviews.options import Columns
+from ..io.reviews.ratings import Scale
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class CorpusInfo:
+    """A named set of reviews, and how its file was read."""
+
+    name: str
+    reviews: int
+    columns: Columns
+    scale: Scale | None  # None with no ratings; `scale.stated` if the user gave its direction
+    header: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Part:
+    """What one `add` stored. A corpus has several if several files were added under its name."""
+
+    info: CorpusInfo
+    digest: str  # of its reviews
+    checksum: int  # CRC-32 of its file
+    origin: str  # digest of the rows it was read from
+
+
+def read_index(folder: Path) -> list[Part]:
+    path = folder / "index.json"
+    try:
+        index = json.loads(path.read_bytes())
+        if index["format"] > FORMAT:
+            raise AspectryError(f"{folder} was written by a newer aspectry. Upgrade to read it.")
+        return [Part(**{**part, "info": _info(**part["info"])}) for part in index["parts"]]
+    except FileNotFoundError:
+        return []
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise AspectryError(
+            f"{path} is damaged ({error}).\n"
+            "Delete it and add the reviews again. They will not need parsing again."
+        ) from error
+
+
+def write_index(folder: Path, parts: Sequence[Part]) -> None:
+    index = {"format": FORMAT, "parts": [asdict(part) for part in parts]}
+    with replacing(folder / "index.json") as file:
+        file.write(json.dumps(index, indent=1).encode())
+
+
+def digest_of(parts: Sequence[Part], parses: Path) -> str:
+    """Of everything that findings depend on, and of no name, path or time."""
+    return short_digest(" ".join([*(part.digest for part in parts), parses.name]).encode())
+
+
+def parses_folder(folder: Path, identity: str) -> Path:
+    return folder / "parses" / short_digest(identity.encode())
+
+
+def short_digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:24]
+
+
+@contextmanager
+def replacing(path: Path, durable: bool = True) -> Iterator[BinaryIO]:
+    """A file that appears whole or not at all. The caller holds the folder's lock."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_suffix(".partial")
+    try:
+        with partial.open("wb") as file:
+            yield file
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def _info(name: str, reviews: int, columns: dict, scale: dict | None, header: list) -> CorpusInfo:
+    known = Scale(**{**scale, "words": tuple(scale["words"])}) if scale else None
+    return CorpusInfo(name, reviews, Columns(**columns), known, tuple(header))

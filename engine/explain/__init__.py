@@ -1,0 +1,1 @@
+"""Explaining rules: why, find, draft, and the effect of an edit."""

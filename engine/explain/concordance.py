@@ -1,0 +1,189 @@
+"""Every place where a pattern matches in the stored reviews."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...dsl.check import Labels, check, refuse
+from ...dsl.diagnostics import AspectryError, Diagnostic, LocatedError, did_you_mean
+from ...dsl.model import Block, Extract, Rule, RuleFile
+from ...dsl.parser import parse_file
+from ...dsl.rulebook import Rulebook
+from ...kb.edits.files import free_name
+from ..corpus.corpus import Corpus
+from ..matching.annotation import Annotation
+from ..matching.compiler import word_rules
+from ..matching.index import distinct, joined
+from ..matching.plans import Matches
+from ..nlp.tokens import ATTRIBUTES, Ints
+from .effects import spread
+from .misses import unnamed
+
+MAX_MATCHES = 10_000_000
+MARGIN = 80  # characters of context
+UNBOUND = -1
+
+_COUNTABLE = {name.lower(): name for name in ATTRIBUTES} | {"text": "ORTH"}
+
+
+@dataclass(frozen=True)
+class Line:
+    """A match in its context. `words` holds what each named node binds, if anything."""
+
+    review: str
+    before: str
+    match: str
+    after: str
+    words: tuple[str | None, ...]
+    marks: tuple[tuple[int, int], ...]  # where those words lie in `match`
+
+
+@dataclass(frozen=True)
+class Count:
+    value: str
+    matches: int
+    instance: int  # the place of one such match, for `Concordance.at`
+
+
+def read_pattern(text: str, book: Rulebook, labels: Labels | None) -> Block:
+    """The block of a rule, of a word or phrase, or of `{ ... }` with any clauses after it."""
+    if not (text := text.strip()).startswith("{"):
+        lists = (rule for aspect in book.aspects.values() for rule in word_rules(aspect))
+        for named in (*book.rules.values(), *book.patterns.values(), *lists):
+            if text in (named.name, named.key):
+                return named.body
+        sign = "in" if text.startswith("@") else "="
+        text = f"{{ word[word {sign} {text}] }}"
+    name = free_name("find", (definition.name for definition in book))
+    try:
+        rule = parse_file(f"rule {name} {{ match\n{text}\n}}", "pattern").definitions[0]
+        assert isinstance(rule, Rule)
+        nodes = tuple(node.name for node in rule.body.nodes[:1])
+        trial = RuleFile("pattern", (replace(rule, actions=(Extract(nodes),)),))
+        shared = tuple(each for each in book if each.keyword in ("lexicon", "pattern"))
+        problems = check(Rulebook((RuleFile("", shared), trial)), labels)
+        refuse(problem for problem in problems if problem.file == "pattern")
+    except LocatedError as error:
+        raise LocatedError(*(_unwrapped(each, text) for each in error.diagnostics)) from None
+    return rule.body
+
+
+def _unwrapped(problem: Diagnostic, text: str) -> Diagnostic:
+    if 1 < problem.line <= text.count("\n") + 2:
+        return replace(problem, line=problem.line - 1)
+    return Diagnostic.at("pattern", text, 0, 1, problem.message, problem.remedy)
+
+
+def mentions_of(aspect: str, annotation: Annotation) -> Matches:
+    """As matches of one node, `word`: the last of each mention."""
+    mentions, lineages = annotation.mentions, annotation.program.lineages
+    own = np.isin(mentions.aspect, [n for n, lineage in enumerate(lineages) if aspect in lineage])
+    start, end = mentions.start[own], mentions.end[own]
+    return Matches({"word": end - 1}, {"word": (start, end)})
+
+
+class Concordance:
+    """Matches in the order of the corpus. Those that differ only in a `_` count as one."""
+
+    def __init__(self, corpus: Corpus, chunks: Iterable[Matches]) -> None:
+        self._corpus, self._tokens = corpus, corpus.tokens
+        self._chunks, size = list[Matches](), 0
+        for chunk in chunks:
+            self._chunks.append(chunk)
+            if (size := size + len(chunk)) > MAX_MATCHES:
+                raise AspectryError(
+                    f"The pattern has over {MAX_MATCHES:,} matches. Give its nodes more conditions."
+                )
+        names = list(dict.fromkeys(name for chunk in self._chunks for name in chunk.nodes))
+        self.nodes = tuple([n for n in names if "." not in n and not unnamed(n)] or names)
+        columns = [self._gathered(name) for name in self.nodes]
+        self._rows = _distinct_rows(columns) if columns else joined([])
+        self._columns: dict[str, Ints] = {
+            n: c.take(self._rows) for n, c in zip(self.nodes, columns, strict=True)
+        }
+        self._last = np.maximum.reduce([*self._columns.values()] or [joined([])])
+
+    def _gathered(self, name: str, edge: int | None = None) -> Ints:
+        """A node's token in every match, or the start (0) or end (1) of its span."""
+        return joined(
+            np.full(len(chunk), UNBOUND)
+            if name not in chunk.nodes
+            else (chunk.nodes[name] if edge is None else chunk.span(name)[edge])
+            for chunk in self._chunks
+        )
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    @property
+    def reviews(self) -> int:
+        return len(distinct(self._tokens.document_of(self._last)))
+
+    def lines(self, limit: int | None = None) -> list[Line]:
+        """All the matches, or so many from all over the corpus."""
+        return self.at(spread(len(self), len(self) if limit is None else limit))
+
+    def at(self, numbers: Sequence[int] | Ints) -> list[Line]:
+        chosen = np.asarray(numbers, np.intp)
+        rows = self._rows.take(chosen)
+        documents = self._tokens.document_of(self._last.take(chosen)).tolist()
+        places = []
+        for name in self.nodes:
+            start, end = (self._gathered(name, side).take(rows) for side in (0, 1))
+            columns = start != UNBOUND, *self._tokens.characters(start, end)
+            triples = zip(*(column.tolist() for column in columns), strict=True)
+            places.append([(a, b) if bound else None for bound, a, b in triples])
+        texts, ids = self._corpus.texts(documents), self._corpus.ids
+        return [
+            _line(ids[document], text, spans)
+            for document, text, *spans in zip(documents, texts, *places, strict=True)
+        ]
+
+    def counts(self, node: str, attribute: str = "lemma") -> list[Count]:
+        """How many matches give a node each value, commonest first. Lemmas are in lower case."""
+        if attribute not in _COUNTABLE:
+            remedy = did_you_mean(attribute, _COUNTABLE)
+            raise AspectryError(f'Cannot count by "{attribute}". {remedy}')
+        if len(self) and node not in self.nodes:
+            raise AspectryError(f'No match binds a node "{node}". {did_you_mean(node, self.nodes)}')
+        tokens, name = self._columns.get(node, joined([])), _COUNTABLE[attribute]
+        bound = np.flatnonzero(tokens != UNBOUND)
+        codes, values = self._tokens.column(name, tokens.take(bound)), self._tokens.values[name]
+        sizes, instance = np.bincount(codes), np.zeros(len(values), np.intp)
+        instance[codes] = bound
+        totals, instances = Counter[str](), {}
+        for code in np.flatnonzero(sizes).tolist():
+            value = values[code].lower() if attribute == "lemma" else values[code]
+            totals[value] += int(sizes[code])
+            instances.setdefault(value, int(instance[code]))
+        ordered = sorted(totals, key=lambda value: (-totals[value], value))
+        return [Count(value, totals[value], instances[value]) for value in ordered]
+
+
+def _distinct_rows(columns: Sequence[Ints]) -> Ints:
+    """One row for each combination of tokens, by its last token."""
+    last = np.maximum.reduce(columns).astype(np.int64)
+    key = last + 1
+    for column in columns:  # nodes lie close together, so several fit in one number
+        back = np.where(column == UNBOUND, 0, last - column + 1)
+        radix = int(back.max(initial=0)) + 1
+        if int(key.max(initial=0)) * radix >= 1 << 62:
+            key = np.unique(key, return_inverse=True)[1]
+        key = key * radix + back
+    order = np.argsort(key)
+    return order[(np.diff(key.take(order), prepend=-1) != 0) & (last.take(order) != UNBOUND)]
+
+
+def _line(review: str, text: str, spans: Sequence[tuple[int, int] | None]) -> Line:
+    bound = sorted(filter(None, spans))
+    start, end = bound[0][0], max(end for _, end in bound)
+    return Line(
+        review,
+        text[max(0, start - MARGIN) : start],
+        text[start:end],
+        text[end : end + MARGIN],
+        tuple(span and text[span[0] : span[1]] for span in spans),
+        tuple((a - start, b - start) for a, b in bound),
+    )

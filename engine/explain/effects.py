@@ -1,0 +1,100 @@
+"""What a change of rules does to the mentions in the stored reviews."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from ..corpus.corpus import Corpus
+from ..learning.metrics import exact
+from ..learning.parsed import ParsedGold
+from ..matching.annotation import Annotation
+from ..matching.listing import excerpt
+from ..matching.opinions import tags_of
+from ..matching.program import Program
+from ..nlp.tokens import Ints, Mask
+
+EXAMPLES = 3
+
+Kind = Literal["gained", "lost", "now negative", "now objective", "now positive"]
+
+
+@dataclass(frozen=True)
+class Change:
+    """The mentions of one aspect, or of none, that came, went or changed polarity."""
+
+    kind: Kind
+    aspect: str | None
+    mentions: int
+    examples: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Effect:
+    """`changes` is None with no stored reviews, and F1 is None with no gold data."""
+
+    changes: tuple[Change, ...] | None
+    f1_before: float | None = None
+    f1_after: float | None = None
+
+
+def changes(corpus: Corpus, before: Annotation, after: Annotation) -> Iterator[Change]:
+    """A mention stays the same one for as long as it keeps its span and its aspect."""
+    old, new = before.mentions, after.mentions
+    numbers = {name: number for number, name in enumerate(after.program.aspects)}
+    went, came = (
+        set(before.program.aspects) - set(numbers),
+        set(numbers) - set(before.program.aspects),
+    )
+    renamed = dict(zip(went, came, strict=True)) if len(went) == len(came) == 1 else {}
+    translated = [numbers.get(renamed.get(name, name), -2) for name in before.program.aspects]
+    aspect = np.array([*translated, -1]).take(old.aspect)
+    was = np.flatnonzero(np.isin(old.start, new.start, kind="table"))
+    now = np.searchsorted(new.start, old.start.take(was))
+    same = (new.end.take(now) == old.end.take(was)) & (new.aspect.take(now) == aspect.take(was))
+    was, now = was[same], now[same]
+    yield from _by_aspect("gained", corpus, after, _others(now, len(new)))
+    yield from _by_aspect("lost", corpus, before, _others(was, len(old)))
+    earlier, later = tags_of(before.mention_scores.take(was)), tags_of(after.mention_scores)[now]
+    kinds: tuple[Kind, ...] = "now negative", "now objective", "now positive"
+    for tag, kind in enumerate(kinds, 1):
+        if len(rows := now[(later == tag) & (earlier != tag)]):
+            yield Change(kind, None, len(rows), examples(corpus, new.start[rows], new.end[rows]))
+
+
+def f1(program: Program, gold: ParsedGold) -> float:
+    """Of exact spans."""
+    mentions = gold.annotator.annotate(program).mentions
+    return exact(gold, mentions.start, mentions.end).f1
+
+
+def examples(corpus: Corpus, start: Ints, end: Ints, count: int = EXAMPLES) -> tuple[str, ...]:
+    """A few spans in their context, from all over the corpus."""
+    rows = spread(len(start), count)
+    texts = corpus.texts(corpus.tokens.document_of(start.take(rows)))
+    starts, ends = corpus.tokens.characters(start.take(rows), end.take(rows))
+    places = zip(texts, starts.tolist(), ends.tolist(), strict=True)
+    return tuple(excerpt(text, a, b, max(12, (70 - b + a) // 2)) for text, a, b in places)
+
+
+def spread(size: int, count: int) -> Ints:
+    """Up to `count` evenly spaced places among `size`."""
+    count = min(count, size)
+    return (2 * np.arange(count) + 1) * size // (2 * count or 1)
+
+
+def _others(rows: Ints, size: int) -> Mask:
+    others = np.ones(size, bool)
+    others[rows] = False
+    return others
+
+
+def _by_aspect(kind: Kind, corpus: Corpus, annotation: Annotation, among: Mask) -> list[Change]:
+    mentions, names = annotation.mentions, (*annotation.program.aspects, None)
+    found = []
+    for aspect in np.unique(mentions.aspect[among]).tolist():
+        rows = np.flatnonzero(among & (mentions.aspect == aspect))
+        quoted = examples(corpus, mentions.start.take(rows), mentions.end.take(rows))
+        found.append(Change(kind, names[aspect], len(rows), quoted))
+    return sorted(found, key=lambda change: (change.aspect is None, -change.mentions))

@@ -1,0 +1,152 @@
+"""The nearest miss: the tokens that come closest to a block, and the facts that they fail."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
+
+import numpy as np
+
+from ...dsl.model import Block, Condition, Link, Node, Test
+from ...dsl.printer import print_condition, print_link
+from ..matching.compiler import WORD_ATTRIBUTES, Compiler
+from ..nlp.tokens import Mask
+from .trials import Trial, Word
+
+BEAM = 500  # partial bindings kept at each node
+
+# What failing costs. A parser gets labels and tags wrong more often than words and heads.
+WRONG_WORD, WRONG_LINK, WRONG_LABEL = 3.0, 3.0, 2.0
+
+
+@dataclass(frozen=True)
+class Miss:
+    cost: float
+    tokens: Mapping[str, int]
+    failures: tuple[str, ...]
+
+
+def nearest_miss(block: Block, trial: Trial, compiler: Compiler) -> Miss:
+    """A beam search for the distinct tokens that fail the facts of `block` least."""
+    size, runner = len(trial.words), trial.annotator.runner
+    if size < len(block.nodes):
+        return Miss(np.inf, {}, (f"it needs {len(block.nodes)} tokens, and the text has {size}",))
+    meets = {
+        condition: runner.meets(compiler.ways([condition]), np.arange(size))
+        for node in block.nodes
+        for condition in node.conditions
+    }
+    related = {link: _related(link, trial, compiler) for link in block.links}
+    names = _joining_order(block)
+    conditions = {node.name: node.conditions for node in block.nodes}
+    rows, costs = np.empty((1, 0), np.intp), np.zeros(1)
+    for step, name in enumerate(names):
+        grid = np.repeat(costs[:, None], size, axis=1)
+        for condition in conditions[name]:
+            grid += ~meets[condition] * _price(condition, trial.words)
+        for link in block.links:
+            if link.target == name and link.labels:
+                grid += [WRONG_LABEL * (word.dep not in link.labels) for word in trial.words]
+            if link.target == name and link.source in names[:step]:
+                grid += WRONG_LINK * ~related[link][rows[:, names.index(link.source)]]
+            elif link.source == name and link.target in names[:step]:
+                grid += WRONG_LINK * ~related[link].T[rows[:, names.index(link.target)]]
+        np.put_along_axis(grid, rows, np.inf, axis=1)
+        best = np.argsort(grid, axis=None, kind="stable")[:BEAM]
+        rows, costs = np.column_stack([rows[best // size], best % size]), grid.ravel()[best]
+    tokens = dict(zip(names, rows[0].tolist(), strict=True))
+    words = {name: trial.words[token] for name, token in tokens.items()}
+    failures = [
+        f"{shown(name)}[{_abridged(c)}] fails: {_seen(c, words[name], meets[c])}"
+        for name in names
+        for c in conditions[name]
+        if not meets[c][tokens[name]]
+    ]
+    for link in block.links:
+        source, target = words[link.source], words[link.target]
+        if not related[link][source.index, target.index]:
+            failures.append(f"{print_link(link)} fails: {_unrelated(link, source, target, trial)}")
+        elif link.labels and target.dep not in link.labels:
+            failures.append(f'{print_link(link)} fails: "{target.text}" has the label {target.dep}')
+    return Miss(float(costs[0]), tokens, tuple(failures))
+
+
+def shown(name: str) -> str:
+    """A node's name as it was written."""
+    return "_" if unnamed(name) else name
+
+
+def unnamed(name: str) -> bool:
+    own = name.split(".")[1] if "." in name else name  # a pattern's node is `praised.verb.1`
+    return own[0] == "_" and own[1:].isdigit()
+
+
+def _related(link: Link, trial: Trial, compiler: Compiler) -> Mask:
+    """Which pairs of tokens stand in a link's relation, whatever their labels."""
+    bare = replace(link, source="a", target="b", labels=frozenset())
+    related = np.zeros((len(trial.words),) * 2, bool)
+    for found in trial.annotator.runner.run(compiler.plans(Block((Node("a"), Node("b")), (bare,)))):
+        related[found.nodes["a"], found.nodes["b"]] = True
+    return related
+
+
+def _joining_order(block: Block) -> list[str]:
+    """The most constrained node first, and then always one that is linked to those before."""
+    waiting = [node.name for node in sorted(block.nodes, key=lambda node: -len(node.conditions))]
+    names: list[str] = []
+    while waiting:
+        ends = [{link.source, link.target} for link in block.links]
+        near = {name for pair in ends if pair.intersection(names) for name in pair}
+        names.append(next((name for name in waiting if name in near), waiting[0]))
+        waiting.remove(names[-1])
+    return names
+
+
+def _price(condition: Condition, words: list[Word]) -> np.ndarray:
+    """What it costs each word to fail. Among equals, a word spelt like a wanted one is nearest."""
+    tests = [test for test in condition.tests if test.attribute in WORD_ATTRIBUTES]
+    wanted = sorted({value.lower() for t in tests if not t.negated for value in t.values})
+
+    def likeness(word: Word) -> float:
+        text = word.text.lower()
+        alike = (each for each in wanted if each[0] == text[0])
+        return max((SequenceMatcher(None, each, text).ratio() for each in alike), default=0)
+
+    return (WRONG_WORD if tests else WRONG_LABEL) - np.array(list(map(likeness, words))) / 4
+
+
+def _abridged(condition: Condition) -> str:
+    """A long list is cut after its fifth word."""
+    word = r'(?:"[^"]*"|[^,()"]+)'
+    return re.sub(
+        rf"(\((?:{word}, ){{5}})(?:{word}, )+{word}\)", r"\1…)", print_condition(condition)
+    )
+
+
+def _seen(condition: Condition, word: Word, meets: Mask) -> str:
+    values = dict.fromkeys(each for test in condition.tests for each in _values(test, word))
+    lexical = all(test.attribute in WORD_ATTRIBUTES for test in condition.tests)
+    nowhere = ", and no other word fits" if lexical and not meets.any() else ""
+    return f'"{word.text}" has {", ".join(values)}{nowhere}'
+
+
+def _values(test: Test, word: Word) -> Iterator[str]:
+    for attribute in ("lemma",) if test.attribute == "word" else (test.attribute,):
+        value = word.text.lower() if attribute == "lower" else getattr(word, attribute)
+        yield f"{attribute}={value or 'nothing'}"
+
+
+def _unrelated(link: Link, source: Word, target: Word, trial: Trial) -> str:
+    sentence = trial.tokens.sentence
+    if sentence[source.index] != sentence[target.index]:
+        return f'"{source.text}" and "{target.text}" are in different sentences'
+    if link.relation == "before":
+        gap = target.index - source.index
+        side = "before" if gap > 0 else "after"
+        return f'"{source.text}" is {abs(gap)} {side} "{target.text}"'
+    return " and ".join(
+        f'"{word.text}" is the root'
+        if word.head == word.index
+        else f'"{word.text}" hangs from "{trial.words[word.head].text}" by {word.dep}'
+        for word in ((source, target) if link.relation == "sibling of" else (target,))
+    )

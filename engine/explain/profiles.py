@@ -1,0 +1,75 @@
+"""All that is known of one definition."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ...dsl.model import Aspect, Definition, Rule, Triple
+from ...kb.edits.revisions import users_of
+from ...kb.knowledge import Knowledge, fingerprint
+from ...kb.query.sources import SOURCES, Staleness
+from ...kb.query.table import Row
+from ..matching.compiler import Compiler, compile_rules, dependency_patterns, word_rules
+
+_MEASURED = {
+    "rules": "polarity share reviews lift identified supported note precision support errors alone",
+    "aspects": "reviews frequency odds_ratio ci_low ci_high p effect note",
+}
+
+
+@dataclass(frozen=True)
+class Profile:
+    """`matches` counts a rule's matches in the stored reviews, as they are now."""
+
+    definition: Definition
+    file: str
+    line: int
+    provenance: str
+    used_by: tuple[str, ...]
+    measurements: Row
+    stale: bool
+    patterns: tuple[list[dict[str, Any]], ...]
+    matches: int | None = None
+
+
+def profile(definition: Definition, knowledge: Knowledge, staleness: Staleness) -> Profile:
+    home = knowledge.rulebook.homes[definition.key]
+    above = home.definitions[: [each.key for each in home.definitions].index(definition.key)]
+    line = "".join([*(d.preamble + d.source for d in above), definition.preamble]).count("\n") + 1
+    row = _row(definition, knowledge, staleness)
+    users = tuple(user.name for user in users_of(knowledge, definition))
+    stale = row.pop("stale", False)
+    provenance, patterns = _provenance(definition, knowledge), _patterns(definition, knowledge)
+    return Profile(definition, home.name, line, provenance, users, row, stale, patterns)
+
+
+def _patterns(definition: Definition, knowledge: Knowledge) -> tuple[list[dict[str, Any]], ...]:
+    """What a rule, an aspect's word lists or a triple compile to, even when switched off."""
+    book, language = knowledge.rulebook, knowledge.language
+    if isinstance(definition, Triple):
+        book = book.plus([replace(definition, off=False)])
+        return tuple(dependency_patterns(book, compile_rules(book, language))[definition.name])
+    rules = word_rules(definition) if isinstance(definition, Aspect) else [definition]
+    compiled = (Compiler(book, language).rule(rule) for rule in rules if isinstance(rule, Rule))
+    return tuple(pattern for rule in compiled for pattern in rule.patterns())
+
+
+def _row(definition: Definition, knowledge: Knowledge, staleness: Staleness) -> Row:
+    if not isinstance(definition, Rule | Triple | Aspect):
+        return {}
+    name = "aspects" if isinstance(definition, Aspect) else "rules"
+    source = SOURCES[name](knowledge, staleness)
+    place = source.columns[0].take(range(source.size)).index(definition.name)
+    row = {column.name: column.take([place])[0] for column in source.columns}
+    return {key: row[key] for key in [*_MEASURED[name].split(), "stale"] if row[key] is not None}
+
+
+def _provenance(definition: Definition, knowledge: Knowledge) -> str:
+    if not (origin := knowledge.origin(definition)):
+        return "written by hand"
+    made = (
+        f"copied from the {origin.method} pack"
+        if origin.maker == "pack"
+        else f"written by {origin.maker} ({origin.method})"
+    )
+    used = f" from {origin.used}" if origin.used else ""
+    return made + used + ", and edited since" * (origin.fingerprint != fingerprint(definition))

@@ -1,0 +1,127 @@
+"""One text, parsed and run through the rules, with every step kept in sight."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...dsl.diagnostics import AspectryError
+from ...dsl.model import POLARITIES, Polarity, Scale, Veto
+from ..matching.annotation import Annotator, Review
+from ..matching.claims import Claim
+from ..matching.mentions import unvetoed
+from ..matching.opinions import tags_of
+from ..matching.program import Aiming, Extraction, Program, Scoring
+from ..nlp.parsing import parse_texts
+
+MAX_CHARACTERS = 5_000
+
+TokenSpan = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Word:
+    """A token as the parser sees it. A root is its own head."""
+
+    index: int
+    text: str
+    lemma: str
+    pos: str
+    tag: str
+    dep: str
+    head: int
+    morph: str
+    shape: str
+
+
+@dataclass(frozen=True)
+class OpinionWord:
+    """A scored word, the mentions that it is tied to, and the rules that did either."""
+
+    text: str
+    polarity: Polarity
+    score: float
+    about: tuple[str, ...]
+    rules: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Vetoed:
+    """A term that a rule found and others removed."""
+
+    text: str
+    rule: str
+    by: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What all the rules make of a text."""
+
+    review: Review
+    opinions: tuple[OpinionWord, ...]
+    vetoed: tuple[Vetoed, ...]
+
+
+class Trial:
+    def __init__(self, text: str, model: str, program: Program | None = None) -> None:
+        if not text.strip() or len(text) > MAX_CHARACTERS:
+            raise AspectryError(f"Give a text of 1 to {MAX_CHARACTERS:,} characters.")
+        self.text, self.tokens = text, parse_texts([text], model)
+        self.annotator = Annotator(self.tokens)
+        self.annotation = self.annotator.annotate(program or Program((), ()))
+        attributes = "ORTH", "LEMMA", "POS", "TAG", "DEP", "MORPH", "SHAPE"
+        columns = [self.tokens.strings(attribute, slice(None)) for attribute in attributes]
+        columns.insert(5, self.tokens.head.tolist())
+        self.words = [Word(n, *row) for n, row in enumerate(zip(*columns, strict=True))]
+
+    def characters(self, span: TokenSpan) -> tuple[int, int]:
+        start, end = self.tokens.characters(np.array(span[:1]), np.array(span[1:]))
+        return int(start[0]), int(end[0])
+
+    def quote(self, span: TokenSpan) -> str:
+        return self.text[slice(*self.characters(span))]
+
+    def claims(self, *kinds: type) -> list[Claim]:
+        return [c for c in self.annotation.claims(*kinds) if isinstance(c.effect, kinds)]
+
+    def vetoes(self, claim: Claim, span: TokenSpan) -> tuple[str, ...]:
+        """The rules that remove one of the terms of a claim."""
+        one = Claim(claim.rule, claim.effect, np.array(span[:1]), np.array(span[1:]))
+        fatal = (veto for veto in self.claims(Veto) if not len(unvetoed([one, veto])[0].first))
+        return tuple(dict.fromkeys(veto.rule.name for veto in fatal))
+
+    def outcome(self) -> Outcome:
+        vetoed = (
+            Vetoed(self.quote(span), claim.rule.name, by)
+            for claim in self.claims(Extraction)
+            for span in pairs(claim)
+            if (by := self.vetoes(claim, span))
+        )
+        (review,) = self.annotation.reviews([self.text], [1])
+        return Outcome(review, tuple(self.opinions().values()), tuple(dict.fromkeys(vetoed)))
+
+    def mention_spans(self) -> list[TokenSpan]:
+        mentions = self.annotation.mentions
+        return list(zip(mentions.start.tolist(), mentions.end.tolist(), strict=True))
+
+    def opinions(self) -> dict[TokenSpan, OpinionWord]:
+        found, scored = {}, self.annotation.opinions
+        columns = scored.start, scored.end, tags_of(scored.score), scored.score.round(4)
+        for start, end, tag, score in zip(*(column.tolist() for column in columns), strict=True):
+            rules = [c.rule.name for c in self.claims(Scoring) if (start, end) in pairs(c)]
+            targets = {span for span in self.mention_spans() if span[0] <= start < span[1]}
+            for claim in self.claims(Scale, Aiming):
+                for second in (second for first, second in pairs(claim) if start <= first < end):
+                    held = {span for span in self.mention_spans() if span[0] <= second < span[1]}
+                    tie = isinstance(claim.effect, Aiming)
+                    targets |= held if tie else set()
+                    rules += [claim.rule.name] if held or not tie else []
+            about, names = tuple(map(self.quote, sorted(targets))), tuple(dict.fromkeys(rules))
+            text = self.quote((start, end))
+            found[start, end] = OpinionWord(text, POLARITIES[tag - 1], score + 0.0, about, names)
+        return found
+
+
+def pairs(claim: Claim) -> Iterator[TokenSpan]:
+    return zip(claim.first.tolist(), claim.second.tolist(), strict=True)

@@ -1,0 +1,187 @@
+"""Why a rule does, or does not, do something to a text."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from ...dsl.diagnostics import AspectryError
+from ...dsl.expansion import alternatives, inline
+from ...dsl.model import Aspect, Block, Extract, Pattern, Rule, Scale, Veto
+from ...dsl.printer import print_definition
+from ...dsl.rulebook import Rulebook
+from ...kb.knowledge import Knowledge
+from ..matching.claims import Claim
+from ..matching.compiler import Compiler, word_rules
+from ..matching.program import Aiming, Extraction, Scoring
+from .misses import Miss, nearest_miss, shown, unnamed
+from .trials import TokenSpan, Trial, pairs
+
+MAX_MATCHES = 20
+
+Result = Literal["off", "matched", "vetoed", "outranked", "idle", "blocked", "missed"]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """One step of an explanation: tokens as `node=word`, or a reason and the rules behind it."""
+
+    rule: str
+    result: Result
+    reason: str
+    nodes: tuple[str, ...] = ()
+    by: tuple[str, ...] = ()
+
+
+def verdicts(rules: list[Rule], knowledge: Knowledge, trial: Trial) -> list[Verdict]:
+    """Explains those of the rules that match, or if none does, the first and the nearest."""
+    judge = _Judge(knowledge.rulebook, Compiler(knowledge.rulebook, knowledge.language), trial)
+    firing = [rule for rule in rules if judge.bindings(rule.body)]
+    chosen = firing or dict.fromkeys([rules[0], min(rules, key=lambda r: judge.nearest(r).cost)])
+    return [verdict for rule in chosen for verdict in judge.explain(rule)]
+
+
+def rules_named(name: str, book: Rulebook) -> list[Rule]:
+    """A rule, a pattern, `Price.keywords`, or all the rules that give an aspect its mentions."""
+    lists = {rule.name.casefold(): rule for a in book.aspects.values() for rule in word_rules(a)}
+    if name.casefold() in lists:
+        return [lists[name.casefold()]]
+    match definition := book.find(name):
+        case Rule():
+            return [definition]
+        case Pattern():
+            return [Rule(definition.name, definition.body)]
+        case Aspect() if rules := [*word_rules(definition), *_giving(definition, book)]:
+            return rules
+    raise AspectryError(
+        f"{definition.keyword.capitalize()} {definition.name} matches nothing by itself."
+        " Name a rule, a pattern, or an aspect that has keywords."
+    )
+
+
+def _giving(aspect: Aspect, book: Rulebook) -> Iterator[Rule]:
+    for rule in book.rules.values():
+        if any(isinstance(a, Extract) and a.aspect == aspect.name for a in rule.actions):
+            yield rule
+
+
+@dataclass(frozen=True)
+class _Judge:
+    book: Rulebook
+    compiler: Compiler
+    trial: Trial
+
+    def explain(self, rule: Rule) -> Iterator[Verdict]:
+        if rule.off:
+            yield Verdict(rule.name, "off", f'it does nothing until "enable {rule.name}"')
+        if not (matches := self.bindings(rule.body)):
+            yield from self._unmatched(rule)
+        for nodes in matches[:MAX_MATCHES]:
+            yield Verdict(rule.name, "matched", "", nodes)
+        claims = [] if rule.off else self.trial.annotator.claims(self.compiler.rule(rule))
+        fates = (self._fate(claim, span) for claim in claims for span in pairs(claim))
+        yield from dict.fromkeys(fates)
+
+    def bindings(self, block: Block) -> list[tuple[str, ...]]:
+        """Each match, in the order of the text."""
+        found = {
+            tuple((name, int(column[row])) for name, column in matches.nodes.items())
+            for matches in self.trial.annotator.runner.run(self.compiler.plans(block))
+            for row in range(len(matches))
+        }
+        ordered = sorted(found, key=lambda match: (sorted(token for _, token in match), match))
+        return list(dict.fromkeys(self._named(dict(match)) for match in ordered))
+
+    def nearest(self, rule: Rule) -> Miss:
+        ways = alternatives(inline(rule.body, self.book.patterns))
+        misses = (nearest_miss(way, self.trial, self.compiler) for way in ways)
+        return min(misses, key=lambda miss: miss.cost)
+
+    def _named(self, tokens: Mapping[str, int]) -> tuple[str, ...]:
+        ordered = sorted(tokens, key=tokens.__getitem__)
+        return tuple(f"{_short(name)}={self.trial.words[tokens[name]].text}" for name in ordered)
+
+    def _unmatched(self, rule: Rule) -> Iterator[Verdict]:
+        ways = alternatives(inline(rule.body, self.book.patterns))
+        blocked = [
+            Verdict(rule.name, "blocked", f"by {_printed(part)}", nodes)
+            for way in ways
+            for part in way.unless
+            for nodes in self.bindings(Block(way.nodes, way.links) & replace(part, maybe=()))[
+                :MAX_MATCHES
+            ]
+        ]
+        if blocked:
+            yield from dict.fromkeys(blocked)
+            return
+        miss = self.nearest(rule)
+        for failure in miss.failures:
+            yield Verdict(rule.name, "missed", failure, self._named(miss.tokens))
+
+    def _fate(self, claim: Claim, span: TokenSpan) -> Verdict:
+        """What became of one thing that the rule claims, once all rules are weighed."""
+        trial, effect = self.trial, claim.effect
+        text = trial.quote((span[0], span[0] + 1) if isinstance(effect, Aiming) else span)
+
+        def verdict(result: Result, reason: str, by: Iterable[str] = ()) -> Verdict:
+            by = tuple(name for name in by if name != claim.rule.name)
+            rivals = f" by {', '.join(by)}" if by else ""
+            return Verdict(claim.rule.name, result, f'"{text}" {reason}{rivals}', by=by)
+
+        match effect:
+            case Extraction() if by := trial.vetoes(claim, span):
+                return verdict("vetoed", "is removed", by)
+            case Extraction():
+                (review,) = trial.annotation.reviews([trial.text], [1])
+                mentions = dict(zip(trial.mention_spans(), review.mentions, strict=True))
+                mention = mentions.get(span) or mentions[_overlapping(mentions, span)[0]]
+                kind = "an implicit mention" if mention.implicit else "a mention"
+                what = f"{kind} of {mention.aspect or 'no aspect'}"
+                if span not in mentions:
+                    reason = f'gives way to "{mention.text}", {what}'
+                    return verdict("outranked", reason, mention.rules)
+                if effect.aspect not in (None, mention.aspect):
+                    return verdict("outranked", f"is made {what}", mention.rules)
+                return verdict("matched", f"is {what}, {mention.polarity}")
+            case Veto():
+                removed = [
+                    each.rule.name
+                    for each in trial.claims(Extraction)
+                    for term in _overlapping(pairs(each), span)
+                    if claim.rule.name in trial.vetoes(each, term)
+                ]
+                if removed:
+                    return verdict("matched", "is vetoed, as found", dict.fromkeys(removed))
+                return verdict("idle", "is in no mention that this veto can remove")
+        opinions = trial.opinions()
+        held = _overlapping(opinions, (span[0], span[0] + 1) if type(effect) is Aiming else span)
+        if not held:
+            return verdict("idle", "has no score, so it is no opinion word")
+        word = opinions[held[0]]
+        match effect:
+            case Scoring() if span not in opinions:
+                return verdict("outranked", f'gives way to "{word.text}", scored', word.rules)
+            case Scoring() if by := self._outscoring(claim, span):
+                return verdict("outranked", f"is scored {word.score:g}", by)
+            case Scoring() | Scale():
+                return verdict("matched", f"scores {word.score:g} in the end")
+        target = span[1], span[1] + 1
+        if mentions := _overlapping(trial.mention_spans(), target):
+            return verdict("matched", f'is tied to "{trial.quote(mentions[0])}"')
+        return verdict("idle", f'is tied to "{trial.quote(target)}", which is no mention')
+
+    def _outscoring(self, claim: Claim, span: TokenSpan) -> list[str]:
+        rivals = (each for each in self.trial.claims(Scoring) if span in pairs(each))
+        return [each.rule.name for each in rivals if each.rule.priority > claim.rule.priority]
+
+
+def _overlapping(spans: Iterable[TokenSpan], span: TokenSpan) -> list[TokenSpan]:
+    return [each for each in spans if each[0] < span[1] and span[0] < each[1]]
+
+
+def _short(name: str) -> str:
+    return shown(name) if unnamed(name) else name.rpartition(".")[0] or name
+
+
+def _printed(absent: Block) -> str:
+    text = print_definition(Rule("rule", Block(unless=(absent,))))
+    return " ".join(text.partition("{")[2].rpartition("}")[0].split())

@@ -1,0 +1,1 @@
+"""Files in: reviews, gold data and word lists."""

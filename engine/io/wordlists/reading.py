@@ -1,0 +1,88 @@
+"""Recognises a word list's format, and gives each word one score."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import fmean
+
+from ....dsl.diagnostics import AspectryError
+from ....dsl.model import Entry
+from ..gold.reading import file_bytes, file_text, located
+from ..gold.texts import Flaw
+from ..reviews import limits
+from . import published
+from .tables import Line, read_table
+
+ENTRIES = 250_000
+LINE = 2_000  # characters
+_LAYOUTS = (
+    ("SentiLex", published.SENTILEX, published.read_sentilex),
+    ("OpLexicon", published.OPLEXICON, published.read_oplexicon),
+    ("SenticNet", published.SENTICNET, published.read_senticnet_python),
+)
+
+
+@dataclass(frozen=True)
+class WordListFile:
+    """A file's words, and what was done to make a lexicon of them."""
+
+    format: str
+    entries: frozenset[Entry]
+    repeats: int  # rows that gave a word again
+    conflicts: tuple[str, ...]  # words that had different scores, and now have their mean
+    divisor: float  # what brought the scores within [-1, 1]
+
+
+def read_word_list(path: Path) -> WordListFile:
+    content = file_text(file_bytes(path), path)
+    with located(path, content):
+        format, rows = _read(content)
+    scores: dict[str, list[float]] = defaultdict(list)
+    for row in rows:
+        scores[_spelling(row.word)] += [] if row.score is None else [row.score]
+    scores.pop("", None)
+    if not scores:
+        raise AspectryError(f"{path} holds no words. Write one a line, with a score if wanted.")
+    limits.check(str(path), len(scores), ENTRIES, "words", "Keep the words that you need.")
+    divisor = _divisor([score for each in scores.values() for score in each], path)
+    entries = frozenset(
+        Entry(word, round(fmean(each) / divisor, 4) + 0.0 if each else None)
+        for word, each in scores.items()
+    )
+    conflicts = sorted(word for word, each in scores.items() if len(set(each)) > 1)
+    return WordListFile(format, entries, len(rows) - len(entries), tuple(conflicts), divisor)
+
+
+def _read(content: str) -> tuple[str, list[Entry]]:
+    if re.match(r"\s*<(\?xml|!|rdf:)", content):
+        return "SenticNet", list(published.read_senticnet_xml(content))
+    numbered = enumerate(content.split("\n"), 1)
+    lines = [Line(number, text.strip(" ")) for number, text in numbered if text.strip()]
+    if long := next((line for line in lines if len(line.text) > LINE), None):
+        raise Flaw(long.number, f"a line of over {LINE:,} characters", "Write one word a line.")
+    if re.match(r"""\s*[{\[]\s*["{\[]""", content):
+        raise Flaw(lines[0].number, "JSON is not read as a word list", "Save it as CSV.")
+    sample = [line.text for line in lines[:200] if not re.match(r"#(\W|senticnet)", line.text)]
+    for name, layout, read in _LAYOUTS:
+        if 2 * sum(bool(layout.fullmatch(text)) for text in sample) >= max(1, len(sample)):
+            return name, list(read(lines))
+    rows = list(read_table(lines))
+    return "table" if any(row.score is not None for row in rows) else "plain list", rows
+
+
+def _spelling(word: str) -> str:
+    """As reviews would have it: lists often join the words of a phrase with underscores."""
+    spaced = re.sub(r"(?<=[^\W_]{2})_(?=[^\W_])|(?<=[^\W_])_(?=[^\W_]{2})", " ", word)
+    return " ".join(unicodedata.normalize("NFC", spaced.lower()).split())
+
+
+def _divisor(scores: list[float], path: Path) -> float:
+    low, high = min(scores, default=0), max(scores, default=0)
+    if low >= 0 and high > 1:
+        raise AspectryError(
+            f"The scores in {path} run from {low:g} to {high:g}, so none is negative and the"
+            " neutral one is not known. Rescale them to run from -1 to 1, or remove them."
+        )
+    return max(1, -low, high)

@@ -1,0 +1,1 @@
+"""spaCy pipelines, and parsed text as token columns."""

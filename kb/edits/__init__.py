@@ -1,0 +1,1 @@
+"""Changes to knowledge. Each rewrites only the text that it must."""

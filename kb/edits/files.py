@@ -1,0 +1,119 @@
+"""Changes to knowledge. Each rewrites only the text that it must, and returns new knowledge."""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
+from itertools import count
+
+from ...dsl.diagnostics import LocatedError
+from ...dsl.model import Definition, RuleFile, Triple
+from ...dsl.parser import read_file
+from ...dsl.printer import print_definition
+from ...dsl.symbols import symbols
+from ..knowledge import Knowledge, Maker, Origin, fingerprint
+
+
+def with_texts(knowledge: Knowledge, texts: Mapping[str, str | None]) -> Knowledge:
+    """Gives files new text, or with None removes them."""
+    files = {file.name: file for file in knowledge.files}
+    for name, text in texts.items():
+        earlier = files.pop(name, RuleFile(name))
+        if text is not None:
+            reading = read_file(text, name, earlier.definitions)
+            if reading.mistakes:
+                raise LocatedError(*reading.mistakes)
+            files[name] = reading.file
+    return replace(knowledge, files=tuple(files[name] for name in sorted(files)))
+
+
+def with_sources(knowledge: Knowledge, sources: Mapping[str, str]) -> Knowledge:
+    """Gives definitions, by key, new text in their home files. Empty text removes one."""
+    texts = {}
+    for file in knowledge.files:
+        if any(definition.key in sources for definition in file.definitions):
+            text, edited = "", False
+            for definition in file.definitions:
+                source = sources.get(definition.key, definition.source)
+                # The blank lines above a removed definition go too. Loose comments stay.
+                piece = definition.preamble + source if source else definition.preamble.rstrip()
+                # What shared a line with an edited definition must not end up in a comment.
+                text += "\n" * (edited and piece[:1] not in "\n") + piece
+                edited = definition.key in sources
+            texts[file.name] = (text + file.tail).lstrip("\n")
+    return with_texts(knowledge, texts)
+
+
+def appended(
+    knowledge: Knowledge, name: str, sources: Iterable[str], header: str = ""
+) -> Knowledge:
+    """Adds text at the end of a file. A new file starts with `header` as a comment."""
+    if not (sources := [source.strip("\n") for source in sources]):
+        return knowledge
+    texts = {file.name: file.text for file in knowledge.files if file.name == name}
+    start = texts.get(name, "".join(f"# {line}".rstrip() + "\n" for line in header.splitlines()))
+    text = "\n\n".join(filter(None, [start.rstrip("\n"), *sources]))
+    return with_texts(knowledge, {name: f"{text}\n"})
+
+
+def without_generated(knowledge: Knowledge, maker: Maker) -> Knowledge:
+    """Removes what `maker` wrote, but for what a person has edited and whatever that refers to."""
+    doomed = {d.key: d for d in knowledge.rulebook if knowledge.untouched(d, maker)}
+    names = {d.name for d in doomed.values() if d.keyword in ("lexicon", "aspect", "pattern")}
+    users = [
+        definition
+        for definition in knowledge.rulebook
+        if definition.key not in doomed and not knowledge.untouched(definition, "analyze")
+    ]
+    for user in users:
+        if any(name in user.source for name in names):
+            keys = {f"{symbol.role}/{symbol.text}" for symbol in symbols(user.source)}
+            users += [doomed.pop(key) for key in sorted(keys & doomed.keys())]
+    return tidy(with_sources(knowledge, dict.fromkeys(doomed, "")))
+
+
+def generated(
+    knowledge: Knowledge,
+    name: str,
+    definitions: Iterable[Definition],
+    maker: Maker,
+    method: str,
+    *,
+    header: str = "",
+    used: str | None = None,
+) -> Knowledge:
+    """Writes a program's definitions to the end of a file, and records where they came from."""
+    sources = {d.key: d.source or print_definition(d) for d in definitions}
+    written = appended(knowledge, name, sources.values(), header)
+    return credited(written, sources.keys(), maker, method, used)
+
+
+def credited(
+    knowledge: Knowledge, keys: Collection[str], maker: Maker, method: str, used: str | None = None
+) -> Knowledge:
+    """Records that `maker` wrote these definitions, as they now stand."""
+    kept = {origin for origin in knowledge.origins if origin.definition not in keys}
+    written = (definition for definition in knowledge.rulebook if definition.key in keys)
+    new = {Origin(d.key, maker, method, fingerprint(d), used) for d in written}
+    return replace(knowledge, origins=frozenset(kept | new))
+
+
+def free_name(name: str, taken: Iterable[str]) -> str:
+    """`name`, numbered if need be so that it is none of those `taken` in any letter case."""
+    folded = {each.casefold() for each in taken}
+    numbered = (f"{name}_{number}" if number > 1 else name for number in count(1))
+    return next(each for each in numbered if each.casefold() not in folded)
+
+
+def tidy(knowledge: Knowledge) -> Knowledge:
+    """Drops mined triples whose aspects are gone, and the origins of whatever is gone."""
+    book = knowledge.rulebook
+    if orphans := [
+        triple.key
+        for triple in book
+        if isinstance(triple, Triple)
+        and not book.aspects.keys() >= set(triple.aspects)
+        and knowledge.untouched(triple, "analyze")
+    ]:
+        knowledge = with_sources(knowledge, dict.fromkeys(orphans, ""))
+    homes = knowledge.rulebook.homes
+    origins = frozenset(origin for origin in knowledge.origins if origin.definition in homes)
+    return knowledge if origins == knowledge.origins else replace(knowledge, origins=origins)

@@ -1,0 +1,57 @@
+"""Renames a definition wherever it is named."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ...dsl.diagnostics import AspectryError
+from ...dsl.model import Definition
+from ...dsl.symbols import Symbol, symbols
+from ..knowledge import Knowledge, fingerprint
+from ..rdf.writing import link
+from .files import with_sources
+
+
+def uses(source: str, definition: Definition) -> Iterator[Symbol]:
+    """Where some rule text names a definition."""
+    if definition.name in source:
+        wanted = definition.keyword, definition.name
+        yield from (symbol for symbol in symbols(source) if (symbol.role, symbol.text) == wanted)
+
+
+def check_new_name(knowledge: Knowledge, holder: Definition, symbol: Symbol, name: str) -> None:
+    """Refuses a name that is no name, or that would make two things one."""
+    if not re.fullmatch(r"\w+", name):
+        raise AspectryError(f'"{name}" cannot be a name. Use letters, digits and underscores.')
+    if symbol.role == "node":
+        taken = {each.text for each in symbols(holder.source) if each.role == "node"}
+    else:
+        taken = {each.name for each in knowledge.rulebook if each.keyword == symbol.role}
+    if name.casefold() in {each.casefold() for each in taken - {symbol.text}}:
+        raise AspectryError(f'The name "{name}" is taken by another {symbol.role}.')
+
+
+def renamed(knowledge: Knowledge, definition: Definition, name: str) -> Knowledge:
+    """The definition now counts as a person's. Those that merely refer to it stay as they were."""
+    check_new_name(knowledge, definition, symbols(definition.source)[0], name)
+    sources = {}
+    for each in knowledge.rulebook:
+        for symbol in reversed(list(uses(each.source, definition))):
+            source = sources.get(each.key, each.source)
+            sources[each.key] = source[: symbol.start] + name + source[symbol.end :]
+    result, key = with_sources(knowledge, sources), replace(definition, name=name).key
+    before, after = ({d.key: fingerprint(d) for d in k.rulebook} for k in (knowledge, result))
+    origins = frozenset(
+        replace(origin, definition=key)
+        if origin.definition == definition.key
+        else replace(origin, fingerprint=after[origin.definition])
+        if origin.fingerprint == before[origin.definition]
+        else origin
+        for origin in knowledge.origins
+    )
+    old, new = link(knowledge.base, definition.key), link(knowledge.base, key)
+    annotations = frozenset(
+        (new if subject == old else subject, predicate, new if value == old else value)
+        for subject, predicate, value in knowledge.annotations
+    )
+    return replace(result, origins=origins, annotations=annotations)

@@ -1,1 +1,0 @@
-"""RDF out to other tools and in from them, and SPARQL."""

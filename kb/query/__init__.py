@@ -1,0 +1,1 @@
+"""Evaluating queries: sources, selection and result tables."""

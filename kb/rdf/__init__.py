@@ -1,0 +1,1 @@
+"""Knowledge as RDF: the vocabulary, reading and writing, exchange and SPARQL."""

@@ -1,0 +1,169 @@
+"""The RDF names of the model's classes and fields.
+
+A class is `asp:` and its name, and a field is `asp:` and its name in camel case, unless a table
+here says otherwise. Reading, writing, the ontology and the shapes all follow this one schema.
+"""
+
+import re
+from collections.abc import Callable
+from dataclasses import MISSING, dataclass, fields, is_dataclass
+from functools import cache, cached_property
+from types import NoneType, UnionType
+from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
+from urllib.parse import quote
+
+from ...dsl import model
+from .. import findings, knowledge, scores
+
+FORMAT_VERSION = 1
+
+PREFIXES = {
+    "asp": "urn:aspectry:ontology#",
+    "itsrdf": "http://www.w3.org/2005/11/its/rdf#",
+    "lime": "http://www.w3.org/ns/lemon/lime#",
+    "marl": "http://www.gsi.upm.es/ontologies/marl/ns#",
+    "nif": "http://persistence.uni-leipzig.org/nlp2rdf/ontologies/nif-core#",
+    "ontolex": "http://www.w3.org/ns/lemon/ontolex#",
+    "prov": "http://www.w3.org/ns/prov#",
+    "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
+    "rdfs": "http://www.w3.org/2000/01/rdf-schema#",
+    "skos": "http://www.w3.org/2004/02/skos/core#",
+    "xsd": "http://www.w3.org/2001/XMLSchema#",
+}
+
+# The first class of each is the one that a resource is read by.
+CLASSES: dict[type, tuple[str, ...]] = {
+    knowledge.Knowledge: ("asp:KnowledgeBase", "skos:ConceptScheme"),
+    knowledge.Origin: ("asp:Origin", "prov:Activity"),
+    model.Aspect: ("asp:Aspect", "skos:Concept"),
+    model.Lexicon: ("asp:Lexicon", "lime:Lexicon"),
+    model.Entry: ("ontolex:LexicalEntry",),
+    model.Triple: ("asp:TripleRule",),
+    findings.TripleMeasure: ("asp:TripleMeasure", "marl:AggregatedOpinion"),
+}
+
+# By "Class.field", or by the field's name in any class.
+PROPERTIES = {
+    "Aspect.keywords": "skos:altLabel",
+    "Aspect.clues": "skos:hiddenLabel",
+    "Aspect.parent": "skos:broader",
+    "Lexicon.entries": "lime:entry",
+    "Entry.word": "rdfs:label",
+    "Entry.score": "marl:polarityValue",
+    "Link.source": "asp:fromNode",
+    "Link.target": "asp:toNode",
+    "Edge.source": "asp:fromAspect",
+    "Edge.target": "asp:toAspect",
+    "Extract.nodes": "asp:spannedNode",
+    "Findings.aspects": "asp:aspectEffect",
+    "Findings.groups": "asp:groups",
+    "Origin.definition": "asp:wrote",
+    "Scores.rules": "asp:ruleScore",
+    "Stamp.rules": "asp:rulesDigest",
+    "Stamp.corpus": "asp:corpusDigest",
+    "node": "asp:nodeName",
+    "source": "asp:sourceText",
+    "branches": "asp:branch",
+    "probabilities": "asp:probabilities",
+    "unless": "asp:unless",
+}
+
+# Fields that hold a definition's name. In RDF they link to it, at the base IRI plus this.
+REFERENCES = {
+    **dict.fromkeys(["aspect", "first", "middle", "last", "parent", "parents"], "aspect/"),
+    **dict.fromkeys(["Edge.source", "Edge.target"], "aspect/"),
+    **dict.fromkeys(["lexicon", "lexicons"], "lexicon/"),
+    "pattern": "pattern/",
+    "Origin.definition": "",
+}
+
+
+def escaped(path: str) -> str:
+    """A path as part of an IRI. Letters of any script stay as they are."""
+    return re.sub(r"[^\w/~.-]", lambda match: quote(match[0]), path)
+
+
+def segment(text: str) -> str:
+    """Any text as one step of an IRI's path."""
+    return re.sub(r"^\.", "%2E", escaped(text)).replace("/", "%2F")
+
+
+# Parts that have a name of their own keep their IRI when their neighbours come and go.
+NAMES: dict[type, Callable[[Any], str]] = {
+    model.RuleFile: lambda file: segment(file.name.removeprefix("rules/")),
+    model.Entry: lambda entry: segment(entry.word),
+    model.Node: lambda node: segment(node.name),
+    knowledge.Origin: lambda origin: escaped(origin.definition),
+    findings.AspectEffect: lambda effect: segment(effect.aspect),
+    findings.Edge: lambda edge: segment(f"{edge.source}-{edge.target}"),
+    findings.Impact: lambda impact: segment(f"{impact.aspect}-{impact.measure}"),
+    findings.Trend: lambda trend: segment(f"{trend.aspect or ''}-{trend.measure}"),
+    findings.Period: lambda period: segment(period.name),
+    knowledge.Analysis: lambda analysis: knowledge.digest(analysis.where or ""),
+    scores.RuleScore: lambda score: segment(score.rule),
+}
+
+_APART = {"Knowledge.base", "Knowledge.annotations"}  # the root's IRI, and all other triples
+
+
+@dataclass(frozen=True)
+class Property:
+    """How one field of a class stands in RDF."""
+
+    field: str
+    name: str  # such as asp:label
+    iri: str
+    shape: Literal["one", "set", "list", "numbers"]
+    types: tuple[type, ...]  # one scalar type, or the classes that a value may have
+    choices: tuple[str, ...]
+    reference: str | None
+    default: Any
+
+    @cached_property
+    def nested(self) -> bool:
+        return is_dataclass(self.types[0])
+
+    @cached_property
+    def required(self) -> bool:
+        return self.default is MISSING
+
+
+def expand(name: str) -> str:
+    prefix, _, local = name.partition(":")
+    return PREFIXES[prefix] + local
+
+
+def classes(kind: type) -> tuple[str, ...]:
+    return CLASSES.get(kind) or (f"asp:{kind.__name__}",)
+
+
+@cache
+def properties(kind: type) -> tuple[Property, ...]:
+    hints = get_type_hints(kind)
+    return tuple(
+        _property(kind, field.name, hints[field.name], field.default)
+        for field in fields(kind)
+        if f"{kind.__name__}.{field.name}" not in _APART
+    )
+
+
+def _property(owner: type, field: str, hint: Any, default: Any) -> Property:
+    shape: Literal["one", "set", "list", "numbers"] = "one"
+    if get_origin(hint) in (frozenset, tuple):
+        shape, hint = "set" if get_origin(hint) is frozenset else "list", get_args(hint)[0]
+        shape = "numbers" if hint is float else shape
+        default = () if default is MISSING else default
+    members = get_args(hint) if get_origin(hint) in (Union, UnionType) else (hint,)
+    if NoneType in members and default is MISSING:
+        default = None
+    types = tuple(member for member in members if member is not NoneType)
+    choices = get_args(types[0]) if get_origin(types[0]) is Literal else ()
+    if types == (model.Definition,):
+        types = tuple(model.Definition.__subclasses__())
+    qualified = f"{owner.__name__}.{field}"
+    singular = field if shape == "one" else field.removesuffix("s")
+    camel = re.sub(r"_(.)", lambda match: match[1].upper(), singular)
+    name = PROPERTIES.get(qualified) or PROPERTIES.get(field) or f"asp:{camel}"
+    reference = REFERENCES.get(qualified, REFERENCES.get(field))
+    types = (str,) if choices else types
+    return Property(field, name, expand(name), shape, types, choices, reference, default)

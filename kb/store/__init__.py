@@ -1,0 +1,1 @@
+"""A knowledge base on disk: loading, atomic commits, undo and merge conflicts."""

@@ -1,0 +1,120 @@
+"""Changes several files of a folder as one, whatever stops the process and whenever.
+
+New contents are staged first, so a full disk strikes before anything has changed. Renaming the
+stage commits it. Whoever next holds the lock finishes a commit that was cut short.
+"""
+
+import json
+import os
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from hashlib import sha256
+from pathlib import Path
+
+from ...dsl.diagnostics import AspectryError
+
+PRIVATE = ".aspectry"
+LOCK_SECONDS = 120
+
+
+class Outdated(Exception):
+    """Somebody saved a file while a change to it was being made."""
+
+
+class Journal:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.private = folder / PRIVATE
+        self._staged, self._committed = self.private / "staged", self.private / "committed"
+
+    @property
+    def unfinished(self) -> bool:
+        return self._committed.exists()
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        from filelock import FileLock, Timeout
+
+        self.private.mkdir(exist_ok=True)
+        try:
+            with FileLock(self.private / "lock", timeout=LOCK_SECONDS):
+                self._finish()
+                yield
+        except Timeout:
+            raise AspectryError(
+                f"Another command is writing to {self.folder}. Try again."
+            ) from None
+
+    def commit(self, old: Mapping[str, bytes], new: Mapping[str, bytes]) -> None:
+        """Turns the `old` files into the `new`. Call it with the lock held."""
+        names = sorted(name for name in {*old, *new} if old.get(name) != new.get(name))
+        steps = [(name, _hash(old.get(name)), name in new) for name in names]
+        shutil.rmtree(self._staged, ignore_errors=True)
+        try:
+            self._staged.mkdir()
+            for number, name in enumerate(names):
+                _write(self._staged / str(number), new.get(name, b""))
+            _write(self._staged / "steps", json.dumps(steps).encode())
+            if any(self._current(name) != before for name, before, _ in steps):
+                raise Outdated
+            self._staged.rename(self._committed)
+        except OSError as error:
+            message = f"Cannot write to {self.folder}: {error.strerror}. Nothing was changed."
+            raise AspectryError(message) from error
+        finally:
+            shutil.rmtree(self._staged, ignore_errors=True)
+        self._finish()
+
+    def _finish(self) -> None:
+        if not self.unfinished:
+            return
+        steps = json.loads((self._committed / "steps").read_bytes())
+        for number, (name, before, kept) in enumerate(steps):
+            staged, path = self._committed / str(number), self.path(name)
+            # A file that a person has saved since the commit stays as they saved it.
+            if staged.exists() and self._current(name) == before:
+                linked = path.resolve() != self.folder.resolve() / name
+                if kept and linked:  # it may lead to another disk, which a rename cannot reach
+                    write_whole(path.resolve(), staged.read_bytes())
+                elif kept:
+                    path.parent.mkdir(parents=True, exist_ok=True)
+                    if before:
+                        shutil.copymode(path, staged)
+                    staged.replace(path)
+                else:
+                    path.unlink()
+        shutil.rmtree(self._staged, ignore_errors=True)
+        shutil.rmtree(self._committed.rename(self._staged))
+
+    def path(self, name: str) -> Path:
+        if any(step in ("", "..") or set(step) & set("\\:\0") for step in name.split("/")):
+            raise AspectryError(f'"{name}" cannot be a file of the knowledge base.')
+        return self.folder / name
+
+    def _current(self, name: str) -> str | None:
+        path = self.path(name)
+        return _hash(path.read_bytes() if path.exists() else None)
+
+
+def write_whole(path: Path, content: bytes, durable: bool = True) -> None:
+    """One file that appears whole or not at all."""
+    partial = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        (_write if durable else Path.write_bytes)(partial, content)
+        partial.replace(path)
+    except OSError as error:
+        raise AspectryError(f"Cannot write {path}: {error.strerror}.") from error
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def _hash(content: bytes | None) -> str | None:
+    return None if content is None else sha256(content).hexdigest()
+
+
+def _write(path: Path, content: bytes) -> None:
+    with path.open("wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())

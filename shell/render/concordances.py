@@ -1,0 +1,49 @@
+"""Matches in their context, with the words of named nodes in brackets."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from rich.cells import cell_len
+from rich.text import Text
+
+from ...dsl.examples import mark
+from ...engine.matching.listing import excerpt as whole_words
+from ..terminal import coloured, console, harmless
+
+if TYPE_CHECKING:
+    from ...engine.explain.concordance import Line
+
+WIDEST = 120
+
+
+def concordance(lines: Sequence[Line]) -> Iterator[Text]:
+    """The matches one under another, with as much on either side as the width allows."""
+    width = min(console().width, WIDEST)
+    for line in lines:
+        before, match = _flat(line.before), _flat(_marked(line))
+        while cell_len(before) > width // 3:
+            before = before[1:]
+        row = Text(" " * (width // 3 - cell_len(before)) + before) + coloured(match)
+        needed = row.cell_len
+        row.append(_flat(line.after))
+        row.truncate(max(width, needed), overflow="crop")
+        yield row
+
+
+def excerpt(line: Line) -> str:
+    """A match and a few words around it."""
+    text, start = line.before + line.match + line.after, len(line.before)
+    return whole_words(text, start, start + len(line.match), max(8, (52 - len(line.match)) // 2))
+
+
+def _marked(line: Line) -> str:
+    ends = [0, *(end for _, end in line.marks)]  # one node's phrase may hold another node
+    apart = (span for n, span in enumerate(line.marks) if span[0] >= max(ends[: n + 1]))
+    return mark(line.match, apart)
+
+
+def _flat(text: str) -> str:
+    return harmless(re.sub(r"\s+", " ", text))

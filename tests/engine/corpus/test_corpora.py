@@ -1,0 +1,253 @@
+import errno
+import json
+import os
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from itertools import count
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from aspectry.dsl.diagnostics import AspectryError
+from aspectry.engine.corpus import changes
+from aspectry.engine.corpus.corpora import Corpora
+from aspectry.engine.io.reviews import reviews
+from aspectry.engine.io.reviews.options import ReadOptions
+from aspectry.engine.nlp.parsing import parse_texts
+
+LONG = "The nurse explained every step and the wait was short as well."
+
+
+def visits(start, stop):
+    rows = [
+        (f"v{n}", f"d{n % 3}", f"2021-03-{n % 28 + 1:02}", n % 5 + 1, f"Visit {n} was fine.")
+        for n in range(start, stop)
+    ]
+    return pd.DataFrame(rows, columns=["id", "doctor", "date", "rating", "text"])
+
+
+def texts(corpora):
+    corpus = corpora.open()
+    return corpus.texts(range(len(corpus)))
+
+
+@pytest.fixture
+def corpora(tmp_path, tiny_model):
+    return Corpora(tmp_path / "corpora", "en", tiny_model)
+
+
+def test_nothing_is_listed_or_opened_at_first(corpora):
+    assert (corpora.list(), corpora.digest) == ((), None)
+    with pytest.raises(AspectryError, match="no reviews yet"):
+        corpora.open()
+
+
+def test_corpora_open_as_one_with_each_review_beside_its_tokens(corpora, annotations):
+    corpora.add(visits(0, 3).assign(Ward=["A", "B", None]), name="first")
+    corpora.add(["Visit 1 was fine.", "", "New"], name="second")
+    corpus = corpora.open()
+    assert corpus.ids == ["v0", "v1", "v2", "1", "2", "3"]
+    assert corpus.tags.tolist() == [1, 1, 2, 0, 0, 0]
+    assert corpus.groups.tolist() == [0, 1, 2, 3, 4, 5]
+    assert corpus.dates.astype(str).tolist()[2:4] == ["2021-03-03", "NaT"]
+    assert corpus.column("ward").tolist() == ["A", "B", "", "", "", ""]
+    assert corpus.column("corpus").tolist() == ["first"] * 3 + ["second"] * 3
+    assert corpus.digest == corpora.digest
+    assert annotations(corpus.tokens) == annotations(parse_texts(texts(corpora), corpora.model))
+    with pytest.raises(AspectryError, match='Did you mean "Ward"'):
+        corpus.column("wart")
+
+
+def test_what_could_skew_findings_is_counted_and_masked(corpora):
+    french = "Elle est très gentille et ne presse pas ses patients."
+    rows = [(LONG, 5), (LONG, 5), ("Great doctor", 5), ("Great doctor", 5), ("", 1), (french, 4)]
+    frame = pd.DataFrame([*rows, ("Fine", None), ("Odd", 9)], columns=["text", "rating"])
+    report = corpora.add(frame, ReadOptions(scale="1..5"))
+    assert (report.added, report.repeated, report.empty, report.other_language) == (8, 1, 1, 1)
+    assert (report.unrated, report.off_scale, report.undated) == (1, 1, 8)
+    assert corpora.open().usable.tolist() == [1, 0, 1, 1, 0, 0, 1, 1]
+
+
+def test_a_short_review_is_repeated_only_under_the_same_id(corpora):
+    assert corpora.add(pd.DataFrame({"id": [1, 2, 1], "text": "Great doctor"})).repeated == 1
+
+
+def test_adding_again_doubles_nothing_and_parses_only_new_rows(corpora):
+    corpora.add(visits(0, 30))
+    digest = corpora.digest
+    again = corpora.add(visits(0, 30), name="copy")
+    assert (again.added, again.already_there, again.parsed, corpora.digest) == (0, 30, 0, digest)
+    more = corpora.add(visits(0, 35))
+    assert (more.added, more.already_there, more.parsed) == (5, 30, 5)
+    other = corpora.add(visits(33, 37), name="other")
+    assert (other.added, other.already_there) == (2, 2)
+    assert [(info.name, info.reviews) for info in corpora.list()] == [("reviews", 35), ("other", 2)]
+
+
+def test_a_later_export_under_the_same_name_loses_no_review(corpora):
+    corpora.add(visits(0, 10))
+    report = corpora.add(visits(6, 14))
+    assert (report.added, report.already_there, report.kept) == (4, 4, 6)
+    assert texts(corpora) == list(visits(0, 14).text)
+
+
+def test_a_file_saved_with_another_column_under_another_name_is_known(corpora):
+    corpora.add(visits(0, 30))
+    report = corpora.add(visits(0, 30).assign(ward="A")[::-1], name="export")
+    assert (report.name, report.added, len(corpora.open())) == ("reviews", 0, 30)
+
+
+def test_another_scale_or_column_changes_ratings_without_parsing(corpora):
+    frame = visits(0, 5).assign(staff=5)
+    assert not corpora.add(frame).scale.stated
+    digest = corpora.digest
+    assert corpora.add(frame, ReadOptions(scale="5..1")).parsed == 0
+    assert corpora.open().tags.tolist() == [3, 3, 2, 1, 1]
+    assert corpora.digest != digest
+    assert str(corpora.add(frame).scale) == "5..1"  # what was stated is remembered
+    corpora.add(frame, ReadOptions(rating="staff"))
+    assert corpora.open().ratings.tolist() == [5] * 5
+
+
+def test_the_digest_is_of_content_not_of_place_or_format(corpora, tmp_path):
+    saved = visits(0, 20).astype({"rating": float}).rename(columns=str.upper)
+    saved["DATE"] = pd.to_datetime(saved["DATE"]).dt.strftime("%d/%m/%Y")
+    saved.to_csv(tmp_path / "export.csv", sep=";", decimal=",", index=False, encoding="utf-16")
+    elsewhere = Corpora(tmp_path / "elsewhere", "en", corpora.model)
+    elsewhere.add(tmp_path / "export.csv")
+    corpora.add(visits(0, 20))
+    assert elsewhere.digest == corpora.digest
+
+
+def test_listing_and_the_digest_import_nothing_heavy(corpora):
+    corpora.add(visits(0, 2))
+    script = f"""import sys
+from {Corpora.__module__} import Corpora
+corpora = Corpora(sys.argv[1], "en", sys.argv[2])
+print(corpora.digest, len(corpora.list()), *{{"numpy", "pyarrow", "spacy"}} & set(sys.modules))
+corpora.open().tags
+print(*{{"pandas", "spacy"}} & set(sys.modules))"""
+    output = subprocess.check_output([sys.executable, "-c", script, corpora.folder, corpora.model])
+    assert output.decode().split() == [corpora.digest, "1"]
+
+
+def test_a_removed_corpus_leaves_no_word_on_disk(corpora):
+    corpora.add(["Zanzibar was confidential."], name="../Private")
+    corpora.add(visits(0, 2))
+    corpora.open()
+    (corpora.folder / "matches").mkdir()
+    (corpora.folder / "matches" / "kept").touch()
+    with pytest.raises(AspectryError, match="Did you mean"):
+        corpora.remove("private")
+    corpora.remove("../private")
+    files = [path for path in corpora.folder.parent.rglob("*") if path.is_file()]
+    assert not any(b"Zanzibar" in path.read_bytes() for path in files)
+    assert corpora.folder / "matches" / "kept" in files
+    assert texts(corpora) == list(visits(0, 2).text)
+
+
+@pytest.mark.parametrize("gathered", [False, True])
+@pytest.mark.parametrize(
+    "damage",
+    [lambda data: b"", lambda data: data[:-30], lambda data: data.replace(b"fine", b"pine")],
+)
+def test_damaged_parses_are_made_again(corpora, annotations, monkeypatch, gathered, damage):
+    monkeypatch.setattr(changes, "GATHERED_AT_ONCE", 0)
+    corpora.add(visits(0, 5))
+    if gathered:
+        corpora.open()
+    (path,) = corpora.folder.glob("parses/*/*")
+    path.write_bytes(damage(path.read_bytes()))
+    expected = parse_texts(visits(0, 5).text, corpora.model)
+    assert annotations(corpora.open().tokens) == annotations(expected)
+
+
+def test_damaged_reviews_are_named_and_can_be_added_again(corpora):
+    corpora.add(visits(0, 5))
+    (path,) = corpora.folder.glob("reviews/*")
+    path.write_bytes(path.read_bytes().replace(b"fine", b"pine"))
+    with pytest.raises(AspectryError, match="Add its file again"):
+        corpora.open()
+    assert corpora.add(visits(0, 5)).parsed == 0
+    assert texts(corpora) == list(visits(0, 5).text)
+
+
+def test_a_newer_format_is_refused_untouched(corpora):
+    corpora.add(visits(0, 2))
+    (corpora.folder / "index.json").write_text('{"format": 99}')
+    with pytest.raises(AspectryError, match="newer aspectry"):
+        corpora.add(visits(2, 4))
+    assert len(list(corpora.folder.glob("reviews/*"))) == 1
+
+
+def test_a_changed_model_changes_the_digest_and_parses_again(corpora, tmp_path):
+    corpora.model = shutil.copytree(corpora.model, tmp_path / "model")
+    corpora.add(visits(0, 5))
+    digest, steps = corpora.digest, []
+    meta = json.loads((corpora.model / "meta.json").read_text())
+    (corpora.model / "meta.json").write_text(json.dumps(meta | {"version": "2.0.0"}))
+    assert corpora.digest != digest
+    corpora.open(lambda *step: steps.append(step))
+    assert steps == [(0, 5), (5, 5)]
+    assert len(list(corpora.folder.glob("parses/*"))) == 1
+
+
+def test_a_model_for_another_language_is_refused(corpora):
+    with pytest.raises(AspectryError, match='is for "en"'):
+        Corpora(corpora.folder, "pt", corpora.model).add(["Muito bom"])
+
+
+KILLED = f"""import os, signal, sys
+from {Corpora.__module__} import Corpora
+def progress(done, total):
+    if done:
+        os.kill(os.getpid(), getattr(signal, "SIGKILL", signal.SIGTERM))
+import {reviews.__name__} as reviews
+reviews.BATCH = 200
+Corpora(sys.argv[1], "en", sys.argv[2]).add(sys.argv[3], progress=progress, workers=1)"""
+
+
+def test_a_killed_add_changes_nothing_and_resumes(corpora, tmp_path):
+    corpora.add(visits(0, 2))
+    visits(2, 12).to_csv(tmp_path / "new.csv", index=False)
+    command = [sys.executable, "-c", KILLED, corpora.folder, corpora.model, tmp_path / "new.csv"]
+    assert subprocess.run(command).returncode
+    assert len(corpora.open()) == 2
+    report = corpora.add(tmp_path / "new.csv")
+    assert (report.added, report.parsed) == (10, 7)
+    assert texts(corpora) == list(visits(0, 12).text)
+
+
+def test_a_full_disk_at_any_write_leaves_the_old_state_or_the_new(corpora, monkeypatch):
+    corpora.add(visits(0, 4))
+    for failing in count():
+        writes = count()
+
+        def replace(path, target, writes=writes, failing=failing):
+            if next(writes) == failing:
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+            os.replace(path, target)  # noqa: PTH105
+
+        try:
+            with monkeypatch.context() as patch:
+                patch.setattr(Path, "replace", replace)
+                corpora.add(visits(2, 6))
+            break
+        except AspectryError as error:
+            assert "No space" in str(error)
+            assert texts(corpora) == list(visits(0, 4).text)
+    assert failing > 4
+    assert texts(corpora) == list(visits(0, 6).text)
+
+
+def test_adds_at_the_same_time_lose_nothing(corpora):
+    def add(n):
+        corpora.add(visits(5 * n, 5 * n + 5), name=f"part {n}")
+        return len(corpora.open())
+
+    with ThreadPoolExecutor(4) as pool:
+        assert max(pool.map(add, range(4))) == 20
+    assert sorted(texts(corpora)) == sorted(visits(0, 20).text)

@@ -1,0 +1,106 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from aspectry import AspectryError
+from aspectry.kb.edits import revisions
+from aspectry.kb.edits.files import with_texts
+from aspectry.kb.knowledge import Knowledge
+
+HOME = "rules/main.rules"
+RULES = """\
+# Loose   comment.
+
+# What it costs.
+aspect   Price {
+  keywords price,   cost,  # the usual two
+    fee
+  expect "The [price]."
+}
+
+rule pricey { match { word[lemma=dear] }   extract word implies Price }  # trailing
+
+aspect Staff { keywords nurse }
+"""
+
+
+def known(text=RULES):
+    return with_texts(Knowledge("en", "model"), {HOME: text})
+
+
+def text(knowledge, name=HOME):
+    return next(file.text for file in knowledge.files if file.name == name)
+
+
+def test_a_new_definition_goes_to_the_custom_file_with_its_comment():
+    after = revisions.defined(known(), "# Mine.\nlexicon mine { a }")
+    assert text(after, revisions.CUSTOM) == "# Mine.\nlexicon mine { a }\n"
+    assert text(after) == RULES
+
+
+def test_a_redefinition_stays_in_place_under_the_old_comment():
+    after = revisions.defined(known(), "aspect Price { keywords price }")
+    start, end = RULES.index("aspect   Price"), RULES.index("\n\nrule")
+    assert text(after) == RULES[:start] + "aspect Price { keywords price }" + RULES[end:]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "rule r { match { a } extract a }",
+        "rule r {\n  # why\n  match { a }\n  extract a\n}",
+        "rule r {  # note\n\tpriority 2 match { a } extract a }",
+        "triple r { A -> B -> C }",
+        "triple r {\n  A -> B -> C  # note\n}",
+    ],
+)
+def test_switching_off_and_on_gives_back_the_same_text(source):
+    before = known(source)
+    off = revisions.switched(before, before.rulebook.find("r"), off=True)
+    assert off.rulebook.find("r").off
+    assert text(revisions.switched(off, off.rulebook.find("r"), off=False)) == source
+
+
+def test_a_keyword_joins_the_end_of_its_list_and_a_clue_starts_one():
+    after = revisions.with_words(known(), "price", "keywords", ["co pay"])
+    after = revisions.with_words(after, "Price", "clues", ["dear"])
+    assert text(after) == RULES.replace("fee\n", 'fee, "co pay"\n  clues dear\n')
+
+
+def test_a_moved_word_leaves_the_comments_beside_it():
+    after = revisions.moved(known(), ["cost"], "Staff")
+    assert text(after) == RULES.replace("   cost,", "").replace("nurse", "nurse, cost")
+
+
+def test_another_aspects_word_is_not_taken_unasked():
+    with pytest.raises(AspectryError, match="move cost to Staff"):
+        revisions.with_words(known(), "Staff", "keywords", ["cost"])
+
+
+WORDS = st.sampled_from(["price", "cost", "fee", "nurse", "keywords", 'a "b" }', "# c", "5", "é"])
+
+
+@settings(max_examples=40)
+@given(st.lists(st.tuples(WORDS, st.sampled_from(["keywords", "clues", None])), max_size=8))
+def test_any_run_of_word_edits_does_what_sets_would(steps):
+    knowledge = known(RULES.replace("nurse", "other"))
+    wanted = dict.fromkeys(["price", "cost", "fee"], "keywords")
+    for word, kind in steps:
+        if kind:
+            knowledge, wanted[word] = revisions.with_words(knowledge, "Price", kind, [word]), kind
+        elif wanted.pop(word, None):
+            knowledge = revisions.without_words(knowledge, [word])
+    price = knowledge.rulebook.aspects["Price"]
+    assert dict.fromkeys(price.keywords, "keywords") | dict.fromkeys(price.clues, "clues") == wanted
+    assert "# the usual two" in price.source
+
+
+def test_what_another_definition_uses_cannot_be_dropped():
+    with pytest.raises(AspectryError, match="used by pricey"):
+        revisions.dropped(known(), known().rulebook.find("Price"))
+
+
+def test_a_rewrite_never_covers_a_change_made_meanwhile():
+    opened, latest = known().rulebook.find("Staff"), known(RULES.replace("nurse", "clerk"))
+    with pytest.raises(AspectryError, match="changed elsewhere"):
+        revisions.rewritten(latest, opened, "aspect Staff { keywords porter }")
