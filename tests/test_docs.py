@@ -13,7 +13,7 @@ from aspectry.examples.demo import build_demo
 from aspectry.shell.cli import cli
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", ROOT / "examples" / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "examples" / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 
 
 def blocks(page, language):
@@ -49,8 +49,8 @@ def test_rules_load_and_their_examples_hold(make_base, page, text):
     [
         ("README.md", "."),
         ("docs/tutorial.md", "."),
-        ("docs/findings.md", "."),
-        ("docs/rdf.md", "aspectry-demo"),
+        ("docs/how-to/findings.md", "."),
+        ("docs/reference/rdf.md", "aspectry-demo"),
     ],
 )
 def test_commands_run(beside_demo, run, page, start):
@@ -73,21 +73,21 @@ def test_the_readmes_exchange_is_real(demo, run):
 
 
 def test_queries_and_sparql_have_answers(demo):
-    (queries,) = blocks("docs/queries.md", "query")
+    (queries,) = blocks("docs/reference/queries.md", "query")
     assert all(demo.query(query) or "learned" in query for query in queries.splitlines())
-    assert all(map(demo.sparql, blocks("docs/rdf.md", "sparql")))
+    assert all(map(demo.sparql, blocks("docs/reference/rdf.md", "sparql")))
 
 
 def test_the_apis_programs_run(beside_demo, capsys):
     shutil.copy("aspectry-demo/synthetic-doctor-reviews.csv", "reviews.csv")
-    for program in blocks("docs/api.md", "python"):
+    for program in blocks("docs/reference/api.md", "python"):
         exec(program, {})
     assert "('receptionist', 'Staff')" in capsys.readouterr().out
 
 
 def test_every_command_and_query_source_is_documented():
     commands, queries = (
-        (ROOT / "docs" / f"{n}.md").read_text("utf-8") for n in ("commands", "queries")
+        (ROOT / f"docs/reference/{n}.md").read_text("utf-8") for n in ("commands", "queries")
     )
     assert [name for name in cli.commands if not re.search(f"`{name}[` ]", commands)] == []
     assert [name for name in KnowledgeBase().sources() if f"`{name}`" not in queries] == []

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from aspectry.examples.synthetic import Recipe, as_csv, generate
 
-TUTORIAL = Path(__file__).parents[2] / "docs" / "writing-rules.md"
+TUTORIAL = Path(__file__).parents[2] / "docs" / "how-to" / "rules.md"
 
 
 def test_the_tutorial_runs_on_the_demos_reviews_and_ends_with_a_sound_aspect(

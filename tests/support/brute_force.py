@@ -1,4 +1,4 @@
-"""docs/language.md, read literally and slowly. It shares no code with the engine."""
+"""docs/reference/language.md, read literally and slowly. It shares no code with the engine."""
 
 import re
 from itertools import permutations
