@@ -5,7 +5,7 @@ from pathlib import Path
 from ..dsl.diagnostics import AspectryError
 from ..engine.api.knowledge_base import KnowledgeBase
 from ..engine.corpus.corpora import Progress
-from ..kb.store.journal import write_whole
+from ..kb.store.disk import write_whole
 from .synthetic import FILES, RECIPES, Recipe, as_csv, generate
 
 MARK = ".aspectry-demo"  # says that the demo made this folder, and in which language

@@ -10,7 +10,8 @@ import click
 
 from ..dsl.diagnostics import AspectryError
 from ..engine.api.knowledge_base import KnowledgeBase
-from ..kb.store.journal import PRIVATE, write_whole
+from ..kb.store.disk import write_whole
+from ..kb.store.journal import PRIVATE
 from ..kb.store.store import GRAPH
 from .terminal import FORMATS, progress_bar, say, show_notices, tell
 

@@ -1,7 +1,6 @@
 """Adding, removing and repairing. New files are written beside the old; the index commits them."""
 
 import logging
-import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -14,6 +13,7 @@ import numpy as np
 import pyarrow as pa
 
 from ...dsl.diagnostics import AspectryError
+from ...kb.store.disk import PARTIAL, delete_own, delete_own_folder, partial_path
 from ..io.reviews.cells import cell_text
 from ..io.reviews.columns import ROLES
 from ..io.reviews.options import ReadOptions
@@ -22,8 +22,17 @@ from ..nlp.tokens import Mask
 from . import parts
 from .corpora import AddReport, Corpora, Progress
 from .corpus import Corpus
-from .index import CorpusInfo, Part, digest_of, parses_folder, read_index, short_digest, write_index
-from .parses import Keys, Parses, Shard
+from .index import (
+    CorpusInfo,
+    Part,
+    digest_of,
+    parses_folder,
+    parses_folders,
+    read_index,
+    short_digest,
+    write_index,
+)
+from .parses import SHARD, Keys, Parses, Shard
 
 if TYPE_CHECKING:
     from ..io.reviews.formats import Source
@@ -55,7 +64,7 @@ class Change:
         self.folder, self.lang, self.model = corpora.folder, corpora.lang, corpora.model
         self.progress, self.workers, self.scheduler = progress, workers, scheduler
         self.parts = read_index(self.folder)
-        self.draft = self.folder / "reviews" / "draft.arrow"
+        self.draft = partial_path(self.folder / "reviews")
 
     @cached_property
     def identity(self) -> str:
@@ -78,7 +87,7 @@ class Change:
         reviews = read_reviews(source, options, ROLES)
         title = _name(source, name)
         options = self._with_earlier_scale(options, title, reviews.header, reviews.columns.rating)
-        intake = Intake(reviews, options, self.lang, self.draft.with_name("intake.arrow"))
+        intake = Intake(reviews, options, self.lang, partial_path(self.draft.parent))
         rows, keys = (parts.read_numbers([intake.draft], field) for field in ("row", "key"))
         origin = short_digest(rows.tobytes())
         title = self._home(title, origin, rows, keys)
@@ -121,9 +130,9 @@ class Change:
         if self.parts and models.find(self.model):
             intact = [part for part in self.parts if parts.is_intact(self.folder, part)]
             self.parses.gather(self._keys(intact), forget=True)
-            self._drop_other_models()
+            self._delete_parses(but=self.parses.folder)
         else:
-            shutil.rmtree(self.folder / "parses", ignore_errors=True)
+            self._delete_parses()
 
     def opened(self) -> Corpus | None:
         """The corpus, if its parses are ready. Writes nothing."""
@@ -142,18 +151,15 @@ class Change:
             if self.parses.gather(self._keys(self.parts)) is None:
                 log.warning("Parsing the reviews that %s has no parse of", self.identity)
                 self._parse(self.parts)
-        self._drop_other_models()
+        self._delete_parses(but=self.parses.folder)
         return corpus
 
     def sweep(self) -> None:
-        """Deletes the files that the index does not name."""
-        named = {parts.path_of(self.folder, part) for part in read_index(self.folder)}
-        for path in {
-            *self.folder.glob("reviews/*"),
-            *self.folder.glob("parses/*/*.partial"),
-        } - named:
-            with suppress(OSError):  # on Windows, a reader may still hold it
-                path.unlink()
+        """Deletes the unfinished files, and the parts that the index no longer names."""
+        named = [parts.path_of(self.folder, part) for part in read_index(self.folder)]
+        delete_own(self.folder / "reviews", f"{parts.PART}|{PARTIAL}", keep=named)
+        for folder in (self.folder, *parses_folders(self.folder)):
+            delete_own(folder, PARTIAL)
 
     def _commit(self, result: list[Part]) -> None:
         write_index(self.folder, result)
@@ -221,9 +227,9 @@ class Change:
                 self.progress(done, total)
         return total
 
-    def _drop_other_models(self) -> None:
-        for folder in set(self.folder.glob("parses/*")) - {self.parses.folder}:
-            shutil.rmtree(folder, ignore_errors=True)
+    def _delete_parses(self, but: Path | None = None) -> None:
+        for folder in set(parses_folders(self.folder)) - {but}:
+            delete_own_folder(folder, SHARD)
 
 
 def _is_new_version(keys: Keys, old: Keys) -> bool:

@@ -13,7 +13,7 @@ from ...dsl.diagnostics import AspectryError, did_you_mean
 from ..io.reviews.options import Columns, ReadOptions
 from ..io.reviews.ratings import Scale
 from ..nlp import models
-from .index import CorpusInfo, digest_of, parses_folder, read_index
+from .index import CorpusInfo, digest_of, parses_folder, parses_folders, read_index
 
 if TYPE_CHECKING:
     from ..io.reviews.formats import Source
@@ -67,7 +67,7 @@ class Corpora:
         if model := models.describe(self.model):
             return digest_of(parts, parses_folder(self.folder, model.identity))
         # A model that is not on this machine is taken to be the one that made the parses.
-        return digest_of(parts, min(self.folder.glob("parses/*"), default=Path()))
+        return digest_of(parts, min(parses_folders(self.folder), default=Path()))
 
     def add(
         self,
@@ -117,7 +117,7 @@ class Corpora:
 
         from .changes import Change
 
-        lock = FileLock(self.folder / "lock")
+        lock = FileLock(self.folder / ".aspectry-lock")
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
             try:

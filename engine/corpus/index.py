@@ -2,18 +2,17 @@
 
 import hashlib
 import json
-import os
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import BinaryIO
 
 from ...dsl.diagnostics import AspectryError
+from ...kb.store.disk import find_own, replacing
 from ..io.reviews.options import Columns
 from ..io.reviews.ratings import Scale
 
 FORMAT = 1
+DIGEST = "[0-9a-f]{24}"  # what `short_digest` gives
 
 
 @dataclass(frozen=True)
@@ -68,24 +67,13 @@ def parses_folder(folder: Path, identity: str) -> Path:
     return folder / "parses" / short_digest(identity.encode())
 
 
+def parses_folders(folder: Path) -> list[Path]:
+    """One for each model that has parsed the reviews."""
+    return find_own(folder / "parses", DIGEST)
+
+
 def short_digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:24]
-
-
-@contextmanager
-def replacing(path: Path, durable: bool = True) -> Iterator[BinaryIO]:
-    """A file that appears whole or not at all. The caller holds the folder's lock."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_suffix(".partial")
-    try:
-        with partial.open("wb") as file:
-            yield file
-            if durable:
-                file.flush()
-                os.fsync(file.fileno())
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def _info(name: str, reviews: int, columns: dict, scale: dict | None, header: list) -> CorpusInfo:

@@ -14,12 +14,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ...kb.store.disk import find_own, replacing
 from ..nlp.splicing import Splicer
 from ..nlp.tokens import ATTRIBUTES, Ints, Tokens
-from .index import replacing, short_digest
+from .index import DIGEST, short_digest
 
 Keys = NDArray[np.uint64]
 ARRAYS = ("form", "head", "offset", "bounds")
+SHARD = rf"(batch|corpus)-{DIGEST}\.npz"
 
 log = logging.getLogger(__name__)
 
@@ -36,6 +38,9 @@ class Parses:
 
     folder: Path
 
+    def shards(self) -> list[Path]:
+        return find_own(self.folder, SHARD)
+
     def keys(self) -> Keys:
         """Of every text that is parsed. Damage elsewhere in a shard shows when it is gathered."""
         return np.concatenate([np.empty(0, np.uint64), *(keys for _, keys, _ in self._contents())])
@@ -44,6 +49,7 @@ class Parses:
         tokens, path = shard.tokens, self._path(shard.keys, kind)
         values = json.dumps({name: list(tokens.values[name]) for name in ATTRIBUTES}).encode()
         arrays: dict[str, Any] = {name: getattr(tokens, name) for name in ARRAYS} | {**tokens.codes}
+        self.folder.mkdir(parents=True, exist_ok=True)
         with replacing(path, durable=kind == "corpus") as file:  # a torn batch is soon redone
             np.savez(file, keys=shard.keys, values=np.frombuffer(values, np.uint8), **arrays)
         return path
@@ -86,7 +92,7 @@ class Parses:
 
     def _contents(self) -> Iterator[tuple[Path, Keys, Ints]]:
         """Each shard with its documents' keys and lengths."""
-        for path in sorted(self.folder.glob("*.npz"), reverse=True):
+        for path in reversed(self.shards()):
             try:
                 with path.open("rb") as file, np.load(file) as arrays:
                     keys, bounds = arrays["keys"], arrays["bounds"]

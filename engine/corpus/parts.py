@@ -11,8 +11,9 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ...dsl.diagnostics import AspectryError
+from ...kb.store.disk import replacing
 from ..io.reviews.columns import fold
-from .index import CorpusInfo, Part, replacing
+from .index import DIGEST, CorpusInfo, Part
 
 CELL = "cell:"  # before the names of the user's own columns, which follow these:
 FIELDS = {
@@ -29,6 +30,7 @@ FIELDS = {
     "day": pa.int64(),  # as numpy's datetime64[D]
 }
 FLAGS = ("empty", "repeated", "foreign")  # each keeps a review out of the findings
+PART = rf"{DIGEST}-[0-9a-f]{{8}}\.arrow"  # the names that `path_of` gives
 
 
 def path_of(folder: Path, part: Part) -> Path:
@@ -38,6 +40,7 @@ def path_of(folder: Path, part: Part) -> Path:
 def write_batches(path: Path, batches: Iterable[pa.RecordBatch]) -> int:
     """Returns the number of rows."""
     rows, writer = 0, None
+    path.parent.mkdir(exist_ok=True)
     with replacing(path) as file:
         for batch in batches:
             writer = writer or pa.ipc.new_stream(file, batch.schema)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ...kb.knowledge import digest
-from ..corpus.index import replacing
+from ...kb.store.disk import write_whole
 from ..corpus.parses import Parses, Shard
 from ..io.gold.texts import GoldCategory, GoldSet, GoldSpan, GoldText
 from ..nlp import models
@@ -17,6 +17,7 @@ from .mistakes import Mistake
 from .parsed import ParsedGold
 
 KEPT = 4  # parsed gold files
+LAST_RUN = ".aspectry-last-run.json"
 
 
 @dataclass(frozen=True)
@@ -39,21 +40,19 @@ class GoldCache:
         if (tokens := parses.gathered(key)) is not None:
             return ParsedGold.align(gold, tokens)
         parsed = ParsedGold.parse(gold, model)
-        self.folder.mkdir(parents=True, exist_ok=True)
         parses.save(Shard(key, parsed.tokens), "corpus")
-        for old in sorted(self.folder.glob("*.npz"), key=lambda path: path.stat().st_mtime)[:-KEPT]:
+        for old in sorted(parses.shards(), key=lambda path: path.stat().st_mtime)[:-KEPT]:
             old.unlink(missing_ok=True)
         return parsed
 
     def remember(self, run: LastRun) -> None:
         self.folder.mkdir(parents=True, exist_ok=True)
-        with replacing(self.folder / "last.json", durable=False) as file:
-            file.write(_json(run).encode())
+        write_whole(self.folder / LAST_RUN, _json(run).encode(), durable=False)
 
     def last(self) -> LastRun | None:
         """None if there was none, or if its file is damaged."""
         try:
-            gold, rules, mistakes = json.loads((self.folder / "last.json").read_bytes())
+            gold, rules, mistakes = json.loads((self.folder / LAST_RUN).read_bytes())
             name, texts, language = gold
             return LastRun(
                 GoldSet(name, tuple(_text(*each) for each in texts), language),

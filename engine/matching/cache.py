@@ -1,7 +1,6 @@
 """Keeps each rule's claims on a stored corpus, so that a new process reruns only changed rules."""
 
 import io
-import shutil
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -11,9 +10,12 @@ import numpy as np
 
 from ...dsl.diagnostics import AspectryError
 from ...kb.knowledge import digest
-from ...kb.store.journal import write_whole
+from ...kb.store.disk import delete_own, delete_own_folder, find_own, write_whole
 from .claims import Claim
 from .program import CompiledRule
+
+DIGEST = "[0-9a-f]{16}"
+CLAIMS = rf"{DIGEST}\.npz"
 
 
 class ClaimCache:
@@ -40,10 +42,6 @@ class ClaimCache:
             write_whole(self._folder / f"{rule.digest}.npz", data.getvalue(), durable=False)
 
     def keep_only(self, rules: Iterable[CompiledRule]) -> None:
-        wanted = {rule.digest for rule in rules}
-        for other in set(self._folder.parent.glob("*")) - {self._folder}:
-            shutil.rmtree(other, ignore_errors=True)
-        for path in self._folder.glob("*.npz"):
-            if path.stem not in wanted:
-                with suppress(OSError):
-                    path.unlink()
+        for other in set(find_own(self._folder.parent, DIGEST)) - {self._folder}:
+            delete_own_folder(other, CLAIMS)
+        delete_own(self._folder, CLAIMS, (self._folder / f"{rule.digest}.npz" for rule in rules))

@@ -12,7 +12,7 @@ from importlib.metadata import version
 from typing import TYPE_CHECKING
 
 from ...dsl.diagnostics import AspectryError
-from ...kb.store.journal import write_whole
+from ...kb.store.disk import write_whole
 from ..nlp.models import cache_folder
 
 if TYPE_CHECKING:

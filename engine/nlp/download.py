@@ -21,14 +21,15 @@ log = logging.getLogger(__name__)
 
 def fetch(name: str, cache: Path) -> Path:
     """Puts the pipeline in `cache / name`, whole or not at all, and returns that folder."""
-    folder, scratch = cache / name, cache / f"{name}.partial"
+    folder, scratch = cache / name, cache / f".aspectry-{name}.partial"
     try:
         cache.mkdir(parents=True, exist_ok=True)
-        with FileLock(cache / f"{name}.lock"):
+        with FileLock(cache / f".aspectry-{name}.lock"):
             if not all((folder / file).is_file() for file in ("config.cfg", "meta.json")):
+                if folder.exists():
+                    raise AspectryError(f"{folder} is not a whole spaCy pipeline. Move it away.")
                 log.warning("Fetching the spaCy pipeline %s, once, into %s", name, cache)
-                for leftover in (folder, scratch):
-                    shutil.rmtree(leftover, ignore_errors=True)
+                shutil.rmtree(scratch, ignore_errors=True)
                 (_from_conda(name, scratch) or _from_release(name, scratch)).rename(folder)
                 shutil.rmtree(scratch, ignore_errors=True)
     except (OSError, HTTPException, zipfile.BadZipFile) as error:

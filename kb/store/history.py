@@ -11,7 +11,8 @@ from ...dsl.diagnostics import AspectryError
 from ...dsl.parser import parse_file
 from ..edits.files import appended, with_sources, with_texts
 from ..knowledge import Knowledge, Origin
-from .journal import PRIVATE, write_whole
+from .disk import find_own, write_whole
+from .journal import PRIVATE
 from .store import Store
 
 DEPTH = 100  # edits that can be undone
@@ -102,7 +103,7 @@ class History:
         return Edit(summary, before, after)
 
     def _records(self) -> list[Path]:
-        return sorted(self._folder.glob("[0-9]*.json"), key=lambda path: int(path.stem))
+        return find_own(self._folder, r"\d{19}\.json")  # named by the time, in nanoseconds
 
 
 def _reverted(knowledge: Knowledge, name: str, before: str | None, after: str | None) -> Knowledge:

@@ -5,7 +5,6 @@ stage commits it. Whoever next holds the lock finishes a commit that was cut sho
 """
 
 import json
-import os
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -13,6 +12,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from ...dsl.diagnostics import AspectryError
+from .disk import replacing, write_whole
 
 PRIVATE = ".aspectry"
 LOCK_SECONDS = 120
@@ -53,9 +53,10 @@ class Journal:
         shutil.rmtree(self._staged, ignore_errors=True)
         try:
             self._staged.mkdir()
-            for number, name in enumerate(names):
-                _write(self._staged / str(number), new.get(name, b""))
-            _write(self._staged / "steps", json.dumps(steps).encode())
+            staged = {str(number): new.get(name, b"") for number, name in enumerate(names)}
+            for name, content in {**staged, "steps": json.dumps(steps).encode()}.items():
+                with replacing(self._staged / name) as file:
+                    file.write(content)
             if any(self._current(name) != before for name, before, _ in steps):
                 raise Outdated
             self._staged.rename(self._committed)
@@ -97,24 +98,5 @@ class Journal:
         return _hash(path.read_bytes() if path.exists() else None)
 
 
-def write_whole(path: Path, content: bytes, durable: bool = True) -> None:
-    """One file that appears whole or not at all."""
-    partial = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        (_write if durable else Path.write_bytes)(partial, content)
-        partial.replace(path)
-    except OSError as error:
-        raise AspectryError(f"Cannot write {path}: {error.strerror}.") from error
-    finally:
-        partial.unlink(missing_ok=True)
-
-
 def _hash(content: bytes | None) -> str | None:
     return None if content is None else sha256(content).hexdigest()
-
-
-def _write(path: Path, content: bytes) -> None:
-    with path.open("wb") as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())

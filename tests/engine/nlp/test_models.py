@@ -76,6 +76,16 @@ def test_a_broken_download_leaves_nothing_in_the_way(releases, tiny_model):
     assert "ROOT" in models.require(NAME).dependencies
 
 
+def test_a_folder_in_the_way_of_a_download_is_left_alone(releases, tiny_model):
+    publish(releases, tiny_model)
+    notes = models.cache_folder() / "models" / NAME / "notes.txt"
+    notes.parent.mkdir(parents=True)
+    notes.write_text("mine")
+    with pytest.raises(AspectryError, match="Move it away"):
+        models.locate(NAME)
+    assert notes.read_text() == "mine"
+
+
 @pytest.mark.parametrize("name", ["../elsewhere", "no such thing", "json"])
 def test_what_is_no_pipeline_is_not_fetched(name):
     with pytest.raises(AspectryError, match="neither an installed"):
