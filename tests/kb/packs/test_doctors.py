@@ -1,14 +1,12 @@
 import pytest
 
-from aspectry.kb.packs import PACKS
-
 PAPER = (
     "Kindness Helpfulness Concern Appointment Professional Punctuality Knowledge Listener "
     "Diagnosis Staff"
 )
 
 
-@pytest.mark.parametrize("packs", [["doctors"], list(PACKS)], ids=["alone", "with every pack"])
+@pytest.mark.parametrize("packs", [["doctors"], ["doctors", "opinion", "poria"]])
 def test_the_examples_pass_and_the_rules_are_tidy(make_base, packs):
     base = make_base(packs=packs)
     result = base.test()

@@ -1,8 +1,8 @@
 import pytest
 
 from aspectry import KnowledgeBase
-from aspectry.kb.packs import PACKS
 
+ALL = ["doctors", "opinion", "poria"]
 ASPECTS = {
     "en": "aspect Thing { keywords food, room, service, screen, battery, price, staff }",
     "pt": "aspect Coisa { keywords comida, quarto, entrega, tela, bateria, preço }",
@@ -21,7 +21,7 @@ def bases(tmp_path_factory):
 
 @pytest.mark.parametrize(
     ("language", "packs"),
-    [("en", ["opinion"]), ("pt", ["opinion"]), ("en", list(PACKS)), ("pt", ["opinion", "poria"])],
+    [("en", ["opinion"]), ("pt", ["opinion"]), ("en", ALL), ("pt", ["opinion", "poria"])],
 )
 def test_the_examples_hold_alone_and_among_other_packs(make_base, language, packs):
     run = make_base(language=language, packs=packs).test()
