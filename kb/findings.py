@@ -4,11 +4,13 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ..dsl.model import Connection, Polarity
+from .notes import Note
 
 Method = Literal["default", "paper"]
 Effect = Literal["negative", "positive", "none"]
 # What is counted: negative reviews, or those that mention, complain of or praise an aspect.
 Measure = Literal["negative", "mention", "complaint", "praise"]
+Verdict = Literal["worse", "better", "none"]
 Unit = Literal["week", "month", "quarter", "year"]
 
 
@@ -58,11 +60,16 @@ class Edge:
     confidence: float  # the share of those in which it points this way
     directed: bool
     sign: Literal["positive", "negative"]  # negative: the two crowd each other out
+    source_polarity: Polarity | None = None  # of the mentions that count; none for any mention
+    target_polarity: Polarity | None = None
 
 
 @dataclass(frozen=True)
 class TripleMeasure:
-    """The reviews that mention all three aspects of a triple, and what the network says of it."""
+    """The reviews that have all three parts of a triple, and what the network says of it.
+
+    Intervals are 95%. With no ratings, a triple of complaints or praise has a count and no shares.
+    """
 
     first: str
     middle: str
@@ -78,6 +85,29 @@ class TripleMeasure:
     positive_links: bool  # both links are in the network and positive
     supported: bool  # the network has this shape, or one that the data cannot tell from it
     note: str | None = None
+    first_polarity: Polarity | None = None  # negative: a complaint; positive: praise
+    middle_polarity: Polarity | None = None
+    last_polarity: Polarity | None = None
+    third: str | None = None  # the part that is set against the other two: the odd one, if any
+    pair_share: float | None = None  # the negative share with those two and without the third
+    added: float | None = None  # `negative_share` less `pair_share`
+    added_low: float | None = None
+    added_high: float | None = None
+    expected_share: float | None = None  # the negative share that the parts' own effects predict
+    interaction: float | None = None  # `negative_share` less `expected_share`
+    interaction_low: float | None = None
+    interaction_high: float | None = None
+    synergy: Verdict = "none"  # than its parts predict, allowing for the number of triples
+    held_out_reviews: int | None = None  # those whose ratings had no say in choosing it
+    held_out_share: float | None = None  # their negative share
+
+    @property
+    def aspects(self) -> tuple[str, str, str]:
+        return self.first, self.middle, self.last
+
+    @property
+    def polarities(self) -> tuple[Polarity | None, Polarity | None, Polarity | None]:
+        return self.first_polarity, self.middle_polarity, self.last_polarity
 
 
 @dataclass(frozen=True)
@@ -141,13 +171,14 @@ class Trend:
     aspect: str | None
     measure: Measure
     rates: tuple[float, ...]
-    start_share: float  # in the first third of the periods
+    start_share: float  # in the first third of the periods that the line is fitted to
     end_share: float  # in the last third
     change: float
     ci_low: float
     ci_high: float
     p_adjusted: float
     direction: Literal["rising", "falling", "none"]
+    since: str | None = None  # the first of those periods, where the trend is a recent one
 
 
 @dataclass(frozen=True)
@@ -172,7 +203,24 @@ class Findings:
     unit: Unit | None = None
     periods: tuple[Period, ...] = ()
     trends: tuple[Trend, ...] = ()
-    notes: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()  # on the whole analysis, in English
+    remarks: tuple[Note, ...] = ()  # the same notes and those on aspects, by message key
+    opinion_edges: tuple[Edge, ...] = ()  # the network of complaints and praise
+    rated: bool = True  # else polarity comes from the opinion rules
+
+    @property
+    def messages(self) -> tuple[Note, ...]:
+        """Every note. Format 1 stored no keys, so its notes come verbatim."""
+        own = ((e.aspect, e.note) for e in self.aspects if e.note and e.note not in self.notes)
+        stored = (*((None, note) for note in self.notes), *own)
+        return self.remarks or tuple(Note("verbatim", about, name=text) for about, text in stored)
+
+    def ends(self, trend: Trend) -> tuple[tuple[Period, ...], tuple[Period, ...]]:
+        """The periods that a trend's `start_share` and `end_share` pool."""
+        names = [period.name for period in self.periods]
+        periods = self.periods[names.index(trend.since) if trend.since else 0 :]
+        third = len(periods) // 3
+        return periods[:third], periods[-third:]
 
     @property
     def ranking(self) -> list[Impact]:
