@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .dsl.diagnostics import AspectryError, Diagnostic
-    from .engine.api.knowledge_base import KnowledgeBase
+    from .engine.knowledge_base import KnowledgeBase
     from .engine.matching.annotation import Mention, Review
     from .kb.findings import Findings
     from .kb.query.table import Table
@@ -32,7 +32,7 @@ _HOMES = {
     "AspectryError": "dsl.diagnostics",
     "Diagnostic": "dsl.diagnostics",
     "Findings": "kb.findings",
-    "KnowledgeBase": "engine.api.knowledge_base",
+    "KnowledgeBase": "engine.knowledge_base",
     "Mention": "engine.matching.annotation",
     "Review": "engine.matching.annotation",
     "Table": "kb.query.table",

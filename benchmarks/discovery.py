@@ -14,12 +14,12 @@ import numpy as np
 import pandas as pd
 
 from aspectry import KnowledgeBase
-from aspectry.engine.api.workspace import program_of
 from aspectry.engine.discovery import lda
 from aspectry.engine.discovery.clusters import clustered_topics
 from aspectry.engine.discovery.proposals import Topic
 from aspectry.engine.discovery.sample import Sample
 from aspectry.engine.discovery.terms import lemmas
+from aspectry.engine.workspace import program_of
 
 from .peers import Timing
 
@@ -158,7 +158,7 @@ def _base(folder: str, language: str, source: Path | pd.DataFrame, **options: st
 
 
 def _sample(base: KnowledgeBase) -> Sample:
-    return Sample(base.corpus(), base.knowledge, program_of(base.knowledge))
+    return Sample(base.workspace.corpus(), base.knowledge, program_of(base.knowledge))
 
 
 def _seconds(method: Callable[[Sample, int], Topics], base: KnowledgeBase) -> float:

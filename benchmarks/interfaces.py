@@ -87,6 +87,6 @@ def _large(data: Path, folder: Path) -> Iterator[tuple[str, KnowledgeBase]]:
     base.add(data / CORPORA["NHS"][0], **CORPORA["NHS"][2])
     terms = (row.value for row in base.find("{ word[pos=NOUN] }").counts("word")[:50])
     aspects = [f'aspect A{n} {{ keywords "{term}" }}' for n, term in zip(count(), terms)]
-    rules = random_rules(base.corpus().tokens, 5_000, "lemma").files[0].text
+    rules = random_rules(base.workspace.corpus().tokens, 5_000, "lemma").files[0].text
     (base.folder / "rules" / "large.rules").write_text("\n".join([*aspects, rules]), "utf-8")
     yield "NHS, 50 aspects, 5,000 rules", base

@@ -40,10 +40,10 @@ def parsing_timings(data: Path) -> Iterator[Timing]:
 
 
 def loading_timings(base: KnowledgeBase) -> Iterator[Timing]:
-    vocab, corpora = spacy.blank("en").vocab, base.corpora()
-    stored = DocBin(docs=to_docs(base.corpus().tokens, vocab)).to_bytes()
+    vocab, corpora = spacy.blank("en").vocab, base.workspace.corpora()
+    stored = DocBin(docs=to_docs(base.workspace.corpus().tokens, vocab)).to_bytes()
     peer = seconds(lambda: list(DocBin().from_bytes(stored).get_docs(vocab)))
-    case = f"{len(base.corpus()):,} reviews"
+    case = f"{len(base.workspace.corpus()):,} reviews"
     yield "Open a stored corpus", case, seconds(corpora.open, 3), "DocBin", peer
 
 

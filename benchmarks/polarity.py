@@ -58,9 +58,12 @@ def term_accuracy(name: str, path: Path) -> Figures:
 
 def review_accuracy(name: str, base: KnowledgeBase) -> Iterator[Figures]:
     """Under 2.5 stars against over 3.5. A review tagged objective counts as wrong."""
-    corpus = base.corpus()
+    corpus = base.workspace.corpus()
     every = np.arange(len(corpus))
-    ours, theirs = tags_of(base.annotation().document_scores()), _vader(corpus.texts(every))
+    ours, theirs = (
+        tags_of(base.workspace.annotation().document_scores()),
+        _vader(corpus.texts(every)),
+    )
     for part, chosen in ("held out", every % 2 == 1), ("all", every >= 0):
         low, high = chosen & (corpus.ratings < 2.5), chosen & (corpus.ratings > 3.5)
         case = f"{name}, balanced accuracy, {part}"

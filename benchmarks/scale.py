@@ -28,7 +28,10 @@ def main(data: Path) -> None:
                 for step in (["add", file], ["analyze"])
             ]
             for step, cost in costs:
-                print(f"| {size:,} | {len(base.corpus().tokens):,} | {step} | {cost} |", flush=True)
+                print(
+                    f"| {size:,} | {len(base.workspace.corpus().tokens):,} | {step} | {cost} |",
+                    flush=True,
+                )
 
 
 def _spliced(data: Path, size: int, path: Path) -> Path:

@@ -44,7 +44,7 @@ def workbench_timings(folder: Path) -> Iterator[Timing]:
     with TemporaryDirectory() as scratch:
         session = Session(KnowledgeBase(shutil.copytree(folder, Path(scratch) / "copy")))
         base, vocab = session.base, spacy.blank("en").vocab
-        stored = DocBin(docs=to_docs(base.corpus().tokens, vocab)).to_bytes()
+        stored = DocBin(docs=to_docs(base.workspace.corpus().tokens, vocab)).to_bytes()
         docs = list(DocBin().from_bytes(stored).get_docs(vocab))
         _ours(session, RULE.format("have"))  # warms the index, and runs every rule once
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
+from typing import Any, get_args
 
 
 class AspectryError(Exception):
@@ -71,3 +72,9 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
         return "There is none yet."
     choices = list(spellings.values())
     return f"Choose from: {', '.join(choices[:20])}{', ...' if choices[20:] else '.'}"
+
+
+def require_choice(what: str, value: object, choices: Any) -> None:
+    """Refuses a value that is not in a collection, or in a `Literal` type."""
+    if value not in (known := list(get_args(choices) or choices)):
+        raise AspectryError(f'Unknown {what} "{value}". {did_you_mean(str(value), known)}')

@@ -14,7 +14,7 @@ from spacy.tokens import Doc
 )
 def make_component(nlp: Language, name: str, kb: str) -> Callable[[Doc], Doc]:
     # spaCy imports this module whenever it makes any pipeline, so the rest waits until now.
-    from .api.workspace import Workspace, program_of
     from .matching.component import Component
+    from .workspace import Workspace, program_of
 
     return Component(name, program_of(Workspace(kb).knowledge))

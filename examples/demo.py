@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from ..dsl.diagnostics import AspectryError
-from ..engine.api.knowledge_base import KnowledgeBase
 from ..engine.corpus.corpora import Progress
+from ..engine.knowledge_base import KnowledgeBase
 from ..kb.store.disk import write_whole
 from .synthetic import FILES, RECIPES, Recipe, as_csv, generate
 
@@ -24,7 +24,7 @@ def build_demo(
         KnowledgeBase.create(folder, language, recipe.packs)
     reviews = folder / f"{recipe.name}.csv"
     _provide(reviews, as_csv(recipe, generate(recipe)))
-    if not base.corpora().list():  # synthetic reviews must never join a user's own
+    if not base.workspace.corpora().list():  # synthetic reviews must never join a user's own
         columns = {role: name for role, name in recipe.columns.items() if role != "category"}
         base.add(reviews, name=recipe.name, workers=1, scheduler=None, scale="1..5", **columns)
     return base

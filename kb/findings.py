@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from ..dsl.diagnostics import AspectryError, did_you_mean
 from ..dsl.model import Connection, Polarity
 from .notes import Note
 
@@ -226,6 +227,21 @@ class Findings:
     def ranking(self) -> list[Impact]:
         """What to improve, first things first."""
         return sorted((each for each in self.impacts if each.rank), key=lambda each: each.rank or 0)
+
+    @property
+    def has_complaints(self) -> bool:
+        return any(each.measure == "complaint" for each in self.impacts)
+
+    def find_aspect(self, name: str) -> str:
+        """An analysed aspect, by its name in any letter case."""
+        known = [each.aspect for each in self.aspects]
+        for each in sorted(known, key=lambda each: each != name):
+            if each.casefold() == name.casefold():
+                return each
+        raise AspectryError(
+            f'The analysis has no aspect "{name}". {did_you_mean(name, known)}\n'
+            'If it is new, run "aspectry analyze" first.'
+        )
 
     def impact(self, aspect: str, measure: Measure) -> Impact | None:
         return next((i for i in self.impacts if (i.aspect, i.measure) == (aspect, measure)), None)

@@ -5,15 +5,16 @@ from functools import cached_property, lru_cache
 from hashlib import sha256
 from typing import Literal
 
-from ..dsl.model import Aspect, Definition, Rule, RuleFile, Triple
+from ..dsl.model import Aspect, Definition, Rule, RuleFile, Triple, shape
 from ..dsl.printer import print_definition
 from ..dsl.rulebook import Rulebook
-from .findings import Findings
+from .findings import Findings, TripleMeasure
 from .scores import Scores
 
 DEFAULT_BASE = "urn:aspectry:kb/"
 
 Maker = Literal["pack", "learn", "analyze", "discover", "opinions"]
+RuleKind = Literal["learned", "poria", "triple", "custom"]
 Statement = tuple[str, str, str]  # subject, predicate and object, each in Turtle
 
 
@@ -96,13 +97,19 @@ class Knowledge:
             origin and (origin.maker, origin.fingerprint) == (maker, fingerprint(definition))
         )
 
-    def kind(self, rule: Rule | Triple) -> Literal["triple", "poria", "learned", "custom"]:
+    def kind(self, rule: Rule | Triple) -> RuleKind:
         origin = self.origin(rule)
         if isinstance(rule, Triple):
             return "triple"
         if origin and origin.method == "poria":
             return "poria"
         return "learned" if origin and origin.maker != "pack" else "custom"
+
+    def measure(self, triple: Triple) -> TripleMeasure | None:
+        """What the stored analysis found of a triple."""
+        measures = self.analysis.findings.triples if self.analysis else ()
+        near = (measure for measure in measures if measure.middle == triple.middle)
+        return next((measure for measure in near if shape(measure) == shape(triple)), None)
 
     @cached_property
     def rules_digest(self) -> str:

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import click
 
 from ..dsl.diagnostics import AspectryError
-from ..engine.api.knowledge_base import KnowledgeBase
+from ..engine.knowledge_base import KnowledgeBase
 from ..kb.store.disk import write_whole
 from ..kb.store.journal import PRIVATE
 from ..kb.store.store import GRAPH

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 
 from prompt_toolkit import PromptSession
 from prompt_toolkit.auto_suggest import AutoSuggestFromHistory
@@ -21,11 +22,10 @@ from ..dsl.printer import print_word
 from ..dsl.rulebook import Rulebook
 from ..dsl.symbols import symbols
 from ..dsl.syntax import Mistake
-from ..engine.api.workspace import labels_of
+from ..engine.workspace import labels_of
 from ..kb.knowledge import Knowledge
 from ..kb.rdf.vocabulary import PREFIXES
 from ..kb.store.journal import PRIVATE
-from .fields import source_fields
 from .pygments_lexer import RulesLexer
 from .session import Session, commands
 from .statements import DEFINITIONS, STRING, first_word, is_complete
@@ -130,11 +130,14 @@ class Completions(Completer):
             return [f"{prefix}:" for prefix in PREFIXES]
         if first in verbs() and (where := re.search(r"\swhere\s", text)):  # a slice of the reviews
             return query_completions(
-                f"reviews{text[where.start() :]}", source_fields(base, knowledge)
+                f"reviews{text[where.start() :]}",
+                {name: partial(base.fields, name) for name in base.sources()},
             )
         if first in verbs():
             return _from_usage(verbs()[first].usage, text.removesuffix(typed), knowledge)
-        return query_completions(text, source_fields(base, knowledge))
+        return query_completions(
+            text, {name: partial(base.fields, name) for name in base.sources()}
+        )
 
 
 def _from_usage(usage: str, done: str, knowledge: Knowledge) -> Iterator[str]:

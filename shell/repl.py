@@ -56,8 +56,8 @@ def _interact(session: Session) -> int:
                 handed_back = statement
         except KeyboardInterrupt:
             if statement:
-                if session.base.progress:
-                    session.base.progress(0, 0)  # takes down a progress bar
+                if session.base.workspace.progress:
+                    session.base.workspace.progress(0, 0)  # takes down a progress bar
                 tell("\nStopped.")
         except EOFError:
             return 0

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 import click
 
 from ..dsl.diagnostics import AspectryError, Diagnostic, LocatedError, did_you_mean
-from ..engine.api.knowledge_base import KnowledgeBase
+from ..engine.knowledge_base import KnowledgeBase
 from ..kb.knowledge import Knowledge
 from ..kb.query.table import Table
 from ..kb.store.history import Edit

@@ -3,8 +3,7 @@
 import numpy as np
 
 from ...dsl.diagnostics import AspectryError
-from ...kb.query.selection import Column, Source
-from ...kb.query.table import Table
+from ...kb.query.table import Row, Table
 from ..matching.spans import holder
 from .meanings import Meanings, unit
 from .sample import Sample
@@ -53,7 +52,7 @@ def suggestions(sample: Sample, aspect: str, limit: int) -> Table:
     return Table.of("term kind similarity reviews new example", rows, sample.notes)
 
 
-def uncovered_terms(sample: Sample) -> Source:
+def uncovered_terms(sample: Sample) -> list[Row]:
     """The nouns and noun phrases of no aspect, commonest first."""
     terms, mentions = sample.terms, sample.annotation.mentions
     free = np.flatnonzero((sample.usage.noun >= 0.5) & ~sample.covered)
@@ -61,12 +60,14 @@ def uncovered_terms(sample: Sample) -> Source:
     reviews = terms.reviews[free]
     extracted = np.bincount(terms.term, holder(mentions.start, mentions.end, terms.head) >= 0)
     negative = (sample.complaints.astype(float) @ terms.in_reviews)[free] / reviews
-    columns = [
-        Column.of("term", "text", [terms.names[term] for term in free]),
-        Column.of("reviews", "number", reviews.tolist()),
-        Column.of("frequency", "number", (reviews / len(sample.reviews)).round(4).tolist()),
-        Column.of("negative_share", "number", negative.round(4).tolist()),
-        Column.of("extracted", "number", extracted[free].astype(int).tolist()),
-        Column("example", "text", lambda rows: [sample.example(free[row]) for row in rows]),
+    return [
+        {
+            "term": terms.names[term],
+            "reviews": int(count),
+            "frequency": round(float(count / len(sample.reviews)), 4),
+            "negative_share": round(float(share), 4),
+            "extracted": int(extracted[term]),
+            "example": sample.example(term),
+        }
+        for term, count, share in zip(free, reviews, negative, strict=True)
     ]
-    return Source(len(free), columns, sample.notes)

@@ -10,7 +10,7 @@ from ..corpus.corpus import Corpus
 from ..learning.metrics import exact
 from ..learning.parsed import ParsedGold
 from ..matching.annotation import Annotation
-from ..matching.listing import excerpt
+from ..matching.excerpts import excerpt
 from ..matching.opinions import tags_of
 from ..matching.program import Program
 from ..nlp.tokens import Ints, Mask

@@ -6,14 +6,8 @@ from typing import Any
 from ...dsl.model import Aspect, Definition, Rule, Triple
 from ...kb.edits.revisions import users_of
 from ...kb.knowledge import Knowledge, fingerprint
-from ...kb.query.sources import SOURCES, Staleness
 from ...kb.query.table import Row
 from ..matching.compiler import Compiler, compile_rules, dependency_patterns, word_rules
-
-_MEASURED = {
-    "rules": "polarity share reviews lift identified supported note precision support errors alone",
-    "aspects": "reviews frequency odds_ratio ci_low ci_high p effect note",
-}
 
 
 @dataclass(frozen=True)
@@ -31,11 +25,11 @@ class Profile:
     matches: int | None = None
 
 
-def profile(definition: Definition, knowledge: Knowledge, staleness: Staleness) -> Profile:
+def profile(definition: Definition, knowledge: Knowledge, measurements: Row) -> Profile:
     home = knowledge.rulebook.homes[definition.key]
     above = home.definitions[: [each.key for each in home.definitions].index(definition.key)]
     line = "".join([*(d.preamble + d.source for d in above), definition.preamble]).count("\n") + 1
-    row = _row(definition, knowledge, staleness)
+    row = dict(measurements)
     users = tuple(user.name for user in users_of(knowledge, definition))
     stale = row.pop("stale", False)
     provenance, patterns = _provenance(definition, knowledge), _patterns(definition, knowledge)
@@ -51,16 +45,6 @@ def _patterns(definition: Definition, knowledge: Knowledge) -> tuple[list[dict[s
     rules = word_rules(definition) if isinstance(definition, Aspect) else [definition]
     compiled = (Compiler(book, language).rule(rule) for rule in rules if isinstance(rule, Rule))
     return tuple(pattern for rule in compiled for pattern in rule.patterns())
-
-
-def _row(definition: Definition, knowledge: Knowledge, staleness: Staleness) -> Row:
-    if not isinstance(definition, Rule | Triple | Aspect):
-        return {}
-    name = "aspects" if isinstance(definition, Aspect) else "rules"
-    source = SOURCES[name](knowledge, staleness)
-    place = source.columns[0].take(range(source.size)).index(definition.name)
-    row = {column.name: column.take([place])[0] for column in source.columns}
-    return {key: row[key] for key in [*_MEASURED[name].split(), "stale"] if row[key] is not None}
 
 
 def _provenance(definition: Definition, knowledge: Knowledge) -> str:

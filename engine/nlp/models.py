@@ -162,3 +162,10 @@ def _damaged(folder: Path, error: Exception) -> AspectryError:
         f"The spaCy pipeline in {folder} cannot be loaded: {error}\n"
         "Install it again. If it was fetched for you, delete that folder to have it fetched anew."
     )
+
+
+def stored_name(model: str | Path, language: str) -> str:
+    """The name to store for a pipeline, once it is known to exist and to fit the language."""
+    if (found := require(model).language) != language:
+        raise AspectryError(f'{model} is a pipeline for "{found}", not for "{language}".')
+    return str(Path(model).resolve()) if Path(model).is_dir() else str(model)

@@ -8,7 +8,7 @@ from ...dsl.diagnostics import LocatedError
 from ...dsl.model import Definition, RuleFile, Triple
 from ...dsl.parser import read_file
 from ...dsl.printer import print_definition
-from ...dsl.symbols import symbols
+from ...dsl.references import find_dependencies
 from ..knowledge import Knowledge, Maker, Origin, fingerprint
 
 
@@ -57,17 +57,13 @@ def appended(
 def without_generated(knowledge: Knowledge, maker: Maker) -> Knowledge:
     """Removes what `maker` wrote, but for what a person has edited and whatever that refers to."""
     doomed = {d.key: d for d in knowledge.rulebook if knowledge.untouched(d, maker)}
-    names = {d.name for d in doomed.values() if d.keyword in ("lexicon", "aspect", "pattern")}
     users = [
         definition
         for definition in knowledge.rulebook
         if definition.key not in doomed and not knowledge.untouched(definition, "analyze")
     ]
-    for user in users:
-        if any(name in user.source for name in names):
-            keys = {f"{symbol.role}/{symbol.text}" for symbol in symbols(user.source)}
-            users += [doomed.pop(key) for key in sorted(keys & doomed.keys())]
-    return tidy(with_sources(knowledge, dict.fromkeys(doomed, "")))
+    unused = doomed.keys() - find_dependencies(users, doomed.values())
+    return tidy(with_sources(knowledge, dict.fromkeys(unused, "")))
 
 
 def generated(

@@ -6,7 +6,7 @@ import csv
 import io
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from html import escape
 from typing import TYPE_CHECKING, Any, overload
 
@@ -30,6 +30,14 @@ class Table(Sequence[Row]):
         """A table from space-separated column names and rows of values in that order."""
         names = tuple(columns.split())
         return cls(names, tuple(dict(zip(names, row, strict=True)) for row in rows), tuple(notes))
+
+    @classmethod
+    def of_records(
+        cls, kind: type, records: Iterable[Any], notes: Iterable[str] = (), brief: str = ""
+    ) -> Table:
+        """A table with a column for each field of a dataclass."""
+        names, rows = tuple(f.name for f in fields(kind)), tuple(dict(vars(r)) for r in records)
+        return cls(names, rows, tuple(notes), tuple(brief.split()))
 
     def __len__(self) -> int:
         return len(self.rows)

@@ -1,14 +1,14 @@
 """Choosing what to export, and under which IRIs."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import replace
 
 from pyoxigraph import NamedNode
 
 from ...dsl.diagnostics import AspectryError
 from ...dsl.model import shape
-from ...dsl.symbols import symbols
+from ...dsl.references import find_dependencies
 from ..edits.files import appended, tidy
 from ..findings import Findings
 from ..knowledge import Analysis, Knowledge
@@ -36,7 +36,8 @@ def rebased(knowledge: Knowledge, base: str) -> Knowledge:
 
 def part(knowledge: Knowledge, source: str, rows: Collection[Row]) -> Knowledge:
     """A smaller knowledge base: a query's rows, whatever they refer to, and their measurements."""
-    keys = _closure(knowledge, (key for row in rows for key in _keys(source, row)))
+    keys = {key for row in rows for key in _keys(source, row)}
+    keys |= find_dependencies((d for d in knowledge.rulebook if d.key in keys), knowledge.rulebook)
     sources = (definition.source for definition in knowledge.rulebook if definition.key in keys)
     smaller = tidy(appended(replace(knowledge, files=()), "rules/selection.rules", sources))
     analysis, evaluation, book = knowledge.analysis, knowledge.evaluation, smaller.rulebook
@@ -79,13 +80,3 @@ def _keys(source: str, row: Row) -> list[str]:
     raise AspectryError(
         "Only a query of rules, lexicons, aspects, edges or reviews can be exported."
     )
-
-
-def _closure(knowledge: Knowledge, keys: Iterable[str]) -> set[str]:
-    definitions = {definition.key: definition for definition in knowledge.rulebook}
-    found, waiting = set(), list(keys)
-    while waiting:
-        if (key := waiting.pop()) in definitions and key not in found:
-            found.add(key)
-            waiting += (f"{word.role}/{word.text}" for word in symbols(definitions[key].source))
-    return found

@@ -2,6 +2,7 @@
 
 import re
 from decimal import Decimal
+from functools import lru_cache
 from math import isfinite
 from typing import Any
 
@@ -30,7 +31,11 @@ def _empty(base: str) -> Graph:
     return graph
 
 
-def ask(graph: Graph, base: str, text: str) -> Table:
+_warm_graph = lru_cache(maxsize=1)(graph_of)
+
+
+def ask(knowledge: Knowledge, text: str) -> Table:
+    graph, base = _warm_graph(knowledge), knowledge.base
     if len(text) > MAX_CHARACTERS or len(re.findall(r"[({\[!]|<<", text)) > MAX_BRACKETS:
         raise AspectryError(
             f"That query is too long, or has over {MAX_BRACKETS} brackets. Simplify it."

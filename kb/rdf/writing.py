@@ -8,8 +8,8 @@ from functools import lru_cache
 from typing import Any
 
 from ...dsl.model import Aspect, Definition, Rule, Triple
+from ...dsl.references import rule_aspects
 from ..knowledge import Knowledge, Statement
-from ..query.sources import measure_of, rule_aspects
 from .vocabulary import FORMAT_VERSION, NAMES, PREFIXES, Property, classes, escaped, properties
 
 _ESCAPED = re.compile(r'\\|"|[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029]')
@@ -58,7 +58,7 @@ def derived(knowledge: Knowledge) -> Iterator[Statement]:
         if measure.polarity:
             yield opinion, "marl:hasPolarity", MARL[measure.polarity]
     for triple in knowledge.rulebook.triples.values():
-        if measure := measure_of(triple, knowledge):
+        if measure := knowledge.measure(triple):
             yield link(base, triple.key), "marl:hasOpinion", opinions[measure]
 
 

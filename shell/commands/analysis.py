@@ -4,7 +4,7 @@ from typing import get_args
 
 import click
 
-from ...engine.api.knowledge_base import KnowledgeBase
+from ...engine.knowledge_base import KnowledgeBase
 from ...kb.findings import Method
 from ..group import F, cli, format_option
 from ..lines.advice import ask_independent, ask_probability

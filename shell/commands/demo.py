@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from ...engine.api.knowledge_base import KnowledgeBase
+from ...engine.knowledge_base import KnowledgeBase
 from ...examples.demo import build_demo
 from ...examples.synthetic import RECIPES, Recipe
 from ..group import cli
@@ -33,10 +33,12 @@ def demo(base: KnowledgeBase, folder: Path, lang: str | None) -> None:
 
     DIR is aspectry-demo unless you name another. Running the demo again keeps your edits.
     """
-    base = build_demo(folder, lang, base.progress)
+    base = build_demo(folder, lang, base.workspace.progress)
     recipe = Recipe.of(base.knowledge.language)
     findings = base.analyze()
-    others = [corpus.name for corpus in base.corpora().list() if corpus.name != recipe.name]
+    others = [
+        corpus.name for corpus in base.workspace.corpora().list() if corpus.name != recipe.name
+    ]
     say(f"The reviews in {folder / recipe.name}.csv are synthetic: no real person wrote them.")
     say(f"These findings cover what you added: {', '.join(others)}.\n" if others else "")
     show_findings(base, findings)

@@ -4,8 +4,8 @@ from typing import get_args
 
 import click
 
-from ...engine.api.discovery import MOST_ASPECTS, MOST_SEED, DiscoveryMethod
-from ...engine.api.knowledge_base import KnowledgeBase
+from ...engine.discovery.workflow import MOST_ASPECTS, MOST_SEED, DiscoveryMethod
+from ...engine.knowledge_base import KnowledgeBase
 from ..group import cli, format_option
 from ..terminal import show, tell
 

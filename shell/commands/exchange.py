@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from ...engine.api.knowledge_base import KnowledgeBase
+from ...engine.knowledge_base import KnowledgeBase
 from ...kb.rdf.formats import syntax_of
 from ..group import cli, write_output
 from ..terminal import say

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ...engine.api.knowledge_base import KnowledgeBase
+from ...engine.knowledge_base import KnowledgeBase
 from ...engine.learning.methods import METHODS
 from ...kb.query.table import Table
 from ...kb.scores import Measure, Rate, Scores

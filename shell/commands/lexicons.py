@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from ...engine.api.knowledge_base import KnowledgeBase
+from ...engine.knowledge_base import KnowledgeBase
 from ..group import cli
 from ..terminal import say, tell
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import click
 
-from ...engine.api.knowledge_base import KnowledgeBase
+from ...engine.knowledge_base import KnowledgeBase
 from ..group import cli, format_option
 from ..session import Session
 

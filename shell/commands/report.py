@@ -5,8 +5,8 @@ from typing import get_args
 
 import click
 
-from ...engine.api.advice import NetworkFormat
-from ...engine.api.knowledge_base import KnowledgeBase
+from ...engine.findings.network import NetworkFormat
+from ...engine.knowledge_base import KnowledgeBase
 from ...engine.nlp.models import DEFAULT_MODELS
 from ..group import cli, format_option
 from ..lines.advice import save_network, save_report

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from ...engine.api.knowledge_base import KnowledgeBase
+from ...engine.knowledge_base import KnowledgeBase
 from ...kb.query.table import Table
 from ..group import F, cli
 from ..terminal import say, show

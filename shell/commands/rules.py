@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from ...dsl.diagnostics import AspectryError
-from ...engine.api.knowledge_base import KnowledgeBase
+from ...engine.knowledge_base import KnowledgeBase
 from ...engine.nlp.models import DEFAULT_MODELS
 from ...kb.packs import DEFAULT_PACKS, PACKS
 from ...kb.store.store import folder_of

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, cast, get_args
 
 from ...dsl.diagnostics import AspectryError
-from ...engine.analysis.listing import stale_remark
-from ...engine.api.advice import NetworkFormat
-from ...engine.api.knowledge_base import KnowledgeBase
+from ...engine.findings.network import NetworkFormat
+from ...engine.knowledge_base import KnowledgeBase
+from ...engine.tables.findings import stale_remark
 from ...kb.findings import Method
 from ...kb.query.table import Table
 from ..group import write_output

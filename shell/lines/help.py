@@ -32,11 +32,9 @@ KEYS = (
 @verb("help [WORD]", "help find")
 def help_(session: Session, text: str) -> View | str:
     """List what can be typed, or explain a verb, a query source or a command."""
-    from ..fields import source_fields
-
     word, sources = text.lower(), list(session.base.sources())
     if word in sources:
-        fields = source_fields(session.base, session.base.store.stored()).get(word, dict)()
+        fields = session.base.fields(word)
         listed = f"\nFields: {', '.join(fields)}" if fields else ""
         return f"{QUERY.replace('SOURCE', word)}{listed}\nFor example: {word} limit 5"
     if word not in verbs() and (command := commands().get(word)):

@@ -7,17 +7,14 @@ from pathlib import Path
 
 from ...dsl.check import Labels, check
 from ...dsl.diagnostics import Diagnostic
-from ...dsl.model import Definition
+from ...dsl.model import Definition, Rule, Triple
 from ...dsl.parser import read_file
-from ...dsl.query import parse_query
 from ...dsl.symbols import Symbol, symbols
 from ...dsl.text import normalised
-from ...engine.api.knowledge_base import KnowledgeBase
-from ...engine.api.workspace import labels_of
+from ...engine.knowledge_base import KnowledgeBase
+from ...engine.workspace import labels_of
 from ...kb.edits.renaming import uses
 from ...kb.knowledge import Knowledge
-from ...kb.query.selection import select
-from ...kb.query.sources import SOURCES
 from ...kb.query.table import Row
 from ...kb.store.store import GRAPH, folder_of
 from ..terminal import cell
@@ -114,8 +111,5 @@ class Project:
         """What a query would say of a rule or an aspect."""
         if definition.keyword in ("lexicon", "pattern") or not (self.folder / GRAPH).exists():
             return {}
-        source, field = (
-            ("aspects", "aspect") if definition.keyword == "aspect" else ("rules", "name")
-        )
-        rows = SOURCES[source](self.knowledge, _opened(self.folder).staleness(self.knowledge))
-        return select(parse_query(f'{source} where {field}="{definition.name}"'), rows)[0]
+        kind = self.knowledge.kind(definition) if isinstance(definition, Rule | Triple) else None
+        return {"kind": kind} | _opened(self.folder).measurements(definition, self.knowledge)

@@ -10,7 +10,7 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from ...dsl.examples import mark
-from ...engine.matching.listing import excerpt as whole_words
+from ...engine.matching.excerpts import excerpt as whole_words
 from ..terminal import coloured, console, harmless
 
 if TYPE_CHECKING:

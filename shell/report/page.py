@@ -5,8 +5,7 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from ...engine.analysis.listing import has_complaints
-from ...engine.api.knowledge_base import KnowledgeBase
+from ...engine.knowledge_base import KnowledgeBase
 from ...engine.reporting import charts, diagrams
 from ...engine.reporting.recommendations import Adviser
 from ...engine.reporting.wording import Wording
@@ -25,7 +24,7 @@ def render_report(
     say = Wording(language or base.knowledge.language)
     advice = base.recommend(where=where, quotes=2 if quotes else 0, language=say.language)
     findings = advice.findings
-    measure = "complaint" if has_complaints(findings) else "mention"
+    measure = "complaint" if findings.has_complaints else "mention"
     ranks = {each.aspect: each.rank or 0 for each in findings.ranking}
     common = {(e.aspect, e.measure) for e in findings.impacts if e.reviews >= len(findings.periods)}
     trends = [t for t in findings.trends if t.measure == measure and (t.aspect, measure) in common]

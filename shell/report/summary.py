@@ -7,8 +7,8 @@ import sys
 import textwrap
 from typing import TYPE_CHECKING, get_args
 
-from ...engine.analysis.listing import scope
-from ...engine.api.knowledge_base import KnowledgeBase
+from ...engine.knowledge_base import KnowledgeBase
+from ...engine.tables.findings import where_option as scope
 from ...kb.findings import Findings
 from ..terminal import say, show, tell
 

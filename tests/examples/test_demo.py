@@ -104,7 +104,7 @@ def test_synthetic_reviews_never_join_a_users_own(copy, run):
     base.remove("hoteis-sinteticos")
     base.add(["O quarto estava limpo.", "O chuveiro é ruim."], name="mine")
     assert "what you added: mine" in run("demo", copy).stdout
-    assert [corpus.name for corpus in base.corpora().list()] == ["mine"]
+    assert [corpus.name for corpus in base.workspace.corpora().list()] == ["mine"]
 
 
 def test_a_demo_in_another_language_is_refused(copy, run):

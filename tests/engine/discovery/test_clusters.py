@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 from aspectry import AspectryError
-from aspectry.engine.api.workspace import program_of
 from aspectry.engine.discovery.sample import Sample
 from aspectry.engine.discovery.usage import concentration
+from aspectry.engine.workspace import program_of
 
 
 def home(found, word):
@@ -90,7 +90,9 @@ def test_too_little_text_is_refused_and_writes_nothing(make_base, texts, method)
 
 def test_a_large_corpus_is_sampled_by_whole_reviews(garages):
     base = garages()
-    sample = Sample(base.corpus(), base.knowledge, program_of(base.knowledge), most_tokens=1000)
+    sample = Sample(
+        base.workspace.corpus(), base.knowledge, program_of(base.knowledge), most_tokens=1000
+    )
     assert 1000 <= len(sample.tokens) < 1060
     assert "of 300 reviews" in sample.notes[0]
     assert "coffee" in sample.example(sample.terms.names.index("coffee"))

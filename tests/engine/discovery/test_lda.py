@@ -1,16 +1,18 @@
 import pytest
 
 from aspectry import AspectryError
-from aspectry.engine.api.workspace import program_of
 from aspectry.engine.discovery.lda import CORE, grouped, preprocessed, unshared
 from aspectry.engine.discovery.sample import Sample
+from aspectry.engine.workspace import program_of
 
 
 def test_preprocessing_leaves_one_spelling_of_each_stem_and_no_stop_words(make_base):
     base = make_base()
     texts = "They connect 12 cables.", "The connection, the cable!", "A connection; we connect it."
     base.add([*texts, "No connection."], workers=1)
-    documents = preprocessed(Sample(base.corpus(), base.knowledge, program_of(base.knowledge)))
+    documents = preprocessed(
+        Sample(base.workspace.corpus(), base.knowledge, program_of(base.knowledge))
+    )
     assert documents == [["connection", "cable"]] * 2 + [["connection"] * 2, ["connection"]]
 
 

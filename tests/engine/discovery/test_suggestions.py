@@ -14,7 +14,7 @@ def test_suggestions_are_near_words_with_true_counts_and_examples(garages):
     rows = {row["term"]: row for row in base.suggest("money")}
     assert {"cost", "fee"} <= rows.keys()
     assert not {"price", "tea", "coffee"} & rows.keys()
-    texts = [text for text in base.corpus().texts(range(300)) if " cost " in text]
+    texts = [text for text in base.workspace.corpus().texts(range(300)) if " cost " in text]
     assert rows["cost"]["reviews"] == len(texts)
     assert rows["cost"]["new"] == sum(" price " not in text for text in texts)
     assert any(rows["cost"]["example"] in text for text in texts)

@@ -25,7 +25,7 @@ def test_renaming_an_aspect_changes_no_mention(base):
 
 
 def test_only_the_changed_rule_runs_again(base, monkeypatch):
-    base.annotation().mention_scores  # noqa: B018
+    base.workspace.annotation().mention_scores  # noqa: B018
     ran, claims_of = [], annotation.claims_of
     monkeypatch.setattr(annotation, "claims_of", lambda r, m: ran.append(r.name) or claims_of(r, m))
     changes(base, base.add_words("Price", ["parking"]))

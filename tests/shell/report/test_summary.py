@@ -30,7 +30,7 @@ def test_recommend_ranks_complaints_and_quotes_real_reviews(run, ask, analysed):
     text = run("recommend", base=analysed).stdout
     assert text.index("1. Staff") < text.index("2. Waiting") < text.index("your own hypothesis")
     items = ask(analysed, "recommend")
-    texts = analysed.corpus().texts(range(600))
+    texts = analysed.workspace.corpus().texts(range(600))
     parts = [part for item in items for quote in item["quotes"] for part in quote.split(" … ")]
     assert len(parts) >= 4
     assert all(any(part in text for text in texts) for part in parts)

@@ -1,33 +1,27 @@
-"""What every part of the API shares: the store, the reviews, and the rules' results on them."""
+"""An open knowledge base: its store, its reviews, and the rules' results on them, kept warm."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ...dsl.check import PARTS_OF_SPEECH, Labels, check_vocabulary, refuse
-from ...dsl.rulebook import Rulebook
-from ...kb.knowledge import Knowledge, Stamp
-from ...kb.query.selection import Source
-from ...kb.query.sources import Staleness
-from ...kb.store.store import Store
-from ..corpus.corpora import Corpora, Progress
-from ..corpus.index import CorpusInfo
-from ..nlp import models
+from ..dsl.check import PARTS_OF_SPEECH, Labels, check_vocabulary, refuse
+from ..dsl.rulebook import Rulebook
+from ..kb.knowledge import Analysis, Evaluation, Knowledge, Stamp
+from ..kb.store.store import Store
+from .corpus.corpora import Corpora, Progress
+from .corpus.index import CorpusInfo
+from .nlp import models
 
 if TYPE_CHECKING:
-    from ..corpus.corpus import Corpus
-    from ..matching.annotation import Annotation, Annotator
-    from ..matching.program import Program
-
-Sources = dict[str, Callable[[], Source]]
+    from .corpus.corpus import Corpus
+    from .matching.annotation import Annotation, Annotator
+    from .matching.program import Program
 
 
 class Workspace:
     def __init__(self, folder: str | Path = ".", progress: Progress | None = None) -> None:
-        """Opens the knowledge base in `folder`. Parsing reports to `progress(done, total)`."""
         self.folder, self.progress = Path(folder), progress
         self.store = Store(self.folder, labels_of)
         self._opened: tuple[Corpus, Annotator] | None = None
@@ -46,13 +40,16 @@ class Workspace:
         """All the stored reviews. They stay in memory until they change on disk."""
         return self._open()[0]
 
+    def annotator(self) -> Annotator:
+        return self._open()[1]
+
     def annotation(self, knowledge: Knowledge | None = None) -> Annotation:
         """The rules' results on the stored reviews. Only rules that changed run again."""
-        return self._open()[1].annotate(program_of(knowledge or self.knowledge))
+        return self.annotator().annotate(program_of(knowledge or self.knowledge))
 
     def _open(self) -> tuple[Corpus, Annotator]:
-        from ..matching.annotation import Annotator
-        from ..matching.cache import ClaimCache
+        from .matching.annotation import Annotator
+        from .matching.cache import ClaimCache
 
         corpora = self.corpora()
         listed = corpora.list()
@@ -66,28 +63,21 @@ class Workspace:
         """What a measurement made now, with this knowledge on that corpus, comes from."""
         return Stamp(knowledge.rules_digest, corpus, models.require(knowledge.model).identity, seed)
 
-    def staleness(self, knowledge: Knowledge) -> Staleness:
-        """A model or corpus that is not on this machine is taken to be the one that was used."""
-        model = (knowledge.analysis or knowledge.evaluation) and models.describe(knowledge.model)
+    def changed_since(self, measurement: Analysis | Evaluation | None, knowledge: Knowledge) -> str:
+        """Why a measurement is stale, or "" if it is not.
 
-        def change(stamp: Stamp, corpus: str | None) -> str:
-            changes = {
-                "the rules have changed": stamp.rules != knowledge.rules_digest,
-                "the language model has changed": model and stamp.model != model.identity,
-                "the reviews have changed": corpus is not None and stamp.corpus != corpus,
-            }
-            return next((text for text, changed in changes.items() if changed), "")
-
-        corpora = self.corpora()
-        corpus = (corpora.digest or "") if (corpora.folder / "index.json").exists() else None
-        return Staleness(
-            change(knowledge.analysis.stamp, corpus) if knowledge.analysis else "",
-            change(knowledge.evaluation.stamp, None) if knowledge.evaluation else "",
-        )
-
-    def sources(self) -> Sources:
-        """What queries can select from, by name. Each area adds its own."""
-        return {}
+        A model or corpus that is not on this machine is taken to be the one that was used.
+        """
+        if measurement is None:
+            return ""
+        stamp, model, corpora = measurement.stamp, models.describe(knowledge.model), self.corpora()
+        reviewed = isinstance(measurement, Analysis) and (corpora.folder / "index.json").exists()
+        changes = {
+            "the rules have changed": stamp.rules != knowledge.rules_digest,
+            "the language model has changed": model and stamp.model != model.identity,
+            "the reviews have changed": reviewed and stamp.corpus != corpora.digest,
+        }
+        return next((text for text, changed in changes.items() if changed), "")
 
 
 def labels_of(knowledge: Knowledge) -> Labels | None:
@@ -100,12 +90,12 @@ def labels_of(knowledge: Knowledge) -> Labels | None:
 
 
 def program_of(knowledge: Knowledge) -> Program:
-    return _compiled(knowledge.rulebook, knowledge.language, knowledge.model)
+    return _compile(knowledge.rulebook, knowledge.language, knowledge.model)
 
 
 @lru_cache(maxsize=4)
-def _compiled(book: Rulebook, language: str, model: str) -> Program:
-    from ..matching.compiler import compile_rules
+def _compile(book: Rulebook, language: str, model: str) -> Program:
+    from .matching.compiler import compile_rules
 
     refuse(check_vocabulary(book, labels_of(Knowledge(language, model))))
     return compile_rules(book, language)

@@ -1,1 +1,0 @@
-"""The Python API. Each module adds one area's methods, and imports what is heavy only on use."""

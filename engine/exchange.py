@@ -1,0 +1,90 @@
+"""RDF out and in."""
+
+from __future__ import annotations
+
+import logging
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..dsl.diagnostics import AspectryError
+from ..dsl.query import Query, parse_query
+from ..kb.knowledge import Knowledge, Statement
+from ..kb.query.selection import chosen, select
+from ..kb.rdf.exporting import part, rebased
+from ..kb.rdf.formats import convert, read_quads, syntax_of
+from ..kb.rdf.importing import ImportReport, merged, read_knowledge
+from ..kb.rdf.reading import Facts
+from ..kb.rdf.writing import statements, turtle
+from ..kb.store.store import Store
+from .nlp.models import DEFAULT_MODELS
+from .tables.registry import open_source
+from .workspace import Workspace
+
+if TYPE_CHECKING:
+    pass
+
+log = logging.getLogger(__name__)
+
+
+def export(
+    workspace: Workspace, format: str, query: str | None, base: str | None, mentions: bool
+) -> str:
+    syntax, knowledge = syntax_of(format), workspace.knowledge
+    asked = parse_query(query) if query else None
+    source = asked.source.text.lower() if asked else ""
+    reviews = asked if source == "reviews" else parse_query("reviews") if mentions else None
+    if asked and source != "reviews":
+        knowledge = part(knowledge, source, select(asked, open_source(workspace, asked)))
+    knowledge = rebased(knowledge, base) if base else knowledge
+    quoted = _nif(workspace, reviews, knowledge.base) if reviews else []
+    return convert(turtle([*statements(knowledge), *quoted]), syntax)
+
+
+def _nif(workspace: Workspace, query: Query, base: str) -> list[Statement]:
+    import numpy as np
+
+    from .matching.nif import review_statements
+
+    if query.group:
+        raise AspectryError('Groups of reviews cannot be exported. Remove "group by".')
+    corpus, rows = workspace.corpus(), chosen(query, open_source(workspace, query))[1]
+    ids = [corpus.ids[row] for row in rows]
+    reviews = workspace.annotation().reviews(corpus.texts(rows), ids, np.array(rows, np.intp))
+    pairs = zip(reviews, rows, strict=True)
+    return [each for review, row in pairs for each in review_statements(review, base, row + 1)]
+
+
+def import_rdf(store: Store, path: Path, format: str | None, overwrite: bool) -> ImportReport:
+    quads = read_quads(path, syntax_of(format, path))
+    facts = Facts(quads)
+    other = read_knowledge(quads, str(path)) if facts.roots else None
+    if other and not store.exists:
+        started, report = merged(_blank_for(other), other, overwrite)
+        store.create(started)
+        return report
+    reports = []
+
+    def change(own: Knowledge) -> Knowledge:
+        from ..kb.rdf.skos import from_skos
+
+        incoming = other or from_skos(facts.annotations(), own, path.stem)
+        result, report = merged(own, incoming, overwrite)
+        reports.append(report)
+        return result
+
+    store.update(change)
+    return reports[-1]
+
+
+def _blank_for(other: Knowledge) -> Knowledge:
+    """A file may name one of spaCy's own pipelines, but not a folder or a package to load."""
+    if other.language not in DEFAULT_MODELS:
+        raise AspectryError(f'That knowledge is for the unknown language "{other.language}".')
+    model = other.model
+    if not re.fullmatch(rf"{other.language}_core_(web|news)_(sm|md|lg|trf)", model):
+        model = DEFAULT_MODELS[other.language]
+        log.warning(
+            'Using %s. To use the file\'s own, run "aspectry model %s".', model, other.model
+        )
+    return Knowledge(other.language, model)

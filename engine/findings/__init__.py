@@ -1,0 +1,1 @@
+"""Analysing the stored reviews or a slice of them, and asking questions of the findings."""

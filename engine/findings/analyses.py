@@ -1,0 +1,95 @@
+"""Analyses all the reviews or a slice of them, and keeps the findings.
+
+`where` is always a filter of the `reviews` query: `specialty=dentist and date>=2015`.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
+
+from ...dsl.diagnostics import AspectryError, did_you_mean
+from ...dsl.query import parse_query
+from ...kb.edits.mining import hypotheses, slice_query, stored_slice, with_analysis, without_slice
+from ...kb.findings import Findings, Method
+from ...kb.knowledge import Analysis, Knowledge
+from ...kb.query.selection import chosen, select
+from ...kb.query.table import Table
+from ..tables.findings import NOT_MEASURED
+from ..tables.registry import SLICED, find_schema, open_source
+from ..workspace import Workspace
+
+if TYPE_CHECKING:
+    from ..analysis.tags import Tagged
+    from ..nlp.tokens import Mask
+
+# The last slice that was only looked at. A report asks for it several times.
+_unstored: WeakKeyDictionary[Workspace, tuple[Knowledge, Analysis]] = WeakKeyDictionary()
+
+
+def analyze(workspace: Workspace, method: Method, seed: int, where: str) -> Findings:
+    analysis = _measure(workspace, workspace.knowledge, method, seed, where)
+    workspace.store.update(lambda latest: with_analysis(latest, analysis))
+    return analysis.findings
+
+
+def get_analysis(workspace: Workspace, where: str) -> Analysis:
+    """The stored analysis. A slice that has none is analysed now, and not stored."""
+    knowledge, where = workspace.knowledge, where.strip()
+    if stored := stored_slice(knowledge, where) if where else knowledge.analysis:
+        return stored
+    if not where:
+        raise AspectryError(NOT_MEASURED)
+    known, last = _unstored.get(workspace, (None, None))
+    fits = last and known is knowledge and last.where == where
+    if not last or not fits or workspace.changed_since(last, knowledge):
+        last = _measure(workspace, knowledge, "default", 0, where)
+        _unstored[workspace] = knowledge, last
+    return last
+
+
+def query_slice(workspace: Workspace, where: str, text: str) -> Table:
+    query = parse_query(text)
+    schema, analysis = find_schema(query, SLICED), get_analysis(workspace, where)
+    return select(query, schema.open(workspace, replace(workspace.knowledge, analysis=analysis)))
+
+
+def forget_slice(workspace: Workspace, where: str) -> None:
+    if not stored_slice(knowledge := workspace.knowledge, where):
+        remedy = did_you_mean(where, [each.where for each in knowledge.slices])
+        raise AspectryError(f'No slice "{where}" is stored. {remedy}')
+    workspace.store.update(lambda latest: without_slice(latest, where))
+
+
+def tag_reviews(workspace: Workspace, knowledge: Knowledge, where: str = "") -> Tagged:
+    """The reviews that count, among those that a filter chooses, as a matrix."""
+    from ..analysis.tags import tagged
+
+    among = select_reviews(workspace, where)
+    reviews = tagged(workspace.corpus(), workspace.annotation(knowledge), knowledge.rulebook, among)
+    if where.strip() and not len(reviews.matrix):
+        raise AspectryError(f'No review that counts has "{where.strip()}". Widen the filter.')
+    return reviews
+
+
+def select_reviews(workspace: Workspace, where: str) -> Mask:
+    """Which of the stored reviews a filter chooses. An empty one chooses all."""
+    import numpy as np
+
+    if not where.strip():
+        return np.ones(len(workspace.corpus()), bool)
+    query = slice_query(where)
+    source, rows = chosen(query, open_source(workspace, query))
+    return np.bincount(np.array(rows, int), minlength=source.size) > 0
+
+
+def _measure(
+    workspace: Workspace, knowledge: Knowledge, method: Method, seed: int, where: str
+) -> Analysis:
+    from ..analysis.analysis import analyze
+
+    stamp = workspace.stamp(knowledge, workspace.corpus().digest, seed)
+    reviews = tag_reviews(workspace, knowledge, where)
+    findings = analyze(reviews.matrix, method, hypotheses(knowledge), seed)
+    return Analysis(stamp, replace(findings, notes=reviews.notes + findings.notes), where.strip())

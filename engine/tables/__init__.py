@@ -1,0 +1,1 @@
+"""What queries can select from. `registry.py` lists every source."""
