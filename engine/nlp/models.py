@@ -22,13 +22,14 @@ if TYPE_CHECKING:
 DEFAULT_MODELS = {"en": "en_core_web_md", "pt": "pt_core_news_md"}
 PACKAGE_NAME = re.compile(r"[a-z]\w*", re.ASCII)
 SAMPLE = 1 << 17  # bytes read from each end of a file, for a model's identity
+NORMALIZER = 1  # the version of normalization.py and its spellings, on which a parse depends too
 
 
 @dataclass(frozen=True)
 class ModelInfo:
     """What can be known of a pipeline without loading it."""
 
-    identity: str  # such as "en_core_web_md-3.8.0-1f2e3d4c5b6a"; the same wherever it is kept
+    identity: str  # such as "en_core_web_md-3.8.0-1f2e3d4c5b6a-n1", wherever it is kept
     language: str
     dependencies: tuple[str, ...]
     tags: tuple[str, ...]  # empty where the pipeline has no tagger
@@ -79,7 +80,7 @@ def describe(name: str | Path) -> ModelInfo | None:
         meta = json.loads((folder / "meta.json").read_bytes())
         labels = meta.get("labels", {})
         return ModelInfo(
-            f"{meta['lang']}_{meta['name']}-{meta['version']}-{_fingerprint(folder)}",
+            f"{meta['lang']}_{meta['name']}-{meta['version']}-{_fingerprint(folder)}-n{NORMALIZER}",
             meta["lang"],
             tuple(labels.get("parser", ())),
             tuple(labels.get("tagger", ())),

@@ -40,12 +40,14 @@ B = TypeVar("B", bound=HasTexts)
 
 
 def parse_texts(texts: Iterable[str], model: str | Path) -> Tokens:
-    """Parses in this process. Document i is text i."""
+    """Normalises and parses in this process. Document i is text i."""
+    from .normalization import parse_normalized
+
     with _ONE_AT_A_TIME:
         nlp = models.load(model)
-        annotate = _annotator(nlp)
+        annotate, language = _annotator(nlp), nlp.lang or ""
         with _threads().limit(limits=1):  # on products this small, more threads only spin
-            parts = [annotate(batch) for batch in _bounded(texts)]
+            parts = [parse_normalized(batch, language, annotate) for batch in _bounded(texts)]
         if len(nlp.vocab) > MOST_WORDS:  # spaCy never forgets a word
             models.unload()
             _annotator.cache_clear()

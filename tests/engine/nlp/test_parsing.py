@@ -49,12 +49,13 @@ def test_annotations_are_those_of_stock_spacy(lang, annotations):
     model = models.DEFAULT_MODELS[lang]
     stock = spacy.load(models.locate(model), exclude=["ner"])
     assert pipeline.is_supported(models.load(model))
+    annotate = pipeline.Annotator(models.load(model))
     for texts in (reviews(lang, 60), reviews(lang, 60, seed=1), SENTENCES[lang], ["", " "], []):
         expected = annotations(Tokens.from_docs(stock.pipe(texts)))
-        assert annotations(parse_texts(texts, model)) == expected
+        assert annotations(annotate(texts)) == expected
     texts = SENTENCES[lang]
     tuned = Tokens.from_docs(models.load(model).pipe(texts))
-    assert annotations(tuned) == annotations(parse_texts(texts, model))
+    assert annotations(tuned) == annotations(annotate(texts))
 
 
 def test_splicing_equals_parsing_in_that_order(tiny_model, annotations):
