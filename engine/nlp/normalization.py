@@ -38,7 +38,8 @@ _SYMBOLS = regex.compile(
     |(?P<dash>(?<=[\p{L}.!?)]\ )[-–—]+(?=\ ?\p{L})|(?<=\p{L})[-–—]+(?=\ (?!(?:and|or|e|ou)\b)\p{L}))
     |(?P<invisible>[\u200b-\u200d\ufeff\xad\ufe0f]+)
     |(?P<glued>(?<=\p{L})[,;!?]+(?=\p{L})|(?<=\p{L}{2})(?<!(?:www|[@/])\S{0,60})\.
-        (?!(?i:com|net|org|gov|edu|co|uk|br|pt|io|exe|pdf|jpg)\b)(?=\p{L}{2}|[IAOÉEiaoée]\b))
+        (?!(?:\w{1,30}\.)?(?i:com|net|org|gov|edu|co|uk|br|pt|io|exe|pdf|jpg)\b)
+        (?=\p{L}{2}|[IAOÉEiaoée]\b))
     """,
     regex.VERBOSE,
 )
