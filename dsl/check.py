@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from .diagnostics import Diagnostic, LocatedError, did_you_mean
 from .lint import check_logic, check_rivals
 from .model import (
+    OWNED_KINDS,
     SIDES,
     Aspect,
     Block,
@@ -29,6 +30,7 @@ from .symbols import Role
 PARTS_OF_SPEECH = frozenset(
     "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SPACE SYM VERB X".split()  # noqa: SIM905
 )
+_NUMBER = re.compile(r"[+-]?\d*\.?\d+")
 
 
 @dataclass(frozen=True)
@@ -80,12 +82,16 @@ def _duplicate_names(book: Rulebook) -> Iterator[Problem]:
 def _shared_words(book: Rulebook) -> Iterator[Problem]:
     owners: dict[str, str] = {}
     for aspect in (definition for definition in book if isinstance(definition, Aspect)):
-        for word in sorted(aspect.keywords | aspect.clues):
+        for word in sorted(aspect.words(*OWNED_KINDS)):
             owner = owners.setdefault(" ".join(word.lower().split()), aspect.name)
             if owner != aspect.name:
                 message = f'"{word}" belongs to both {owner} and {aspect.name}'
                 remedy = "Keep it in one aspect, or tell its senses apart with a rule."
                 yield Problem(aspect, message, remedy, "value", word)
+        positive = {word.lower() for word in aspect.words("praise", "good")}
+        for word in (w for w in aspect.words("complaints", "bad") if w.lower() in positive):
+            message = f'"{word}" is both for and against {aspect.name}'
+            yield Problem(aspect, message, "Keep it in one list.", "value", word)
 
 
 def _blocks(definition: Definition) -> Iterable[Block]:
@@ -124,21 +130,23 @@ def _references(definition: Definition, book: Rulebook) -> Iterator[Problem]:
         case Triple():
             unknown = _unknown(definition, "aspect", "aspect", definition.aspects, book.aspects)
             yield from (replace(problem, warning=True) for problem in unknown)
-            if len(set(definition.aspects)) < 3:
+            if len(set(zip(definition.aspects, definition.polarities, strict=True))) < 3:
                 yield Problem(definition, "a triple needs three different aspects", "Replace one.")
         case Rule(actions=actions):
             aspects = [a.aspect for a in actions if isinstance(a, Extract | Veto) and a.aspect]
             scored = {a.lexicon for a in actions if isinstance(a, Opinion) and a.lexicon}
             lexicons |= scored
-            for name in scored & book.lexicons.keys():
-                entries = book.lexicons[name].entries
-                if entries and all(entry.score is None for entry in entries):
+            for name in scored & book.lexicon_names:
+                entries = book.lexicon(name).entries
+                if (entries or name not in book.lexicons) and all(
+                    entry.score is None for entry in entries
+                ):
                     remedy = "Give its words scores, as in good: 0.5."
                     yield Problem(definition, f"@{name} has no scores", remedy, "lexicon", name)
         case Lexicon():
             yield from _rescored(definition)
     yield from _unknown(definition, "aspect", "aspect", aspects, book.aspects)
-    yield from _unknown(definition, "lexicon", "lexicon", lexicons, book.lexicons)
+    yield from _unknown(definition, "lexicon", "lexicon", lexicons, book.lexicon_names)
     for call in (call for block in _blocks(definition) for call in block.calls):
         yield from _unknown(definition, "pattern", "pattern", [call.pattern], book.patterns)
         pattern = book.patterns.get(call.pattern)
@@ -178,6 +186,10 @@ def _vocabulary(definition: Definition, book: Rulebook, labels: Labels | None) -
                 words = (entry.word for entry in book.lexicons[name].entries)
                 for problem in _unknown(definition, what, "lexicon", words, allowed):
                     yield replace(problem, word=name)
+        elif test.attribute == "number":
+            if test.lexicons or test.regex or not all(map(_NUMBER.fullmatch, test.values)):
+                remedy = "Compare it with digits, as in number>=30."
+                yield Problem(definition, "this is no number", remedy, "attribute", "number")
         elif test.attribute == "morph":
             for value in test.values:
                 if not re.fullmatch(r"[^=|]+=[^=|]+", value):

@@ -9,7 +9,7 @@ from lark import Token, UnexpectedInput
 from lark.grammar import Rule
 
 from .check import PARTS_OF_SPEECH, Labels
-from .model import SIDES, Attribute
+from .model import QUALIFIERS, SIDES, Attribute
 from .printer import print_word
 from .rulebook import Rulebook
 from .syntax import Mistake, parser
@@ -38,12 +38,15 @@ def rule_completions(text: str, book: Rulebook, labels: Labels | None) -> list[s
     done = done[max(starts, default=0) :]
     if "#" in done.rpartition("\n")[2] or not (place := _place("rules", done)):
         return []
-    nodes = re.findall(r"([^\W\d]\w*)\s*(?:\[|-|<|before|after|sibling)|(?:>|- )\s*(\w+)", done)
+    nodes = re.findall(
+        r"([^\W\d]\w*)\s*(?:\[|-|<|before|after|sibling|refers)|(?:>|- )\s*(\w+)", done
+    )
     attribute = next((t for t in reversed(place.tokens) if t in get_args(Attribute)), "")
     values = {"pos": PARTS_OF_SPEECH, "dep": deps, "tag": labels.tags if labels else ()}
     names = {left or right for left, right in nodes} - {"just", *deps}
     words: dict[str, Iterable[str]] = {
-        "lexicon_name": book.lexicons,
+        "lexicon_name": book.lexicon_names,
+        "qualifier": QUALIFIERS,
         "aspect_name": book.aspects,
         "pattern_name": book.patterns,
         "node": names,

@@ -4,8 +4,9 @@ from lark import Token, Tree
 
 from .syntax import extent, parse_tree
 
-_TIGHT_BEFORE = {",", "]", ")", ":", "[", "=", "!="}
-_TIGHT_AFTER = {"[", "(", "@", "=", "!="}
+_SIGNS = {"=", "!=", "<", "<=", ">", ">="}
+_TIGHT_BEFORE = {",", "]", ")", ":", "[", *_SIGNS}
+_TIGHT_AFTER = {"[", "(", "@", *_SIGNS}
 
 
 def format_text(text: str) -> str:

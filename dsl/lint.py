@@ -14,6 +14,7 @@ from .rulebook import Rulebook
 
 MAX_NODES = 16
 MAX_WILDCARDS = 3
+_LOOSE = ("word", "morph", "number")  # a token can have two of their values
 
 
 def check_logic(rule: Rule, book: Rulebook) -> Iterator[Problem]:
@@ -60,12 +61,8 @@ def _bound(block: Block) -> set[str]:
 def _scopes(rule: Rule, ways: list[Block], outer: Block, sizes: Iterator[int]) -> Iterator[Problem]:
     """Branches and patterns may cross in ways that never match. That is a fault only if all do."""
     found = [list(_scope(rule, way, outer, sizes)) for way in ways]
-    hopeless = all(any(map(_contradicts, problems)) for problems in found)
-    return (each for problems in found for each in problems if hopeless or not _contradicts(each))
-
-
-def _contradicts(problem: Problem) -> bool:
-    return problem.message.startswith("contradiction")
+    hopeless = all(any(each.contradiction for each in problems) for problems in found)
+    return (each for problems in found for each in problems if hopeless or not each.contradiction)
 
 
 def _scope(rule: Rule, block: Block, outer: Block, sizes: Iterator[int]) -> Iterator[Problem]:
@@ -85,6 +82,7 @@ def _scope(rule: Rule, block: Block, outer: Block, sizes: Iterator[int]) -> Iter
     yield from _contradictions(rule, whole)
     labelled = {link.target for link in whole.links if link.labels or link.distance}
     labelled |= {link.source for link in whole.links if link.distance}
+    labelled |= {link.target for link in whole.links if link.relation == "refers to"}
     wild = [n.name for n in whole.nodes if not n.conditions and n.name not in labelled]
     if len(wild) > MAX_WILDCARDS:
         message = f"this pattern would explode: {len(wild)} of its nodes match any token"
@@ -97,7 +95,7 @@ def _scope(rule: Rule, block: Block, outer: Block, sizes: Iterator[int]) -> Iter
     for part in block.unless:
         if _implied(part, whole):
             message = "contradiction: unless forbids what match requires"
-            yield Problem(rule, message, "Change one of them.", warning=True)
+            yield Problem(rule, message, "Change one of them.", warning=True, contradiction=True)
     for part in block.unless + block.maybe:
         yield from _scopes(rule, alternatives(part), whole, sizes)
 
@@ -131,7 +129,7 @@ def _contradictions(rule: Rule, block: Block) -> Iterator[Problem]:
         for (test,) in (c.tests for c in node.conditions if len(c.tests) == 1):
             if test.negated:
                 banned[test.attribute] |= test.values
-            elif test.values and not test.lexicons and test.attribute not in ("word", "morph"):
+            elif test.values and not test.lexicons and test.attribute not in _LOOSE:
                 allowed[test.attribute].append(test.values)
         reasons = [
             f"no {attribute} fits"
@@ -144,7 +142,8 @@ def _contradictions(rule: Rule, block: Block) -> Iterator[Problem]:
             reasons.append("links go in a circle through")
         for reason in reasons:
             message = f'contradiction: {reason} node "{node.name}"'
-            yield Problem(rule, message, "As written it never matches.", "node", node.name, True)
+            remedy = "As written it never matches."
+            yield Problem(rule, message, remedy, "node", node.name, True, contradiction=True)
 
 
 def _circular(link: Link, block: Block) -> bool:

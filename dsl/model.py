@@ -7,24 +7,37 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, Literal, get_args
 
-Attribute = Literal["text", "lower", "lemma", "word", "pos", "tag", "dep", "morph", "shape"]
-Relation = Literal["head of", "ancestor of", "sibling of", "before"]
+Attribute = Literal[
+    "text", "lower", "lemma", "word", "pos", "tag", "dep", "morph", "shape", "number"
+]
+LinkKind = Literal[
+    "head of", "ancestor of", "sibling of", "before", "in the sentence before", "refers to"
+]
+Inequality = Literal["<", "<=", ">", ">="]
+WordKind = Literal["keywords", "clues", "complaints", "praise", "good", "bad", "except"]
 Connection = Literal["chain", "common cause", "common effect"]
 Polarity = Literal["negative", "objective", "positive"]
 
 POLARITIES: tuple[Polarity, ...] = get_args(Polarity)  # in the order of the tags 1, 2 and 3
+WORD_KINDS: tuple[WordKind, ...] = get_args(WordKind)
+OWNED_KINDS = WORD_KINDS[:4]  # such a word belongs to one aspect; the others may be in many
+QUALIFIERS: dict[str, Polarity] = {"complaint": "negative", "praise": "positive"}
 SIDES = ("left", "right")  # stand in for a label where a span grows over its neighbours
 
 
 @dataclass(frozen=True)
 class Test:
-    """A token's attribute is among some values and lexicons, or fits a regular expression."""
+    """A token's attribute is among some values and lexicons, or fits a regular expression.
+
+    With an `inequality`, its one value is a number that the token's is compared with.
+    """
 
     attribute: Attribute
     values: frozenset[str] = frozenset()
     lexicons: frozenset[str] = frozenset()
     regex: str | None = None
     negated: bool = False
+    inequality: Inequality | None = None
 
 
 @dataclass(frozen=True)
@@ -47,7 +60,7 @@ class Link:
     """Two nodes in a relation. Labels are the target's; a distance is a limit in tokens."""
 
     source: str
-    relation: Relation
+    relation: LinkKind
     target: str
     labels: frozenset[str] = frozenset()
     distance: int | None = None
@@ -210,6 +223,16 @@ class Aspect(Definition):
     clues: frozenset[str] = frozenset()
     parent: str | None = None
     examples: tuple[Example, ...] = ()
+    complaints: frozenset[str] = frozenset()  # clues that are complaints in themselves
+    praise: frozenset[str] = frozenset()  # clues that are praise in themselves
+    good: frozenset[str] = frozenset()  # positive where said of this aspect or its parent
+    bad: frozenset[str] = frozenset()  # negative where said of this aspect or its parent
+    exceptions: frozenset[str] = frozenset()  # phrases in which its words do not count
+
+    def words(self, *kinds: WordKind) -> frozenset[str]:
+        """The words of some of its lists, named as in a rule file."""
+        fields = ("exceptions" if kind == "except" else kind for kind in kinds)
+        return frozenset().union(*(getattr(self, name) for name in fields))
 
 
 @dataclass(frozen=True)
@@ -240,17 +263,28 @@ class Triple(Definition):
     last: str
     connection: Connection
     off: bool = False
+    first_polarity: Polarity | None = None  # only complaints, or only praise; else any mention
+    middle_polarity: Polarity | None = None
+    last_polarity: Polarity | None = None
 
     @property
     def aspects(self) -> tuple[str, str, str]:
         return self.first, self.middle, self.last
 
+    @property
+    def polarities(self) -> tuple[Polarity | None, Polarity | None, Polarity | None]:
+        return self.first_polarity, self.middle_polarity, self.last_polarity
+
 
 def shape(triple: Any) -> tuple[str, ...]:
     """Equal for triples, or their measures, that say the same. Only a chain has a direction."""
-    ends = [triple.first, triple.last]
+    first, middle, last = (
+        f"{getattr(triple, place)} {getattr(triple, f'{place}_polarity', None) or ''}".rstrip()
+        for place in ("first", "middle", "last")
+    )
+    ends = [first, last]
     ordered = ends if triple.connection == "chain" else sorted(ends)
-    return triple.connection, triple.middle, *ordered
+    return triple.connection, middle, *ordered
 
 
 @dataclass(frozen=True)

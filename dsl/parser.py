@@ -13,6 +13,8 @@ from lark.exceptions import VisitError
 
 from .diagnostics import Diagnostic, LocatedError, did_you_mean
 from .model import (
+    QUALIFIERS,
+    WORD_KINDS,
     Action,
     Aspect,
     Attribute,
@@ -44,7 +46,7 @@ MAX_BLOCK_FACTS = 200
 SCORES = {"positive": 1.0, "objective": 0.0, "negative": -1.0}
 
 _HEADER = re.compile(r"^[ \t]*(lexicon|aspect|pattern|rule|triple)[ \t]+(\w+)\s*[{(]", re.M)
-_RESERVED = re.compile(r"_\d+|before|after|just|up|sibling|unless|maybe|either|or")
+_RESERVED = re.compile(r"_\d+|before|after|just|up|in|refers|sibling|unless|maybe|either|or")
 _LINE_END = re.compile(r"[ \t]*#[^\n]*|")
 _FILLER = re.compile(r"(\n[ \t]*(#[^\n]*)?)*+")
 
@@ -177,9 +179,11 @@ def _link(left: str, relation: Token | _Part, right: str) -> Link:
         head, child = (right, left) if relation.startswith("<") else (left, right)
         far = ">>" in relation or "<<" in relation
         return Link(head, "ancestor of" if far else "head of", child, labels)
-    if relation.name == "sibling":
-        return Link(left, "sibling of", right)
+    if relation.name in ("sibling of", "refers to"):
+        return Link(left, relation.name, right)
     first, second = (left, right) if relation.name == "before" else (right, left)
+    if relation.value == "sentence":
+        return Link(first, "in the sentence before", second)
     return Link(first, "before", second, distance=relation.value)
 
 
@@ -209,33 +213,47 @@ class _Builder(Transformer[Token, Any]):
 
     def aspect(self, name: Token, *items: Any) -> Aspect:
         parent = _single(items, "parent")
-        keywords, clues = (frozenset().union(*_named(items, n)) for n in ("keywords", "clues"))
+        keywords, clues, *more = (frozenset().union(*_named(items, kind)) for kind in WORD_KINDS)
         examples = _all(items, Example)
-        return Aspect(_identifier(name), keywords, clues, parent and str(parent), examples)
+        return Aspect(_identifier(name), keywords, clues, parent and str(parent), examples, *more)
 
     def parent(self, name: Token) -> _Part:
         return _Part("parent", name)
 
-    def keywords(self, *words: str) -> _Part:
-        return _Part("keywords", words)
+    def words(self, kind: Token, *words: str) -> _Part:
+        return _Part(str(kind), words)
 
-    def clues(self, *words: str) -> _Part:
-        return _Part("clues", words)
-
-    def triple(self, name: Token, path: tuple[Token, ...], off: _Part | None = None) -> Triple:
-        first, left, middle, right, last = map(str, path)
-        if left == right == "<-":
-            first, last = last, first
+    def triple(self, name: Token, path: tuple[Any, ...], off: _Part | None = None) -> Triple:
+        left, right = path[1::2]
+        first, middle, last = path[::-2] if left == right == "<-" else path[::2]
         connection = "chain" if left == right else "common cause" if left == "<-" else None
         return Triple(
-            _identifier(name), first, middle, last, connection or "common effect", bool(off)
+            _identifier(name),
+            first.name,
+            middle.name,
+            last.name,
+            connection or "common effect",
+            bool(off),
+            first.value,
+            middle.value,
+            last.value,
         )
 
-    def path(self, *path: Token) -> tuple[Token, ...]:
+    def path(self, *path: Any) -> tuple[Any, ...]:
         for arrow in path[1::2]:
             if arrow not in ("->", "<-"):
                 raise Mistake.at(arrow, "a triple takes plain arrows", "Write -> or <-.")
         return path
+
+    def member(self, *words: Any) -> _Part:
+        *polarity, aspect = words
+        return _Part(str(aspect), next(iter(polarity), None))
+
+    def qualifier(self, word: Token) -> str:
+        if word not in QUALIFIERS:
+            remedy = 'Write "complaint" or "praise" before an aspect, and arrows between aspects.'
+            raise Mistake.at(word, f'unexpected "{word}"', remedy)
+        return QUALIFIERS[word]
 
     def pattern(self, name: Token, *items: Any) -> Pattern:
         return Pattern(_identifier(name), items[:-1], items[-1])
@@ -298,13 +316,18 @@ class _Builder(Transformer[Token, Any]):
 
     def order(self, *tokens: Token) -> _Part:
         *limit, side = tokens
+        if limit == ["sentence"]:
+            return _Part(str(side), "sentence")
         distance = None if not limit else 1 if limit[0] == "just" else _whole(limit[0])
         if distance is not None and distance < 1:
             raise Mistake.at(limit[0], "a distance is at least 1", 'Write "just" for neighbours.')
         return _Part(str(side), distance)
 
     def sibling(self) -> _Part:
-        return _Part("sibling", None)
+        return _Part("sibling of", None)
+
+    def reference(self) -> _Part:
+        return _Part("refers to", None)
 
     def condition(self, *tests: Test) -> Condition:
         return Condition(tests)
@@ -317,6 +340,10 @@ class _Builder(Transformer[Token, Any]):
 
     def test(self, attribute: Attribute, *items: Any) -> Test:
         signs = {token.type: token for token in _all(items, Token)}
+        if sign := signs.get("COMPARISON"):
+            if attribute != "number":
+                raise Mistake.at(sign, f"{attribute} is no number", f"Write number{sign}...")
+            return Test(attribute, frozenset({str(signs["NUMBER"])}), inequality=sign.value)
         return Test(
             attribute,
             frozenset(_words(items)),

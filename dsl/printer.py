@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 from decimal import Decimal
 
 from .model import (
+    QUALIFIERS,
+    WORD_KINDS,
     Action,
     Aspect,
     Block,
@@ -43,8 +45,8 @@ def print_definition(definition: Definition) -> str:
             body = _wrapped(words)
         case Aspect():
             body = [f"parent {definition.parent}"] if definition.parent else []
-            body += _word_list("keywords", definition.keywords)
-            body += _word_list("clues", definition.clues)
+            for kind in WORD_KINDS:
+                body += _word_list(kind, definition.words(kind))
             body += map(_example, definition.examples)
         case Pattern():
             head += _arguments(definition.parameters)
@@ -66,7 +68,10 @@ def print_definition(definition: Definition) -> str:
 
 def print_path(triple: Triple) -> str:
     left, right = ARROWS[triple.connection]
-    return f"{triple.first} {left} {triple.middle} {right} {triple.last}"
+    qualifiers = {None: "", **{polarity: f"{word} " for word, polarity in QUALIFIERS.items()}}
+    members = zip(triple.polarities, triple.aspects, strict=True)
+    first, middle, last = (qualifiers[polarity] + aspect for polarity, aspect in members)
+    return f"{first} {left} {middle} {right} {last}"
 
 
 def print_word(word: str) -> str:
@@ -121,13 +126,15 @@ def _facts(block: Block) -> Iterator[str]:
     for link in block.links:
         left, right, relation = link.source, link.target, _relation(link)
         # An unnamed node can only be named again by going on from it in the same line.
-        if _name(end) == "_" and end in (left, right):
+        one_way = link.relation == "refers to"
+        if _name(end) == "_" and (end == left or (end == right and not one_way)):
             if end == right:
                 right, relation = left, _relation(link, backwards=True)
             line += f" {relation} {node(right)}"
         else:
             yield from [line] if line else []
-            if _name(left) == "_" and sum(left in (k.source, k.target) for k in block.links) > 1:
+            shared = sum(left in (k.source, k.target) for k in block.links) > 1
+            if _name(left) == "_" and shared and not one_way:
                 left, right, relation = right, left, _relation(link, backwards=True)
             line = f"{node(left)} {relation} {node(right)}"
         end = right
@@ -147,8 +154,10 @@ def _clauses(block: Block) -> Iterator[str]:
 
 
 def _relation(link: Link, backwards: bool = False) -> str:
-    if link.relation == "sibling of":
+    if link.relation in ("sibling of", "refers to"):
         return link.relation
+    if link.relation == "in the sentence before":
+        return "in the sentence after" if backwards else link.relation
     if link.relation == "before":
         limit = {None: "", 1: "just "}.get(link.distance, f"up to {link.distance} ")
         return limit + ("after" if backwards else "before")
@@ -172,6 +181,8 @@ def _conditions(conditions: tuple[Condition, ...]) -> str:
 def _test(test: Test) -> str:
     if test.regex is not None:
         return f"{test.attribute} {'!~' if test.negated else '~'} /{test.regex}/"
+    if test.inequality:
+        return f"{test.attribute}{test.inequality}{min(test.values)}"
     members = [*map(print_word, sorted(test.values)), *(f"@{n}" for n in sorted(test.lexicons))]
     if len(members) == 1 and test.values:
         return f"{test.attribute}{'!=' if test.negated else '='}{members[0]}"

@@ -20,6 +20,7 @@ class Problem:
     role: Role | None = None
     word: str = ""
     warning: bool = False
+    contradiction: bool = False  # it keeps one branch of a rule from ever matching
 
 
 def locate(problems: Iterable[Problem], book: Rulebook) -> list[Diagnostic]:

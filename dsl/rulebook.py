@@ -6,8 +6,21 @@ from functools import cached_property
 from typing import TypeVar
 
 from .diagnostics import AspectryError, did_you_mean
-from .model import Aspect, Definition, Lexicon, Pattern, Rule, RuleFile, Triple
+from .model import (
+    OWNED_KINDS,
+    Aspect,
+    Definition,
+    Entry,
+    Lexicon,
+    Opinion,
+    Pattern,
+    Rule,
+    RuleFile,
+    Triple,
+)
 from .parser import parse_file
+
+BUILT_IN_LEXICONS = ("keywords", "scored")
 
 D = TypeVar("D", bound=Definition)
 
@@ -42,6 +55,33 @@ class Rulebook:
         return self._of(Lexicon)
 
     @cached_property
+    def lexicon_names(self) -> set[str]:
+        """What may follow an `@`."""
+        return {*self.lexicons, *BUILT_IN_LEXICONS}
+
+    def lexicon(self, name: str) -> Lexicon:
+        """The lexicon that `@name` refers to. A defined one hides a built-in one."""
+        return self.lexicons.get(name) or (self._scored if name == "scored" else self._keywords)
+
+    @cached_property
+    def _keywords(self) -> Lexicon:
+        words = (word for aspect in self.aspects.values() for word in aspect.keywords)
+        return Lexicon("keywords", frozenset(map(Entry, words)))
+
+    @cached_property
+    def _scored(self) -> Lexicon:
+        """The aspects' opinion words, and those of each lexicon that a rule takes scores from."""
+        actions = (
+            action for rule in self.rules.values() if not rule.off for action in rule.actions
+        )
+        sources = {action.lexicon for action in actions if isinstance(action, Opinion)}
+        lists = (each.entries for each in self.lexicons.values() if each.name in sources)
+        words = {entry.word for entries in lists for entry in entries if entry.score is not None}
+        for aspect in self.aspects.values():
+            words |= aspect.words("complaints", "praise", "good", "bad")
+        return Lexicon("scored", frozenset(map(Entry, words)))
+
+    @cached_property
     def aspects(self) -> dict[str, Aspect]:
         return self._of(Aspect)
 
@@ -64,9 +104,9 @@ class Rulebook:
 
     @cached_property
     def owners(self) -> dict[str, str]:
-        """The aspect of each keyword and clue, in lower case."""
+        """The aspect of each keyword, clue, complaint and word of praise, in lower case."""
         aspects = self.aspects.values()
-        return {word.lower(): each.name for each in aspects for word in each.keywords | each.clues}
+        return {word.lower(): each.name for each in aspects for word in each.words(*OWNED_KINDS)}
 
     def find(self, name: str, kind: type[D] = Definition) -> D:
         """The definition that a user means by `name`, typed in any letter case."""

@@ -19,6 +19,7 @@ DESCRIPTIONS = {
     "ARROW": "an arrow such as -> or -amod->",
     "REGEX": "a regular expression such as /^un/",
     "OPERATOR": "a comparison such as = or >=",
+    "COMPARISON": "a comparison such as >=",
     "$END": "the end",
 }
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from ...dsl.model import Block, Condition, Link, Node, Test
 from ...dsl.printer import print_condition, print_link
+from ..matching.anaphora import antecedents
 from ..matching.compiler import WORD_ATTRIBUTES, Compiler
 from ..nlp.tokens import Mask
 from .trials import Trial, Word
@@ -32,7 +33,7 @@ def nearest_miss(block: Block, trial: Trial, compiler: Compiler) -> Miss:
     if size < len(block.nodes):
         return Miss(np.inf, {}, (f"it needs {len(block.nodes)} tokens, and the text has {size}",))
     meets = {
-        condition: runner.meets(compiler.ways([condition]), np.arange(size))
+        condition: runner.meets(compiler.conjunctions([condition]), np.arange(size))
         for node in block.nodes
         for condition in node.conditions
     }
@@ -132,12 +133,19 @@ def _seen(condition: Condition, word: Word, meets: Mask) -> str:
 
 def _values(test: Test, word: Word) -> Iterator[str]:
     for attribute in ("lemma",) if test.attribute == "word" else (test.attribute,):
+        attribute = "text" if attribute == "number" else attribute
         value = word.text.lower() if attribute == "lower" else getattr(word, attribute)
         yield f"{attribute}={value or 'nothing'}"
 
 
 def _unrelated(link: Link, source: Word, target: Word, trial: Trial) -> str:
     sentence = trial.tokens.sentence
+    if link.relation == "refers to":
+        (noun,) = antecedents(trial.annotator.runner.index, np.array([source.index])).tolist()
+        meant = f'"{trial.words[noun].text}"' if noun >= 0 else "nothing"
+        return f'"{source.text}" refers to {meant}'
+    if link.relation == "in the sentence before":
+        return f'"{target.text}" is not in the sentence after "{source.text}"'
     if sentence[source.index] != sentence[target.index]:
         return f'"{source.text}" and "{target.text}" are in different sentences'
     if link.relation == "before":

@@ -10,8 +10,8 @@ from ...dsl.model import POLARITIES, Polarity, Scale, Veto
 from ..matching.annotation import Annotator, Review
 from ..matching.claims import Claim
 from ..matching.mentions import unvetoed
-from ..matching.opinions import tags_of
-from ..matching.program import Aiming, Extraction, Program, Scoring
+from ..matching.opinions import scaled_tokens, tags_of
+from ..matching.program import Extraction, Program, Scoring, Targeting
 from ..nlp.parsing import parse_texts
 
 MAX_CHARACTERS = 5_000
@@ -83,7 +83,12 @@ class Trial:
         return self.text[slice(*self.characters(span))]
 
     def claims(self, *kinds: type) -> list[Claim]:
-        return [c for c in self.annotation.claims(*kinds) if isinstance(c.effect, kinds)]
+        return self.annotation.claims(*kinds)
+
+    def scaled(self, claim: Claim) -> list[int]:
+        """The tokens that a `scale` acts on."""
+        opinions = self.annotation.opinions
+        return scaled_tokens(claim, opinions.start, opinions.end).tolist()
 
     def vetoes(self, claim: Claim, span: TokenSpan) -> tuple[str, ...]:
         """The rules that remove one of the terms of a claim."""
@@ -111,12 +116,13 @@ class Trial:
         for start, end, tag, score in zip(*(column.tolist() for column in columns), strict=True):
             rules = [c.rule.name for c in self.claims(Scoring) if (start, end) in pairs(c)]
             targets = {span for span in self.mention_spans() if span[0] <= start < span[1]}
-            for claim in self.claims(Scale, Aiming):
+            for claim in self.claims(Scale):
+                rules += [claim.rule.name for token in self.scaled(claim) if start <= token < end]
+            for claim in self.claims(Targeting):
                 for second in (second for first, second in pairs(claim) if start <= first < end):
                     held = {span for span in self.mention_spans() if span[0] <= second < span[1]}
-                    tie = isinstance(claim.effect, Aiming)
-                    targets |= held if tie else set()
-                    rules += [claim.rule.name] if held or not tie else []
+                    targets |= held
+                    rules += [claim.rule.name] if held else []
             about, names = tuple(map(self.quote, sorted(targets))), tuple(dict.fromkeys(rules))
             text = self.quote((start, end))
             found[start, end] = OpinionWord(text, POLARITIES[tag - 1], score + 0.0, about, names)

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
+import numpy as np
+
 from ...dsl.diagnostics import AspectryError
 from ...dsl.expansion import alternatives, inline
 from ...dsl.model import Aspect, Block, Extract, Pattern, Rule, Scale, Veto
@@ -12,7 +14,7 @@ from ...dsl.rulebook import Rulebook
 from ...kb.knowledge import Knowledge
 from ..matching.claims import Claim
 from ..matching.compiler import Compiler, word_rules
-from ..matching.program import Aiming, Extraction, Scoring
+from ..matching.program import CompiledRule, Extraction, Scoring, Targeting
 from .misses import Miss, nearest_miss, shown, unnamed
 from .trials import TokenSpan, Trial, pairs
 
@@ -77,9 +79,39 @@ class _Judge:
             yield from self._unmatched(rule)
         for nodes in matches[:MAX_MATCHES]:
             yield Verdict(rule.name, "matched", "", nodes)
-        claims = [] if rule.off else self.trial.annotator.claims(self.compiler.rule(rule))
-        fates = (self._fate(claim, span) for claim in claims for span in pairs(claim))
-        yield from dict.fromkeys(fates)
+        if not rule.off:
+            yield from dict.fromkeys(self._fates(self.compiler.rule(rule)))
+
+    def _fates(self, rule: CompiledRule) -> Iterator[Verdict]:
+        claims = self.trial.annotation.claims_by(rule)
+        for claim in claims:
+            scaling = isinstance(claim.effect, Scale)
+            for first, second in pairs(claim):
+                yield self._fate(claim, (first, first + 1 if scaling else second))
+        counted = {span for c in claims if isinstance(c.effect, Scoring) for span in pairs(c)}
+        for claim in self.trial.annotator.claims(rule):
+            for span in pairs(claim) if isinstance(claim.effect, Scoring) else ():
+                if span not in counted:
+                    yield self._uncounted(rule, span)
+
+    def _uncounted(self, rule: CompiledRule, span: TokenSpan) -> Verdict:
+        """Why one of an aspect's opinion words does not count where it stands."""
+        trial, text = self.trial, self.trial.quote(span)
+        term = Claim(rule, Extraction((), rule.aspect), np.array(span[:1]), np.array(span[1:]))
+        if by := trial.vetoes(term, span):
+            return Verdict(rule.name, "vetoed", f'"{text}" is removed by {", ".join(by)}', by=by)
+        if longer := [each for each in _overlapping(trial.mention_spans(), span) if each != span]:
+            return Verdict(
+                rule.name, "outranked", f'"{text}" is part of "{trial.quote(longer[0])}"'
+            )
+        said_of = trial.annotation.program.said_of
+        ties = (
+            pair for c in (trial.annotator.claims(said_of) if said_of else ()) for pair in pairs(c)
+        )
+        things = [trial.words[thing].text for word, thing in ties if span[0] <= word < span[1]]
+        aspects = " or ".join(self.book.lineage(rule.aspect)[:2])
+        seen = f'said of "{", ".join(things)}", and not' if things else "not said"
+        return Verdict(rule.name, "idle", f'"{text}" is {seen} of {aspects}')
 
     def bindings(self, block: Block) -> list[tuple[str, ...]]:
         """Each match, in the order of the text."""
@@ -120,7 +152,7 @@ class _Judge:
     def _fate(self, claim: Claim, span: TokenSpan) -> Verdict:
         """What became of one thing that the rule claims, once all rules are weighed."""
         trial, effect = self.trial, claim.effect
-        text = trial.quote((span[0], span[0] + 1) if isinstance(effect, Aiming) else span)
+        text = trial.quote((span[0], span[0] + 1) if isinstance(effect, Targeting) else span)
 
         def verdict(result: Result, reason: str, by: Iterable[str] = ()) -> Verdict:
             by = tuple(name for name in by if name != claim.rule.name)
@@ -153,7 +185,7 @@ class _Judge:
                     return verdict("matched", "is vetoed, as found", dict.fromkeys(removed))
                 return verdict("idle", "is in no mention that this veto can remove")
         opinions = trial.opinions()
-        held = _overlapping(opinions, (span[0], span[0] + 1) if type(effect) is Aiming else span)
+        held = _overlapping(opinions, (span[0], span[0] + 1) if type(effect) is Targeting else span)
         if not held:
             return verdict("idle", "has no score, so it is no opinion word")
         word = opinions[held[0]]
@@ -162,6 +194,8 @@ class _Judge:
                 return verdict("outranked", f'gives way to "{word.text}", scored', word.rules)
             case Scoring() if by := self._outscoring(claim, span):
                 return verdict("outranked", f"is scored {word.score:g}", by)
+            case Scale() if span[0] not in trial.scaled(claim):
+                return verdict("idle", f'is in "{word.text}", which allows for this already')
             case Scoring() | Scale():
                 return verdict("matched", f"scores {word.score:g} in the end")
         target = span[1], span[1] + 1
@@ -171,7 +205,7 @@ class _Judge:
 
     def _outscoring(self, claim: Claim, span: TokenSpan) -> list[str]:
         rivals = (each for each in self.trial.claims(Scoring) if span in pairs(each))
-        return [each.rule.name for each in rivals if each.rule.priority > claim.rule.priority]
+        return [each.rule.name for each in rivals if each.rule.score_rank > claim.rule.score_rank]
 
 
 def _overlapping(spans: Iterable[TokenSpan], span: TokenSpan) -> list[TokenSpan]:

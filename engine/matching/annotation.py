@@ -8,13 +8,14 @@ import numpy as np
 
 from ...dsl.model import POLARITIES, Polarity, Scale, Veto
 from ..nlp.tokens import Ints, Mask, Tokens
+from .aspect_opinions import settle_aspect_opinions
 from .cache import ClaimCache
 from .claims import Claim, claims_of
 from .matchers import ColumnMatcher, Matcher
 from .mentions import NO_ASPECT, Mentions, resolve
 from .opinions import Opinions, pooled, score_mentions, score_words, tags_of
 from .plans import Runner
-from .program import Aiming, CompiledRule, Extraction, Program, Scoring
+from .program import CompiledRule, Extraction, Program, Scoring, Targeting
 from .spans import holder
 from .words import Floats
 
@@ -56,7 +57,8 @@ class Annotator:
 
     def annotate(self, program: Program) -> "Annotation":
         if self._last is None or self._last.program != program:
-            wanted = {*program.rules, *(self._last.program.rules if self._last else ())}
+            programs = program, self._last.program if self._last else program
+            wanted = {rule for each in programs for rule in (*each.rules, each.said_of) if rule}
             self._claims = {rule: c for rule, c in self._claims.items() if rule in wanted}
             self._last = Annotation(self, program)
             if self._cache:
@@ -79,13 +81,33 @@ class Annotation:
         self.annotator, self.program, self.tokens = annotator, program, annotator.tokens
 
     def claims(self, *kinds: type) -> list[Claim]:
-        """The claims of the rules that have effects of these kinds."""
+        """The claims whose effects are of these kinds."""
+        stated = (c for c in self._stated(kinds) if not _is_aspect_opinion(c))
+        return [*stated, *(c for c in self.aspect_opinions if isinstance(c.effect, kinds))]
+
+    def claims_by(self, rule: CompiledRule) -> list[Claim]:
+        """One rule's claims. An aspect's opinion words claim only where they count."""
+        stated = (c for c in self.annotator.claims(rule) if not _is_aspect_opinion(c))
+        return [*stated, *(c for c in self.aspect_opinions if c.rule == rule)]
+
+    def _stated(self, kinds: tuple[type, ...]) -> list[Claim]:
         rules = (r for r in self.program.rules if any(isinstance(e, kinds) for e in r.effects))
-        return [claim for rule in rules for claim in self.annotator.claims(rule)]
+        claims = (claim for rule in rules for claim in self.annotator.claims(rule))
+        return [claim for claim in claims if isinstance(claim.effect, kinds)]
+
+    @cached_property
+    def aspect_opinions(self) -> list[Claim]:
+        annotator, program = self.annotator, self.program
+        listed = (c for rule in program.rules if rule.is_list for c in annotator.claims(rule))
+        if not (words := list(filter(_is_aspect_opinion, listed))):
+            return []
+        said_of = annotator.claims(program.said_of) if program.said_of else []
+        claims = [*self._stated((Extraction, Veto)), *words]
+        return settle_aspect_opinions(claims, said_of, program, annotator.runner.index)
 
     @cached_property
     def vetoes(self) -> list[Claim]:
-        return [claim for claim in self.claims(Veto) if isinstance(claim.effect, Veto)]
+        return self._stated((Veto,))
 
     @cached_property
     def mentions(self) -> Mentions:
@@ -102,7 +124,7 @@ class Annotation:
 
     @cached_property
     def mention_scores(self) -> Floats:
-        return score_mentions(self.claims(Aiming), self.opinions, self.mentions)
+        return score_mentions(self.claims(Targeting), self.opinions, self.mentions)
 
     def document_scores(self, aspect_words: bool = True) -> Floats:
         """Without `aspect_words`, "helpful" cannot go on to prove that Helpfulness helps."""
@@ -162,6 +184,10 @@ class Annotation:
                 documents.tolist(), ids, texts, opinions, strict=True
             )
         ]
+
+
+def _is_aspect_opinion(claim: Claim) -> bool:
+    return claim.rule.is_list and isinstance(claim.effect, Scoring)
 
 
 def _judged(scores: Floats) -> list[tuple[Polarity, float]]:

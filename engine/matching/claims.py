@@ -1,27 +1,40 @@
 """What one rule says of a corpus, before it is weighed against the other rules."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ...dsl.diagnostics import AspectryError
-from ..nlp.tokens import Ints
+from ...dsl.model import Scale
+from ..nlp.tokens import Ints, Mask
 from .index import CHUNK, distinct, joined
 from .plans import Matches, Runner
-from .program import Aiming, CompiledRule, Effect, Extraction, Scoring
+from .program import CompiledRule, Effect, Extraction, Scoring, Targeting
 from .spans import extracted
 from .words import WordList
 
 
 @dataclass(frozen=True)
 class Claim:
-    """Distinct pairs of tokens, in order: a span's start and end, or a word and its target."""
+    """Distinct pairs of tokens, in order: a span's start and end, or a word and its target.
+
+    For `scale`, they are a word with itself, and with each other token of its match.
+    """
 
     rule: CompiledRule
     effect: Effect
     first: Ints
     second: Ints
+
+    def where(self, kept: Mask) -> "Claim":
+        return replace(self, first=self.first[kept], second=self.second[kept])
+
+    def avoiding(self, tokens: Ints) -> "Claim":
+        """Its spans that hold none of some sorted tokens."""
+        return self.where(
+            np.searchsorted(tokens, self.first) == np.searchsorted(tokens, self.second)
+        )
 
 
 def claims_of(rule: CompiledRule, runner: Runner) -> list[Claim]:
@@ -57,10 +70,12 @@ def _pairs(
     assert not isinstance(effect, Extraction)
     word = matches.nodes[effect.node]
     match effect:
-        case Aiming(target=None):
+        case Targeting(target=None):
             yield from ((word.take(rows), start) for rows, start, _ in spans)
-        case Aiming(target=str(target)):
+        case Targeting(target=str(target)):
             yield from [(word, matches.nodes[target])] if target in matches.nodes else []
+        case Scale():
+            yield from ((word, other) for other in matches.nodes.values())
         case Scoring(score=WordList() as words):
             occurrences = runner.occurrences(words)
             rows = occurrences.of(word)[1]

@@ -3,15 +3,20 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import cache
+from importlib.resources import files
 from itertools import product
 from typing import Any
 
 from ...dsl.expansion import alternatives, inline, limit
 from ...dsl.model import (
+    OWNED_KINDS,
     SIDES,
+    WORD_KINDS,
     Action,
     Aspect,
     Block,
+    Call,
     Condition,
     Entry,
     Extract,
@@ -22,22 +27,26 @@ from ...dsl.model import (
     Opinion,
     Rule,
     Test,
+    Veto,
 )
 from ...dsl.rulebook import Rulebook
 from ...kb.knowledge import digest, meaning
-from .patterns import OPERATORS, Filter, Kinship, Step, Steps, Tie
+from .numerals import Numerals
+from .patterns import OPERATORS, Axis, Filter, Relation, Step, Steps
 from .program import (
-    Aiming,
     CompiledRule,
+    Conjunction,
     Effect,
     Extraction,
     Membership,
     Plan,
     Program,
     Scoring,
-    Way,
+    Targeting,
 )
 from .words import WordList, word_list
+
+SAID_OF = "said_of"  # the pattern that tells what a `good` or `bad` word is said of
 
 # As written before by lemma: "better" has a score of its own.
 WORD_ATTRIBUTES = {
@@ -46,12 +55,23 @@ WORD_ATTRIBUTES = {
     "lower": ("LOWER",),
     "lemma": ("LEMMA",),
 }
-_KINSHIPS: dict[str, Kinship] = {
+_AXES: dict[str, Axis] = {
     "head of": "child",
     "ancestor of": "descendant",
     "sibling of": "sibling",
+    "in the sentence before": "next sentence",
+    "refers to": "antecedent",
 }
-_TIGHTEST_FIRST = ["head of", "just before", "sibling of", "ancestor of", "before"]
+_TIGHTEST_FIRST = [
+    "head of",
+    "just before",
+    "refers to",
+    "sibling of",
+    "ancestor of",
+    "before",
+    "in the sentence before",
+]
+_SCORES = {"complaints": -0.5, "praise": 0.5, "bad": -0.5, "good": 0.5}
 # spaCy takes a root for its children's sibling. Leaving roots out gives the plain meaning.
 _NO_ROOT = Filter("DEP", frozenset({"ROOT"}), negated=True)
 
@@ -61,12 +81,14 @@ def compile_rules(book: Rulebook, language: str) -> Program:
     rules = [rule for aspect in book.aspects.values() for rule in word_rules(aspect)]
     rules += [rule for rule in book.rules.values() if not rule.off]
     lineages = tuple(tuple(book.lineage(aspect)) for aspect in book.aspects)
-    return Program(lineages, tuple(map(compiler.rule, rules)))
+    return Program(lineages, tuple(map(compiler.rule, rules)), _said_of(book, language))
 
 
 def dependency_patterns(book: Rulebook, program: Program) -> dict[str, list[list[dict[str, Any]]]]:
     """The patterns of every rule. A triple's are those that give its three aspects."""
     patterns = {rule.name: rule.patterns() for rule in program.rules}
+    if program.said_of:
+        patterns.setdefault(SAID_OF, program.said_of.patterns())
     gives = {
         rule.name: {
             aspect
@@ -83,12 +105,36 @@ def dependency_patterns(book: Rulebook, program: Program) -> dict[str, list[list
 
 
 def word_rules(aspect: Aspect) -> Iterator[Rule]:
-    """An aspect's keywords and clues, as the rules that they stand for."""
-    for kind, words in ("keywords", aspect.keywords), ("clues", aspect.clues):
-        if words:
-            body = Block((Node("word", (Condition((Test("word", words),)),)),))
-            action = Extract(("word",), aspect=aspect.name, implicit=kind == "clues")
-            yield Rule(f"{aspect.name}.{kind}", body, (action,))
+    """An aspect's word lists, as the rules that they stand for."""
+    for kind in WORD_KINDS:
+        if words := aspect.words(kind):
+            actions: list[Action] = [Veto("word", aspect.name)] if kind == "except" else []
+            if kind in OWNED_KINDS:
+                actions.append(Extract(("word",), aspect=aspect.name, implicit=kind != "keywords"))
+            if kind in _SCORES:
+                actions.append(Opinion("word", _SCORES[kind]))
+            yield Rule(f"{aspect.name}.{kind}", _one_of(words), tuple(actions))
+
+
+def _one_of(words: frozenset[str]) -> Block:
+    return Block((Node("word", (Condition((Test("word", words),)),)),))
+
+
+def _said_of(book: Rulebook, language: str) -> CompiledRule | None:
+    """One rule for all the `good` and `bad` words, by the base's pattern or the shipped one."""
+    words = frozenset().union(*(aspect.words("good", "bad") for aspect in book.aspects.values()))
+    if not words:
+        return None
+    if SAID_OF not in book.patterns or len(book.patterns[SAID_OF].parameters) != 2:
+        book = book.plus(_shipped_said_of(language))
+    body = _one_of(words) & Block(calls=(Call(SAID_OF, ("word", "thing")),))
+    return Compiler(book, language).rule(Rule(SAID_OF, body, (Opinion("word", target="thing"),)))
+
+
+@cache
+def _shipped_said_of(language: str) -> Rulebook:
+    path = files("aspectry.kb.packs") / language / f"{SAID_OF}.rules"
+    return Rulebook.parse(path.read_text("utf-8"))
 
 
 class Compiler:
@@ -110,49 +156,58 @@ class Compiler:
 
     def _plans(self, block: Block, outer: Steps) -> tuple[Plan, ...]:
         plans: list[Plan] = []
-        for way in alternatives(block):
-            for plan in self._bare_plans(way, outer):
-                unless = tuple(p for part in way.unless for p in self._plans(part, plan.steps))
-                maybe = tuple(self._plans(part, plan.steps) for part in way.maybe)
+        for branch in alternatives(block):
+            for plan in self._bare_plans(branch, outer):
+                unless = tuple(p for part in branch.unless for p in self._plans(part, plan.steps))
+                maybe = tuple(self._plans(part, plan.steps) for part in branch.maybe)
                 plans.append(replace(plan, unless=unless, maybe=maybe))
                 limit(len(plans))
         return tuple(plans)
 
     def _bare_plans(self, block: Block, outer: Steps) -> Iterator[Plan]:
-        options = {node.name: self.ways(node.conditions) for node in block.nodes}
+        options = {node.name: self.conjunctions(node.conditions) for node in block.nodes}
         for link in block.links:
             if link.labels:
-                label = Way((Filter("DEP", link.labels),))
-                options[link.target] = [way & label for way in options[link.target]]
+                label = Conjunction((Filter("DEP", link.labels),))
+                options[link.target] = [option & label for option in options[link.target]]
             for end in (link.source, link.target) if link.relation == "sibling of" else ():
-                options[end] = [way & Way((_NO_ROOT,)) for way in options[end]]
-        for steps, ties in _trees(block, outer):
+                options[end] = [option & Conjunction((_NO_ROOT,)) for option in options[end]]
+        for steps, relations in _trees(block, outer):
             for choice in product(*options.values()):
-                ways = dict(zip(options, choice, strict=True))
+                chosen = dict(zip(options, choice, strict=True))
                 yield Plan(
                     tuple(
-                        replace(step, filters=step.filters + ways[step.name].filters)
-                        if step.name in ways
+                        replace(step, filters=step.filters + chosen[step.name].filters)
+                        if step.name in chosen
                         else step
                         for step in steps
                     ),
-                    ties,
-                    tuple((name, each) for name, way in ways.items() for each in way.memberships),
+                    relations,
+                    tuple(
+                        (name, each)
+                        for name, option in chosen.items()
+                        for each in option.memberships
+                    ),
                 )
 
-    def ways(self, conditions: Iterable[Condition]) -> list[Way]:
-        ways = [Way()]
+    def conjunctions(self, conditions: Iterable[Condition]) -> list[Conjunction]:
+        """The conditions in disjunctive normal form."""
+        found = [Conjunction()]
         for condition in conditions:
-            options = [way for test in condition.tests for way in self._test(test)]
-            ways = [way & option for way in ways for option in options]
-            limit(len(ways))
-        return ways
+            options = [each for test in condition.tests for each in self._test(test)]
+            found = [each & option for each in found for option in options]
+            limit(len(found))
+        return found
 
-    def _test(self, test: Test) -> list[Way]:
+    def _test(self, test: Test) -> list[Conjunction]:
         attributes = WORD_ATTRIBUTES.get(test.attribute) or (test.attribute.upper(),)
         memberships: tuple[Membership, ...] = ()
         if test.regex is not None:
             filters = [Filter(attribute, test.regex) for attribute in attributes]
+        elif test.attribute == "number":
+            numerals = Numerals(self._language, frozenset(map(float, test.values)), test.inequality)
+            filters = [] if test.negated else [numerals.filter]
+            memberships = (Membership(numerals, test.negated),)
         elif test.attribute in WORD_ATTRIBUTES:
             words = self._words(attributes, test.values, test.lexicons)
             filters = words.singles if test.negated else words.pieces
@@ -165,9 +220,9 @@ class Compiler:
             ]
         opposites = tuple(replace(each, negated=True) for each in filters)
         if test.negated:
-            return [Way(opposites, memberships)]
-        # Each way leaves out what the earlier ones take, so that no token is matched twice.
-        return [Way((each, *opposites[:n]), memberships) for n, each in enumerate(filters)]
+            return [Conjunction(opposites, memberships)]
+        # Each leaves out what the earlier ones take, so that no token is matched twice.
+        return [Conjunction((each, *opposites[:n]), memberships) for n, each in enumerate(filters)]
 
     def _words(
         self, attributes: tuple[str, ...], values: Iterable[str], lexicons: Iterable[str]
@@ -176,24 +231,28 @@ class Compiler:
         return word_list(attributes, self._language, frozenset(map(Entry, values)), *groups)
 
     def _entries(self, lexicon: str) -> frozenset[Entry]:
-        self._used.add(self._book.lexicons[lexicon])
-        return self._book.lexicons[lexicon].entries
+        self._used.add(self._book.lexicon(lexicon))
+        return self._book.lexicon(lexicon).entries
 
     def _effects(self, action: Action) -> Iterator[Effect]:
         match action:
             case Extract():
                 sides = [g for g in action.growths if g.label in SIDES]
                 below = tuple(
-                    way & Way((_label(growth),))
+                    option & Conjunction((_label(growth),))
                     for growth in action.growths
                     if growth not in sides
-                    for way in self.ways(growth.conditions)
+                    for option in self.conjunctions(growth.conditions)
                 )
                 left, right = (
-                    tuple(w for g in sides if g.label == side for w in self.ways(g.conditions))
+                    tuple(
+                        w for g in sides if g.label == side for w in self.conjunctions(g.conditions)
+                    )
                     for side in SIDES
                 )
-                across = tuple((_label(s), tuple(self.ways(s.conditions))) for s in action.spreads)
+                across = tuple(
+                    (_label(s), tuple(self.conjunctions(s.conditions))) for s in action.spreads
+                )
                 yield Extraction(
                     action.nodes, action.aspect, action.implicit, below, left, right, across
                 )
@@ -203,7 +262,7 @@ class Compiler:
                     yield Scoring(action.node, words)
                 elif action.score is not None:
                     yield Scoring(action.node, float(action.score))
-                yield Aiming(action.node, action.target, action.weight)
+                yield Targeting(action.node, action.target, action.weight)
             case _:
                 yield action
 
@@ -219,20 +278,22 @@ def _features(features: Iterable[str]) -> str:
     return rf"(^|\|)({either or '(?!)'})([,|]|$)"
 
 
-def _tie(link: Link) -> Tie:
+def _relation(link: Link) -> Relation:
     if link.relation != "before":
-        return Tie(_KINSHIPS[link.relation])
-    return Tie("sentence", 1) if link.distance == 1 else Tie("sentence", 2, link.distance)
+        return Relation(_AXES[link.relation])
+    return Relation("sentence", 1) if link.distance == 1 else Relation("sentence", 2, link.distance)
 
 
 def _tightness(link: Link) -> int:
     return _TIGHTEST_FIRST.index("just before" if link.distance == 1 else link.relation)
 
 
-def _trees(block: Block, outer: Steps) -> Iterator[tuple[Steps, tuple[tuple[str, Tie, str], ...]]]:
+def _trees(
+    block: Block, outer: Steps
+) -> Iterator[tuple[Steps, tuple[tuple[str, Relation, str], ...]]]:
     """Spans the nodes with a tree, as DependencyMatcher needs, and gives the links left over.
 
-    A link of kinship and one of order between the same two nodes become a single operator.
+    A link in the tree and one of order between the same two nodes become a single operator.
     """
     links = sorted(block.links, key=_tightness)
     root = links[0].source if links else block.nodes[0].name if block.nodes else ""
@@ -243,17 +304,21 @@ def _trees(block: Block, outer: Steps) -> Iterator[tuple[Steps, tuple[tuple[str,
         known, new = (
             (link.source, link.target) if link.source in places else (link.target, link.source)
         )
-        tie = _tie(link) if link.source == known else _tie(link).inverse
+        relation = _relation(link) if link.source == known else _relation(link).inverse
         for other in [k for k in links if {k.source, k.target} == {known, new}]:
-            more = _tie(other) if other.source == known else _tie(other).inverse
-            kin, order = (tie, more) if more.side else (more, tie)
-            if order.side and not kin.side and (kin.kinship, order.side) in OPERATORS:
-                tie = replace(order, kinship=kin.kinship)
+            more = _relation(other) if other.source == known else _relation(other).inverse
+            kin, order = (relation, more) if more.side else (more, relation)
+            if order.side and not kin.side and (kin.axis, order.side) in OPERATORS:
+                relation = replace(order, axis=kin.axis)
                 links.remove(other)
-        unsided = (tie.kinship, tie.side) not in OPERATORS  # spaCy's siblings are left or right
-        ties = [replace(tie, side=side) for side in (2, -2)] if unsided else [tie]
-        options.append([Step(new, (), places[known], each) for each in ties])
+        unsided = (relation.axis, relation.side) == ("sibling", 0)  # spaCy's are left or right
+        relations = [replace(relation, side=side) for side in (2, -2)] if unsided else [relation]
+        options.append([Step(new, (), places[known], each) for each in relations])
         places[new] = len(places)
     for steps in product(*options):
-        limited = [(steps[s.anchor].name, s.tie, s.name) for s in steps if s.tie and s.tie.distance]
-        yield steps, (*limited, *((link.source, _tie(link), link.target) for link in links))
+        limited = [
+            (steps[s.anchor].name, s.relation, s.name)
+            for s in steps
+            if s.relation and s.relation.distance
+        ]
+        yield steps, (*limited, *((link.source, _relation(link), link.target) for link in links))

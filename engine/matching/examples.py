@@ -7,15 +7,17 @@ import numpy as np
 
 from ...dsl.diagnostics import Diagnostic
 from ...dsl.examples import Span, unmark
-from ...dsl.model import POLARITIES, Aspect, Example
+from ...dsl.model import POLARITIES, Aspect, Example, Scale
 from ...dsl.problems import Problem, locate
 from ...dsl.rulebook import Rulebook
-from ..nlp.tokens import Tokens
+from ..nlp.tokens import Ints, Tokens
 from .annotation import Annotation, Annotator, Review
+from .claims import Claim
 from .index import joined
 from .mentions import unvetoed
-from .opinions import tags_of
-from .program import Aiming, Extraction, Program
+from .opinions import scaled_tokens, tags_of
+from .program import Extraction, Program, Targeting
+from .spans import holder
 
 
 @dataclass(frozen=True)
@@ -36,15 +38,25 @@ def run_examples(book: Rulebook, program: Program, parse: Callable[[list[str]], 
     reviews = annotation.reviews(texts, range(len(texts)))
     problems = []
     for document, ((owner, example), review) in enumerate(zip(cases, reviews, strict=True)):
+        polarities = _polarities(annotation, review, document)
         if isinstance(owner, Aspect):
-            own = (m for m in review.mentions if owner.name in book.lineage(m.aspect or ""))
-            found = {(mention.start, mention.end) for mention in own}
+            found = _aspect_spans(
+                book, owner.name, review, unmark(example.text)[1] * example.expected
+            )
+            overall = [polarities[span] for span in sorted(found)]
         else:
-            found = rule_spans(annotation, owner.name, document)
-        for message in _faults(example, found, review, _polarities(annotation, review, document)):
+            found, overall = rule_spans(annotation, owner.name, document), [review.polarity]
+        for message in _faults(example, found, overall, polarities):
             remedy = f'See why with: why {owner.name} on "..."'
             problems.append(Problem(owner, f"{owner.name} {message}", remedy, "text", example.text))
     return TestRun(len(cases) - len(problems), tuple(locate(problems, book)))
+
+
+def _aspect_spans(book: Rulebook, aspect: str, review: Review, marked: list[Span]) -> set[Span]:
+    """The mentions of an aspect and its descendants, and those of its ancestors that are marked."""
+    own = {(m.start, m.end) for m in review.mentions if aspect in book.lineage(m.aspect or "")}
+    above = {(m.start, m.end) for m in review.mentions if m.aspect in book.lineage(aspect)}
+    return own and own | above.intersection(marked)
 
 
 def rule_spans(annotation: Annotation, name: str, document: int) -> set[Span]:
@@ -54,12 +66,23 @@ def rule_spans(annotation: Annotation, name: str, document: int) -> set[Span]:
     if any(isinstance(effect, Extraction) for effect in rule.effects):
         spans = [(claim.first, claim.second) for claim in unvetoed([*claims, *annotation.vetoes])]
     else:
-        ties = [(c.second, c.second + 1) for c in claims if isinstance(c.effect, Aiming)]
-        spans = [(c.first, c.second) for c in claims if not isinstance(c.effect, Aiming)] or ties
+        ties = [(c.second, c.second + 1) for c in claims if isinstance(c.effect, Targeting)]
+        spans = [_acted_on(c, annotation) for c in claims if not isinstance(c.effect, Targeting)]
+        spans = spans or ties
     start, end = joined(span[0] for span in spans), joined(span[1] for span in spans)
     here = annotation.tokens.document_of(start) == document
     starts, ends = annotation.tokens.characters(start[here], end[here])
     return set(zip(starts.tolist(), ends.tolist(), strict=True))
+
+
+def _acted_on(claim: Claim, annotation: Annotation) -> tuple[Ints, Ints]:
+    if not isinstance(claim.effect, Scale):
+        return claim.first, claim.second
+    start, end = annotation.opinions.start, annotation.opinions.end
+    tokens = scaled_tokens(claim, start, end)
+    word = holder(start, end, tokens)
+    bare, word = tokens[word < 0], word[word >= 0]
+    return np.append(bare, start.take(word)), np.append(bare + 1, end.take(word))
 
 
 def _polarities(annotation: Annotation, review: Review, document: int) -> dict[Span, str]:
@@ -73,15 +96,17 @@ def _polarities(annotation: Annotation, review: Review, document: int) -> dict[S
 
 
 def _faults(
-    example: Example, found: set[Span], review: Review, polarities: dict[Span, str]
+    example: Example, found: set[Span], overall: list[str], polarities: dict[Span, str]
 ) -> Iterator[str]:
     text, marked = unmark(example.text)
     seen = "finds " + (", ".join(f'"{text[a:b]}"' for a, b in sorted(found)) or "nothing")
     matched = (
         (found == set(marked) if example.expected else found & set(marked)) if marked else found
     )
-    judged = [polarities.get(span, "objective") for span in marked] or [review.polarity]
-    agrees = example.polarity is None or set(judged) == {example.polarity}
+    judged = [polarities.get(span, "objective") for span in marked] or overall
+    agrees = example.polarity is None or (all if marked else any)(
+        each == example.polarity for each in judged
+    )
     if example.expected and not matched:
         yield f"{seen}, against its expect line"
     elif example.expected and not agrees:

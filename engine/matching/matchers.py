@@ -12,8 +12,8 @@ import numpy as np
 from ...dsl.diagnostics import AspectryError
 from ..nlp.tokens import Ints, Tokens
 from .index import Index, Selection
-from .patterns import Steps, Tie, plain
-from .relations import reach
+from .patterns import Relation, Steps, fragments, plain
+from .relations import holds, reach
 
 if TYPE_CHECKING:
     from spacy.matcher import DependencyMatcher
@@ -25,6 +25,7 @@ Chunk = tuple[Ints, list[Ints]]
 
 MAX_TRIALS_PER_TOKEN = 300
 _FAN_OUT = {"head": 1, "child": 2, "sibling": 3, "ancestor": 3, "descendant": 4, "sentence": 12}
+_FAN_OUT |= {"next sentence": 20, "previous sentence": 20, "antecedent": 1, "anaphor": 40}
 
 
 class Matcher(Protocol):
@@ -38,7 +39,7 @@ class Matcher(Protocol):
 @dataclass(frozen=True)
 class _Join:
     known: int
-    tie: Tie
+    relation: Relation
     new: int
     selection: Selection
 
@@ -72,7 +73,7 @@ class ColumnMatcher:
                 yield origin, [columns[step] for step in range(len(steps))]
                 return
             join = joins[done]
-            for source, found in reach(index, join.tie, columns[join.known]):
+            for source, found in reach(index, join.relation, columns[join.known]):
                 if (trials := trials - len(found)) < 0:
                     raise AspectryError("its pattern explodes. Give its nodes more conditions.")
                 if join.selection.size < len(index.form):
@@ -90,11 +91,15 @@ def _join_order(steps: Steps, selections: list[Selection], bound: set[int]) -> l
     """Takes first the join that is likely to leave the fewest rows."""
     options = []
     for number, step in enumerate(steps):
-        if step.tie:
-            options.append(_Join(step.anchor, step.tie, number, selections[number]))
-            options.append(_Join(number, step.tie.inverse, step.anchor, selections[step.anchor]))
+        if step.relation:
+            options.append(_Join(step.anchor, step.relation, number, selections[number]))
+            options.append(
+                _Join(number, step.relation.inverse, step.anchor, selections[step.anchor])
+            )
     options.sort(
-        key=lambda j: j.selection.size * (1 if abs(j.tie.side) == 1 else _FAN_OUT[j.tie.kinship])
+        key=lambda j: (
+            j.selection.size * (1 if abs(j.relation.side) == 1 else _FAN_OUT[j.relation.axis])
+        )
     )
     joins, bound = [], set(bound)
     while len(bound) < len(steps):
@@ -112,8 +117,16 @@ class DocMatcher:
     def search(self, steps: Steps, given: Sequence[Ints] = ()) -> Iterator[Chunk]:
         if not all(self.index.select(step.filters).size for step in steps):
             return
-        matches = _dependency_matcher(steps, self._doc.vocab)(self._doc)
-        rows = np.array([tokens for _, tokens in matches], np.intp).reshape(-1, len(steps))
+        rows = np.zeros((1, len(steps)), np.intp)
+        for places, fragment in fragments(steps):
+            matches = _dependency_matcher(fragment, self._doc.vocab)(self._doc)
+            found = np.array([tokens for _, tokens in matches], np.intp).reshape(-1, len(places))
+            old, new = np.indices((len(rows), len(found))).reshape(2, -1)
+            if (step := steps[places[0]]).relation:
+                related = holds(self.index, step.relation, rows[old, step.anchor], found[new, 0])
+                old, new = old[related], new[related]
+            rows = rows[old]
+            rows[:, places] = found[new]
         for number, step in enumerate(steps):
             if regexes := tuple(each for each in step.filters if each.is_regex):
                 rows = rows[self.index.admits(self.index.select(regexes), rows[:, number])]

@@ -1,7 +1,7 @@
 """From the rules' claims to mentions: vetoes, aspects, and the overlap policy."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -37,15 +37,12 @@ def unvetoed(claims: Sequence[Claim]) -> list[Claim]:
     for claim in claims:
         if isinstance(effect := claim.effect, Extraction):
             if (key := (effect.aspect, claim.rule.priority)) not in banned:
-                banned[key] = _vetoed_tokens(vetoes, *key)
-            free = np.searchsorted(banned[key], claim.first) == np.searchsorted(
-                banned[key], claim.second
-            )
-            kept.append(replace(claim, first=claim.first[free], second=claim.second[free]))
+                banned[key] = vetoed_tokens(vetoes, *key)
+            kept.append(claim.avoiding(banned[key]))
     return kept
 
 
-def _vetoed_tokens(vetoes: Sequence[Claim], aspect: str | None, priority: int) -> Ints:
+def vetoed_tokens(vetoes: Sequence[Claim], aspect: str | None, priority: int) -> Ints:
     chunks = (
         tokens
         for veto in vetoes
@@ -75,8 +72,8 @@ def resolve(claims: Sequence[Claim], program: Program, index: Index) -> Mentions
     spans = distinct(keys)
     span, start, end = np.searchsorted(spans, keys), spans >> 32, spans & 0xFFFFFFFF
 
-    # The best claim to a span decides it. A rule's own word beats an aspect's word list.
-    listed = np.array([claim.rule.is_list for claim in claims], bool)
+    # The best claim to a span decides it. A rule beats a word said of an aspect, and that a clue.
+    listed = np.array([2 * c.rule.is_list - c.rule.is_contextual for c in claims], int)
     bare = named == NO_ASPECT
     order = ranks(bare, -priorities, listed, named, implied != bare)
     decisive = np.full(len(spans), len(claims))

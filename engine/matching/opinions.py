@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...dsl.model import Scale
-from ..nlp.tokens import Ints
+from ..nlp.tokens import Ints, Mask
 from .claims import Claim
 from .index import distinct, joined
 from .mentions import Mentions
 from .plans import Runner
-from .program import Aiming, Scoring
+from .program import Scoring, Targeting
 from .spans import holder, ranks, winners
 from .words import Floats, WordList
 
@@ -25,13 +25,16 @@ class Opinions:
     start: Ints
     end: Ints
     score: Floats
+    listed: Mask  # whether an aspect's own list scored it
 
 
 def score_words(claims: Sequence[Claim], runner: Runner) -> Opinions:
-    """Where scored spans overlap: the higher priority, the longer, the first, the lower score."""
+    """Where scored spans overlap: the higher priority, the longer, the first, an aspect's word,
+    the lower score."""
     scored = [(claim, claim.effect.score) for claim in claims if isinstance(claim.effect, Scoring)]
     start, end = joined(c.first for c, _ in scored), joined(c.second for c, _ in scored)
-    priority = joined(np.full(len(c.first), c.rule.priority) for c, _ in scored)
+    rule_ranks = np.array([claim.rule.score_rank for claim, _ in scored], int).reshape(-1, 2)
+    priority, listed = np.repeat(rule_ranks, [len(claim.first) for claim, _ in scored], axis=0).T
     scores = [
         runner.occurrences(score).score_of(claim.first, claim.second)
         if isinstance(score, WordList)
@@ -39,20 +42,35 @@ def score_words(claims: Sequence[Claim], runner: Runner) -> Opinions:
         for claim, score in scored
     ]
     score = np.concatenate([np.empty(0), *scores])
-    won = np.flatnonzero(winners(start, end, ranks(-priority, start - end, start, score)))
+    won = np.flatnonzero(winners(start, end, ranks(-priority, start - end, start, -listed, score)))
     won = won[np.argsort(start.take(won))]
     start, end, score = start.take(won), end.take(won), score.take(won)
     for claim in claims:
         if isinstance(claim.effect, Scale):
-            words = holder(start, end, claim.first)
+            words = holder(start, end, scaled_tokens(claim, start, end))
             score[distinct(words[words >= 0])] *= claim.effect.factor
-    return Opinions(start, end, score)
+    return Opinions(start, end, score, listed.take(won) > 0)
+
+
+def scaled_tokens(claim: Claim, start: Ints, end: Ints) -> Ints:
+    """The tokens that a `scale` acts on, given the spans of the opinion words.
+
+    A phrase that holds another token of a match allows for it already, as "never arrived" does.
+    """
+    word, other = (holder(start, end, tokens) for tokens in (claim.first, claim.second))
+    exempt = word[(word == other) & (word >= 0) & (claim.first != claim.second)]
+    return distinct(claim.first[~np.isin(word, exempt)])
 
 
 def score_mentions(claims: Sequence[Claim], opinions: Opinions, mentions: Mentions) -> Floats:
-    """Each opinion counts once for a mention, by its heaviest tie. One inside it has weight 1."""
+    """Each opinion counts once for a mention, by its heaviest tie. One inside it has weight 1.
+
+    A mention that holds an aspect's opinion word is scored by the words inside it alone.
+    """
     ties = [(opinions.start, opinions.start, 1.0)]
-    ties += [(c.first, c.second, c.effect.weight) for c in claims if isinstance(c.effect, Aiming)]
+    ties += [
+        (c.first, c.second, c.effect.weight) for c in claims if isinstance(c.effect, Targeting)
+    ]
     keys, weights = [], []
     for words, targets, weight in sorted(ties, key=lambda tie: -tie[2]):
         word = holder(opinions.start, opinions.end, words)
@@ -60,8 +78,12 @@ def score_mentions(claims: Sequence[Claim], opinions: Opinions, mentions: Mentio
         keys.append((mention << 32 | word)[(word >= 0) & (mention >= 0)])
         weights.append(np.full(len(keys[-1]), weight))
     pairs, first = np.unique(joined(keys), return_index=True)
-    scores = opinions.score.take(pairs & 0xFFFFFFFF) * np.concatenate(weights).take(first)
-    return pooled(pairs >> 32, scores, len(mentions))
+    mention, word = pairs >> 32, pairs & 0xFFFFFFFF
+    scores = opinions.score.take(word) * np.concatenate(weights).take(first)
+    inside = holder(mentions.start, mentions.end, opinions.start.take(word)) == mention
+    decided = np.zeros(len(mentions), bool)
+    decided[mention[inside & opinions.listed.take(word) & (scores != 0)]] = True
+    return pooled(mention, scores * (inside | ~decided.take(mention)), len(mentions))
 
 
 def pooled(owner: Ints, scores: Floats, size: int) -> Floats:

@@ -1,12 +1,23 @@
 """DependencyMatcher patterns as hashable values, and the 20 operators that they use."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-Kinship = Literal["child", "head", "descendant", "ancestor", "sibling", "sentence"]
+Axis = Literal[
+    "child",
+    "head",
+    "descendant",
+    "ancestor",
+    "sibling",
+    "sentence",
+    "next sentence",
+    "previous sentence",
+    "antecedent",
+    "anaphor",
+]
 
 # Where the second token lies: 1 is next on the right, 2 anywhere on the right, 0 either side.
-OPERATORS: dict[tuple[Kinship, int], str] = {
+OPERATORS: dict[tuple[Axis, int], str] = {
     ("child", 0): ">",
     ("child", 1): ">+",
     ("child", -1): ">-",
@@ -28,25 +39,34 @@ OPERATORS: dict[tuple[Kinship, int], str] = {
     ("sentence", 2): ".*",
     ("sentence", -2): ";*",
 }
-_INVERSES: dict[Kinship, Kinship] = {
+_INVERSES: dict[Axis, Axis] = {
     "child": "head",
     "head": "child",
     "descendant": "ancestor",
     "ancestor": "descendant",
+    "next sentence": "previous sentence",
+    "previous sentence": "next sentence",
+    "antecedent": "anaphor",
+    "anaphor": "antecedent",
 }
 
 
 @dataclass(frozen=True)
-class Tie:
+class Relation:
     """What a second token is to a first. spaCy has no limit on `distance`; the plan checks it."""
 
-    kinship: Kinship
+    axis: Axis
     side: int = 0
     distance: int | None = None
 
     @property
-    def inverse(self) -> "Tie":
-        return Tie(_INVERSES.get(self.kinship, self.kinship), -self.side, self.distance)
+    def inverse(self) -> "Relation":
+        return Relation(_INVERSES.get(self.axis, self.axis), -self.side, self.distance)
+
+    @property
+    def crosses_sentences(self) -> bool:
+        """Whether it may leave its parse tree, which DependencyMatcher cannot."""
+        return self.axis in ("next sentence", "previous sentence", "antecedent", "anaphor")
 
 
 @dataclass(frozen=True)
@@ -69,10 +89,27 @@ class Step:
     name: str
     filters: tuple[Filter, ...] = ()
     anchor: int = 0
-    tie: Tie | None = None
+    relation: Relation | None = None
 
 
 Steps = tuple[Step, ...]
+
+
+def fragments(steps: Steps) -> list[tuple[list[int], Steps]]:
+    """A pattern cut into parts that each lie in one sentence, with the places of their steps."""
+    parts: list[list[int]] = []
+    for place, step in enumerate(steps):
+        if step.relation and not step.relation.crosses_sentences:
+            next(part for part in parts if step.anchor in part).append(place)
+        else:
+            parts.append([place])
+
+    def fragment(first: int, *rest: int) -> Steps:
+        anchors = {place: number for number, place in enumerate((first, *rest))}
+        root = Step(steps[first].name, steps[first].filters)
+        return root, *(replace(steps[n], anchor=anchors[steps[n].anchor]) for n in rest)
+
+    return [(part, fragment(*part)) for part in parts]
 
 
 def plain(steps: Steps, regexes: bool = True) -> list[dict[str, Any]]:
@@ -80,8 +117,8 @@ def plain(steps: Steps, regexes: bool = True) -> list[dict[str, Any]]:
     nodes = []
     for step in steps:
         node = {"RIGHT_ID": step.name, "RIGHT_ATTRS": _attributes(step.filters, regexes)}
-        if step.tie:
-            operator = OPERATORS[step.tie.kinship, step.tie.side]
+        if step.relation:
+            operator = OPERATORS[step.relation.axis, step.relation.side]
             node = {"LEFT_ID": steps[step.anchor].name, "REL_OP": operator, **node}
         nodes.append(node)
     return nodes

@@ -8,7 +8,8 @@ import numpy as np
 
 from ..nlp.tokens import Ints, Mask
 from .matchers import Matcher
-from .program import Plan, Way
+from .numerals import Numerals
+from .program import Conjunction, Plan
 from .relations import holds
 from .words import Occurrences, WordList
 
@@ -38,7 +39,7 @@ class Runner:
 
     def __init__(self, matcher: Matcher) -> None:
         self.matcher, self.index = matcher, matcher.index
-        self.occurrences: Callable[[WordList], Occurrences] = lru_cache(256)(
+        self.occurrences: Callable[[WordList | Numerals], Occurrences] = lru_cache(256)(
             lambda words: words.find(matcher.index)
         )
 
@@ -46,11 +47,11 @@ class Runner:
         """The matches, in chunks. A chunk has columns only for the nodes that it binds."""
         return (matches for plan in plans for _, matches in self._extend(plan, None, 0))
 
-    def meets(self, ways: Sequence[Way], tokens: Ints) -> Mask:
+    def meets(self, options: Sequence[Conjunction], tokens: Ints) -> Mask:
         met = np.zeros(len(tokens), bool)
-        for way in ways:
-            passing = self.index.admits(self.index.select(way.filters), tokens)
-            for each in way.memberships:
+        for option in options:
+            passing = self.index.admits(self.index.select(option.filters), tokens)
+            for each in option.memberships:
                 passing &= self.occurrences(each.words).of(tokens)[0] != each.negated
             met |= passing
         return met
@@ -67,8 +68,10 @@ class Runner:
             for name, column in zip(names[shared:], columns[shared:], strict=True):
                 checks += [column != other for other in matches.nodes.values()]
                 matches.nodes[name] = column
-            for first, tie, second in plan.ties:
-                checks.append(holds(self.index, tie, matches.nodes[first], matches.nodes[second]))
+            for first, relation, second in plan.relations:
+                checks.append(
+                    holds(self.index, relation, matches.nodes[first], matches.nodes[second])
+                )
             for name, each in plan.memberships:
                 checks.append(self._phrase(matches, name, each.words, each.negated))
             if checks and not (passing := np.logical_and.reduce(checks)).all():
@@ -96,7 +99,9 @@ class Runner:
         if len(rows := np.flatnonzero(~extended)):
             yield from self._optional(parts[1:], origin.take(rows), matches.take(rows), shared)
 
-    def _phrase(self, matches: Matches, name: str, words: WordList, negated: bool) -> Mask:
+    def _phrase(
+        self, matches: Matches, name: str, words: WordList | Numerals, negated: bool
+    ) -> Mask:
         """Tests a node against a list, and widens the node's span to the entry that it heads."""
         occurrences = self.occurrences(words)
         found, rows = occurrences.of(matches.nodes[name])

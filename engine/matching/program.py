@@ -6,27 +6,28 @@ from functools import cached_property
 from typing import Any
 
 from ...dsl.model import Scale, Veto
-from .patterns import Filter, Steps, Tie, plain
+from .numerals import Numerals
+from .patterns import Filter, Relation, Steps, fragments, plain
 from .words import WordList
 
 
 @dataclass(frozen=True)
 class Membership:
-    """A token heads an entry of a list that has phrases, which one node cannot see whole."""
+    """A token heads a phrase of a list, or is in a numeral, which one node cannot see whole."""
 
-    words: WordList
+    words: WordList | Numerals
     negated: bool = False
 
 
 @dataclass(frozen=True)
-class Way:
-    """One way for a token to meet a node's conditions."""
+class Conjunction:
+    """Tests that must all hold. A node's conditions hold when one of its conjunctions does."""
 
     filters: tuple[Filter, ...] = ()
     memberships: tuple[Membership, ...] = ()
 
-    def __and__(self, other: "Way") -> "Way":
-        return Way(self.filters + other.filters, self.memberships + other.memberships)
+    def __and__(self, other: "Conjunction") -> "Conjunction":
+        return Conjunction(self.filters + other.filters, self.memberships + other.memberships)
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,9 @@ class Plan:
     """A pattern, and what else must hold. An inner plan's pattern begins with the outer's."""
 
     steps: Steps
-    ties: tuple[tuple[str, Tie, str], ...] = ()  # links that the pattern's tree has no room for
+    relations: tuple[
+        tuple[str, Relation, str], ...
+    ] = ()  # links that the pattern's tree has no room for
     memberships: tuple[tuple[str, Membership], ...] = ()
     unless: tuple["Plan", ...] = ()
     maybe: tuple[tuple["Plan", ...], ...] = ()
@@ -51,10 +54,10 @@ class Extraction:
     nodes: tuple[str, ...]
     aspect: str | None = None
     implicit: bool = False
-    below: tuple[Way, ...] = ()  # children that join the span
-    left: tuple[Way, ...] = ()
-    right: tuple[Way, ...] = ()
-    across: tuple[tuple[Filter, tuple[Way, ...]], ...] = ()  # a label, and whom it leads to
+    below: tuple[Conjunction, ...] = ()  # children that join the span
+    left: tuple[Conjunction, ...] = ()
+    right: tuple[Conjunction, ...] = ()
+    across: tuple[tuple[Filter, tuple[Conjunction, ...]], ...] = ()  # a label, and whom it leads to
 
 
 @dataclass(frozen=True)
@@ -64,7 +67,7 @@ class Scoring:
 
 
 @dataclass(frozen=True)
-class Aiming:
+class Targeting:
     """Ties an opinion word to a target, or with none to whatever the rule extracts."""
 
     node: str
@@ -72,12 +75,12 @@ class Aiming:
     weight: float
 
 
-Effect = Extraction | Veto | Scoring | Aiming | Scale
+Effect = Extraction | Veto | Scoring | Targeting | Scale
 
 
 @dataclass(frozen=True)
 class CompiledRule:
-    """A rule, or an aspect's keywords or clues. It matches wherever one of its plans does."""
+    """A rule, or one of an aspect's word lists. It matches wherever one of its plans does."""
 
     name: str
     digest: str  # of the rule and of all that it refers to
@@ -90,10 +93,26 @@ class CompiledRule:
         """Whether it is an aspect's words, such as Price.keywords. No rule has such a name."""
         return "." in self.name
 
+    @property
+    def is_contextual(self) -> bool:
+        """Whether its words count only where they are said of its aspect."""
+        return self.name.endswith((".good", ".bad"))
+
+    @property
+    def score_rank(self) -> tuple[int, int]:
+        """The priority of its scores, and what breaks a tie. An aspect's words have priority 1."""
+        return self.priority + self.is_list, self.is_list + self.is_contextual
+
+    @property
+    def aspect(self) -> str:
+        """The aspect whose word list it is."""
+        return self.name.partition(".")[0]
+
     def patterns(self) -> list[list[dict[str, Any]]]:
         """The patterns that it looks for, each valid for `DependencyMatcher.add`."""
         wanted = (inner.steps for plan in self.plans for inner in plan.walk(absences=False))
-        return [plain(steps) for steps in dict.fromkeys(wanted)]
+        parts = (fragment for steps in wanted for _, fragment in fragments(steps))
+        return [plain(steps) for steps in dict.fromkeys(parts)]
 
 
 @dataclass(frozen=True)
@@ -102,6 +121,7 @@ class Program:
 
     lineages: tuple[tuple[str, ...], ...]  # each aspect, followed by its ancestors
     rules: tuple[CompiledRule, ...]
+    said_of: CompiledRule | None = None  # ties each `good` or `bad` word to what it is said of
 
     @property
     def aspects(self) -> tuple[str, ...]:

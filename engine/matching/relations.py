@@ -1,42 +1,44 @@
 """How tokens are related, for whole columns of tokens at once."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 
 from ..nlp.tokens import Ints, Mask
+from .anaphora import REACH, antecedents
 from .index import Index, ranges
-from .patterns import Kinship, Tie
+from .patterns import Axis, Relation
 
 Pairs = Iterator[tuple[Ints, Ints]]  # chunks of a place among the given tokens, and a token
 
 
-def holds(index: Index, tie: Tie, first: Ints, second: Ints) -> Mask:
-    """Whether each second token is tied so to its first."""
-    return _AKIN[tie.kinship](index, first, second) & _placed(tie, second - first)
+def holds(index: Index, relation: Relation, first: Ints, second: Ints) -> Mask:
+    """Whether each second token is so related to its first."""
+    return _HOLDS[relation.axis](index, first, second) & _placed(relation, second - first)
 
 
-def reach(index: Index, tie: Tie, tokens: Ints) -> Pairs:
-    """Every token that is tied so to one of `tokens`."""
-    if abs(tie.side) == 1:
-        neighbours = np.clip(tokens + tie.side, 0, len(index.head) - 1)
-        source = np.flatnonzero(holds(index, tie, tokens, neighbours))
+def reach(index: Index, relation: Relation, tokens: Ints) -> Pairs:
+    """Every token that is so related to one of `tokens`."""
+    if abs(relation.side) == 1:
+        neighbours = np.clip(tokens + relation.side, 0, len(index.head) - 1)
+        source = np.flatnonzero(holds(index, relation, tokens, neighbours))
         yield source, neighbours.take(source)
-    elif tie.kinship == "sentence":
-        yield from _along(index, tie, tokens)
+    elif relation.axis == "sentence":
+        yield from _along(index, relation, tokens)
     else:
-        for source, found in _KIN[tie.kinship](index, tokens):
-            if tie.side:
-                kept = np.flatnonzero(_placed(tie, found - tokens.take(source)))
+        for source, found in _REACH[relation.axis](index, tokens):
+            if relation.side:
+                kept = np.flatnonzero(_placed(relation, found - tokens.take(source)))
                 source, found = source.take(kept), found.take(kept)
             yield source, found
 
 
-def _placed(tie: Tie, gap: Ints) -> Mask:
-    if abs(tie.side) == 1:
-        return gap == tie.side
-    placed = gap > 0 if tie.side > 0 else gap < 0 if tie.side else gap != 0
-    return placed & (abs(gap) <= tie.distance) if tie.distance else placed
+def _placed(relation: Relation, gap: Ints) -> Mask:
+    if abs(relation.side) == 1:
+        return gap == relation.side
+    placed = gap > 0 if relation.side > 0 else gap < 0 if relation.side else gap != 0
+    return placed & (abs(gap) <= relation.distance) if relation.distance else placed
 
 
 def _heads(index: Index, tokens: Ints) -> Pairs:
@@ -61,12 +63,37 @@ def _siblings(index: Index, tokens: Ints) -> Pairs:
             yield origin.take(source), found
 
 
-def _along(index: Index, tie: Tie, tokens: Ints) -> Pairs:
+def _along(index: Index, relation: Relation, tokens: Ints) -> Pairs:
     sentence = index.tokens.sentence.take(tokens)
-    edge = index.tokens.sentence_bounds.take(sentence + (tie.side > 0))
-    room = edge - tokens - 1 if tie.side > 0 else tokens - edge
-    room = np.minimum(room, tie.distance) if tie.distance else room
-    return ranges(tokens + 1 if tie.side > 0 else tokens - room, room)
+    edge = index.tokens.sentence_bounds.take(sentence + (relation.side > 0))
+    room = edge - tokens - 1 if relation.side > 0 else tokens - edge
+    room = np.minimum(room, relation.distance) if relation.distance else room
+    return ranges(tokens + 1 if relation.side > 0 else tokens - room, room)
+
+
+def _adjacent(step: int, index: Index, tokens: Ints) -> Pairs:
+    """The tokens of the next sentence of the same document, or of the previous one."""
+    edges = index.tokens.sentence_bounds
+    sentence = np.clip(index.tokens.sentence.take(tokens) + step, 0, len(edges) - 2)
+    start, end = edges.take(sentence), edges.take(sentence + 1)
+    return ranges(start, (end - start) * _follows(step, index, tokens, start))
+
+
+def _follows(step: int, index: Index, first: Ints, second: Ints) -> Mask:
+    sentence, document_of = index.tokens.sentence, index.tokens.document_of
+    adjacent = sentence.take(second) - sentence.take(first) == step
+    return adjacent & (document_of(first) == document_of(second))
+
+
+def _antecedents(index: Index, tokens: Ints) -> Pairs:
+    found = antecedents(index, tokens)
+    yield np.flatnonzero(found >= 0), found[found >= 0]
+
+
+def _anaphors(index: Index, tokens: Ints) -> Pairs:
+    for source, found in ranges(tokens + 1, np.minimum(REACH, len(index.head) - 1 - tokens)):
+        kept = antecedents(index, found) == tokens.take(source)
+        yield source[kept], found[kept]
 
 
 def _above(index: Index, low: Ints, high: Ints) -> Mask:
@@ -81,18 +108,26 @@ def _share_head(index: Index, first: Ints, second: Ints) -> Mask:
     return (head == index.head.take(second)) & (head != first) & (head != second)
 
 
-_KIN: dict[Kinship, Callable[[Index, Ints], Pairs]] = {
+_REACH: dict[Axis, Callable[[Index, Ints], Pairs]] = {
     "head": _heads,
     "child": Index.children,
     "ancestor": lambda index, tokens: _repeated(_heads, index, tokens),
     "descendant": lambda index, tokens: _repeated(Index.children, index, tokens),
     "sibling": _siblings,
+    "next sentence": partial(_adjacent, 1),
+    "previous sentence": partial(_adjacent, -1),
+    "antecedent": _antecedents,
+    "anaphor": _anaphors,
 }
-_AKIN: dict[Kinship, Callable[[Index, Ints, Ints], Mask]] = {
+_HOLDS: dict[Axis, Callable[[Index, Ints, Ints], Mask]] = {
     "head": lambda index, a, b: index.head.take(a) == b,
     "child": lambda index, a, b: index.head.take(b) == a,
     "ancestor": _above,
     "descendant": lambda index, a, b: _above(index, b, a),
     "sibling": _share_head,
+    "next sentence": partial(_follows, 1),
+    "previous sentence": partial(_follows, -1),
+    "antecedent": lambda index, a, b: antecedents(index, a) == b,
+    "anaphor": lambda index, a, b: antecedents(index, b) == a,
     "sentence": lambda index, a, b: index.tokens.sentence.take(a) == index.tokens.sentence.take(b),
 }

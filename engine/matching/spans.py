@@ -6,9 +6,9 @@ import numpy as np
 
 from ..nlp.tokens import Ints, Mask
 from .index import joined, ranges
-from .patterns import Filter, Tie
+from .patterns import Filter, Relation
 from .plans import Matches, Runner
-from .program import Extraction, Way
+from .program import Conjunction, Extraction
 from .relations import reach
 
 
@@ -22,9 +22,9 @@ def extracted(
     start, end = np.minimum.reduce(starts), np.maximum.reduce(ends)
     heads = [matches.nodes[name] for name in names]
     yield np.arange(len(matches)), *_grown(runner, extraction, heads, start, end)
-    for label, ways in extraction.across:
+    for label, options in extraction.across:
         for rows, tokens in _partners(runner, label, heads[0]):
-            kept = runner.meets(ways, tokens) & (tokens != heads[0].take(rows))
+            kept = runner.meets(options, tokens) & (tokens != heads[0].take(rows))
             rows, tokens = rows[kept], tokens[kept]
             yield rows, *_grown(runner, extraction, [tokens], tokens.copy(), tokens + 1)
 
@@ -43,23 +43,25 @@ def _grown(
     return start, end
 
 
-def _below(runner: Runner, ways: Sequence[Way], tokens: Ints) -> Iterator[tuple[Ints, Ints]]:
+def _below(
+    runner: Runner, options: Sequence[Conjunction], tokens: Ints
+) -> Iterator[tuple[Ints, Ints]]:
     """Children that meet some conditions, and such children of theirs."""
     waiting: list[tuple[Ints, Ints]] = [(np.arange(len(tokens)), tokens)]
     while waiting:
         rows, level = waiting.pop()
         for source, children in runner.index.children(level):
-            if (kept := runner.meets(ways, children)).any():
+            if (kept := runner.meets(options, children)).any():
                 waiting.append((rows.take(source[kept]), children[kept]))
                 yield waiting[-1]
 
 
-def _run(runner: Runner, ways: Sequence[Way], edge: Ints, side: int) -> Ints:
+def _run(runner: Runner, options: Sequence[Conjunction], edge: Ints, side: int) -> Ints:
     """Moves each edge to one side for as long as the next token meets some conditions."""
     edge, rows = edge.copy(), np.arange(len(edge))
     while len(rows):
-        source, found = next(reach(runner.index, Tie("sentence", side), edge.take(rows)))
-        rows = rows.take(source[runner.meets(ways, found)])
+        source, found = next(reach(runner.index, Relation("sentence", side), edge.take(rows)))
+        rows = rows.take(source[runner.meets(options, found)])
         edge[rows] += side
     return edge
 
@@ -70,7 +72,7 @@ def _partners(runner: Runner, label: Filter, tokens: Ints) -> Iterator[tuple[Int
     while (rising := index.admits(index.select((label,)), top) & (index.head[top] != top)).any():
         top[rising] = index.head.take(top[rising])
     yield np.arange(len(tokens)), top
-    yield from _below(runner, [Way((label,))], top)
+    yield from _below(runner, [Conjunction((label,))], top)
 
 
 def winners(start: Ints, end: Ints, rank: Ints) -> Mask:

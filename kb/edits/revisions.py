@@ -2,12 +2,20 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import Literal
 
 from lark import Token, Tree
 
 from ...dsl.diagnostics import AspectryError, did_you_mean
-from ...dsl.model import Aspect, Definition, Lexicon, Rule, Triple
+from ...dsl.model import (
+    OWNED_KINDS,
+    WORD_KINDS,
+    Aspect,
+    Definition,
+    Lexicon,
+    Rule,
+    Triple,
+    WordKind,
+)
 from ...dsl.parser import parse_file
 from ...dsl.printer import WIDTH, print_word
 from ...dsl.syntax import parse_tree, unquote
@@ -17,8 +25,6 @@ from .files import appended, with_sources
 from .renaming import uses
 
 CUSTOM = "rules/custom.rules"  # the home of what is defined at the prompt
-
-WordKind = Literal["keywords", "clues"]
 
 
 def defined(knowledge: Knowledge, text: str) -> Knowledge:
@@ -80,15 +86,18 @@ def switched(knowledge: Knowledge, definition: Definition, off: bool) -> Knowled
 
 
 def with_words(knowledge: Knowledge, name: str, kind: WordKind, words: Iterable[str]) -> Knowledge:
-    """Makes words keywords or clues of an aspect. A keyword may become its clue, and back."""
+    """Adds words to one of an aspect's lists, and takes them from any other of its lists."""
+    if kind not in WORD_KINDS:
+        raise AspectryError(f'Unknown kind "{kind}". {did_you_mean(kind, WORD_KINDS)}')
     for word in words:
         aspect = knowledge.rulebook.find(name, Aspect)
-        if (owner := knowledge.rulebook.owners.get(word.lower())) not in (None, aspect.name):
+        owner = knowledge.rulebook.owners.get(word.lower(), aspect.name)
+        if kind in OWNED_KINDS and owner != aspect.name:
             raise AspectryError(
                 f'"{word}" belongs to {owner}. Use: move {print_word(word)} to {aspect.name}'
             )
-        if word.lower() not in map(str.lower, getattr(aspect, kind)):
-            knowledge = without_words(knowledge, [word] if owner else [])
+        if kind not in _kinds(aspect, word):
+            knowledge = _without_word(knowledge, aspect, word)
             source = _listing(knowledge.rulebook.aspects[aspect.name], kind, print_word(word))
             knowledge = with_sources(knowledge, {aspect.key: source})
     return knowledge
@@ -98,29 +107,47 @@ def moved(knowledge: Knowledge, words: Iterable[str], name: str) -> Knowledge:
     for word in words:
         owner = _owner(knowledge, word)
         if owner != knowledge.rulebook.find(name, Aspect):
-            kind = "keywords" if word.lower() in map(str.lower, owner.keywords) else "clues"
-            knowledge = with_words(without_words(knowledge, [word]), name, kind, [word])
+            kind = _kinds(owner, word)[0]
+            knowledge = with_words(_without_word(knowledge, owner, word), name, kind, [word])
     return knowledge
 
 
-def without_words(knowledge: Knowledge, words: Iterable[str]) -> Knowledge:
-    """Takes keywords and clues from their aspects."""
+def without_words(knowledge: Knowledge, words: Iterable[str], name: str | None = None) -> Knowledge:
+    """Takes words from the aspects that they belong to, or from the one named."""
     for word in words:
-        owner = _owner(knowledge, word).name
-        while knowledge.rulebook.owners.get(word.lower()) == owner:
-            aspect = knowledge.rulebook.aspects[owner]
-            source = aspect.source
-            for start, end in sorted(_places(aspect, word), reverse=True):
-                source = _cut(source, start, end)
-            knowledge = with_sources(knowledge, {aspect.key: source})
+        knowledge = _without_word(knowledge, _owner(knowledge, word, name), word)
     return knowledge
 
 
-def _owner(knowledge: Knowledge, word: str) -> Aspect:
+def _without_word(knowledge: Knowledge, aspect: Aspect, word: str) -> Knowledge:
+    while kinds := _kinds(aspect, word):
+        source = aspect.source
+        for start, end in sorted(_places(aspect, word, kinds[0]), reverse=True):
+            source = _cut(source, start, end)
+        knowledge = with_sources(knowledge, {aspect.key: source})
+        aspect = knowledge.rulebook.aspects[aspect.name]
+    return knowledge
+
+
+def _kinds(aspect: Aspect, word: str) -> list[WordKind]:
+    """The lists of an aspect that hold a word."""
+    return [kind for kind in WORD_KINDS if word.lower() in map(str.lower, aspect.words(kind))]
+
+
+def _owner(knowledge: Knowledge, word: str, name: str | None = None) -> Aspect:
+    """The aspect that a word belongs to, or else the only one that lists it."""
     book = knowledge.rulebook
-    if word.lower() not in book.owners:
-        raise AspectryError(f'"{word}" is no keyword or clue. {did_you_mean(word, book.owners)}')
-    return book.aspects[book.owners[word.lower()]]
+    name = name or book.owners.get(word.lower())
+    aspects = [book.find(name, Aspect)] if name else book.aspects.values()
+    holders = [aspect for aspect in aspects if _kinds(aspect, word)]
+    if len(holders) > 1:
+        names = ", ".join(aspect.name for aspect in holders)
+        raise AspectryError(f'"{word}" is listed in {names}. Say which aspect to take it from.')
+    if not holders:
+        known = (each for aspect in aspects for each in aspect.words(*WORD_KINDS))
+        where = f"word of {name}" if name else "keyword or clue"
+        raise AspectryError(f'"{word}" is no {where}. {did_you_mean(word, known)}')
+    return holders[0]
 
 
 def _mined(knowledge: Knowledge, definition: Definition) -> bool:
@@ -138,7 +165,7 @@ def _parts(tree: Tree[Token]) -> list[Tree[Token]]:
 def _listing(aspect: Aspect, kind: WordKind, word: str) -> str:
     """The aspect's text with one more word at the end of a list, which is started if need be."""
     source, parts = aspect.source, _parts(_tree(aspect))
-    if lists := [part for part in parts if part.data == kind]:
+    if lists := [part for part in parts if part.children[:1] == [kind]]:
         start, end = lists[-1].meta.start_pos, lists[-1].meta.end_pos
         full = end - source.rfind("\n", 0, end) + len(word) + 2 > WIDTH
         gap = f"\n{_indent(source, start)}  " if full else " "
@@ -149,10 +176,10 @@ def _listing(aspect: Aspect, kind: WordKind, word: str) -> str:
     return f"{source[:at]}{' ' * (source[at - 1] != ' ')}{kind} {word} {source[at:]}"
 
 
-def _places(aspect: Aspect, word: str) -> Iterator[tuple[int, int]]:
+def _places(aspect: Aspect, word: str, kind: WordKind) -> Iterator[tuple[int, int]]:
     """What to cut to be rid of a word once: the word and a comma, or a list's opening word."""
     for part in _parts(_tree(aspect)):
-        items = part.children if part.data in ("keywords", "clues") else []
+        items = part.children if part.children[:1] == [kind] else []
         for index, item in enumerate(items):
             token = item.children[0] if isinstance(item, Tree) else None
             if isinstance(token, Token) and unquote(token).lower() == word.lower():

@@ -46,6 +46,11 @@ CLASSES: dict[type, tuple[str, ...]] = {
 PROPERTIES = {
     "Aspect.keywords": "skos:altLabel",
     "Aspect.clues": "skos:hiddenLabel",
+    "Aspect.complaints": "asp:complaintWord",
+    "Aspect.praise": "asp:praiseWord",
+    "Aspect.good": "asp:goodWord",
+    "Aspect.bad": "asp:badWord",
+    "Aspect.exceptions": "asp:exceptPhrase",
     "Aspect.parent": "skos:broader",
     "Lexicon.entries": "lime:entry",
     "Entry.word": "rdfs:label",
