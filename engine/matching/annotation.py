@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ...dsl.model import POLARITIES, Polarity, Scale, Veto
-from ..nlp.tokens import Ints, Mask, Tokens
+from ..nlp.tokens import Floats, Ints, Mask, Tokens
 from .aspect_opinions import settle_aspect_opinions
 from .cache import ClaimCache
 from .claims import Claim, claims_of
@@ -17,7 +17,6 @@ from .opinions import Opinions, pooled, score_mentions, score_words, tags_of
 from .plans import Runner
 from .program import CompiledRule, Extraction, Program, Scoring, Targeting
 from .spans import holder
-from .words import Floats
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from .program import Extraction, Program, Scoring, Targeting
 from .spans import holder
 
 _TARGETING = Targeting("word", "thing", weight=3)
-_UNRELATED = 1_000
+_PARENT, _SIBLING, _UNRELATED = -1, 500, 1_000
 
 
 def settle_aspect_opinions(
@@ -64,20 +64,19 @@ def _in_context(
         won, rows = distance == nearest.take(pair), np.arange(len(claim.first))
         yield claim.where(np.isin(rows, span[won]))
         yield Claim(claim.rule, _TARGETING, claim.first[span[won]], said_of.second[pair[won]])
-        implied = claim.where(np.isin(rows, span[won & (distance < 0)]))
+        implied = claim.where(np.isin(rows, span[won & np.isin(distance, (_PARENT, _SIBLING))]))
         yield replace(implied, effect=Extraction(("word",), claim.rule.aspect, implicit=True))
 
 
 def _distances(aspect: str, program: Program) -> Ints:
-    """How far below `aspect` each aspect lies: 0 for itself, and -1 for its parent."""
-    parent = program.lineages[program.aspects.index(aspect)][1:2]
-    return np.array(
-        [
-            lineage.index(aspect)
-            if aspect in lineage
-            else -1
-            if lineage[:1] == parent
-            else _UNRELATED
-            for lineage in program.lineages
-        ]
-    )
+    """How far below `aspect` each aspect lies. Its parent is nearest, and its siblings furthest."""
+    parents = set(program.lineages[program.aspects.index(aspect)][1:2])
+
+    def distance(lineage: tuple[str, ...]) -> int:
+        if aspect in lineage:
+            return lineage.index(aspect)
+        if lineage[0] in parents:
+            return _PARENT
+        return _SIBLING if parents.intersection(lineage) else _UNRELATED
+
+    return np.array(list(map(distance, program.lineages)))

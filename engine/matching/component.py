@@ -24,12 +24,14 @@ class Component:
         Doc.set_extension("polarity", default=None, force=True)
 
     def __call__(self, doc: Doc) -> Doc:
-        self._annotate([doc], DocMatcher(doc))
+        tokens = (matcher := DocMatcher(doc)).index.tokens
+        cut = tokens.cut_long_sentences()  # spaCy's matcher would take hours over a run-on
+        self._annotate([doc], matcher if cut is tokens else cut)
         return doc
 
     def pipe(self, docs: Iterable[Doc], batch_size: int = 256) -> Iterator[Doc]:
         for batch in minibatch(docs, batch_size):
-            self._annotate(batch, Tokens.from_docs(batch))
+            self._annotate(batch, Tokens.from_docs(batch).cut_long_sentences())
             yield from batch
 
     def _annotate(self, docs: Sequence[Doc], source: Tokens | Matcher) -> None:

@@ -53,9 +53,10 @@ def run_examples(book: Rulebook, program: Program, parse: Callable[[list[str]], 
 
 
 def _aspect_spans(book: Rulebook, aspect: str, review: Review, marked: list[Span]) -> set[Span]:
-    """The mentions of an aspect and its descendants, and those of its ancestors that are marked."""
+    """The mentions of an aspect and its descendants, and those of its topic that are marked."""
+    topic = book.lineage(aspect)[-1]
     own = {(m.start, m.end) for m in review.mentions if aspect in book.lineage(m.aspect or "")}
-    above = {(m.start, m.end) for m in review.mentions if m.aspect in book.lineage(aspect)}
+    above = {(m.start, m.end) for m in review.mentions if topic in book.lineage(m.aspect or "")}
     return own and own | above.intersection(marked)
 
 

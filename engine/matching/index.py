@@ -14,6 +14,7 @@ from .patterns import Filter
 
 CHUNK = 1 << 17  # rows in hand at once, which bounds memory and stays in the processor's cache
 REGEX_SECONDS = 3
+TYPED = "TYPED"  # a token as typed, in lower case. LOWER has its standard spelling: vc, você
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,22 +35,35 @@ class Index:
         self.select = lru_cache(512)(self._select)
         self.passing = lru_cache(256)(self._passing)
         self.lookup = lru_cache(None)(self._lookup)
-        self.codes = lru_cache(None)(lambda name: np.asarray(tokens.codes[name], np.intp))
+        self.codes = lru_cache(None)(self._codes)
 
     def _lookup(self, attribute: str) -> dict[str, int]:
+        if attribute == TYPED:
+            typed = dict.fromkeys(map(str.lower, self.tokens.values["ORTH"]))
+            return {value: code for code, value in enumerate(typed)}
         return {value: code for code, value in enumerate(self.tokens.values[attribute])}
 
+    def _codes(self, attribute: str) -> Ints:
+        if attribute == TYPED:
+            lookup, typed = self.lookup(TYPED), self.tokens.values["ORTH"]
+            return np.array([lookup[each.lower()] for each in typed], np.intp)[self.codes("ORTH")]
+        return np.asarray(self.tokens.codes[attribute], np.intp)
+
     def _passing(self, each: Filter) -> Mask:
-        lookup = self.lookup(each.attribute)
-        if isinstance(each.wanted, str):
-            found = _searched(each.wanted, lookup)
+        passes = self._having(each.attribute, each.wanted)
+        if each.attribute == "LOWER" and not each.is_regex:
+            passes |= self._having(TYPED, each.wanted)
+        return passes != each.negated
+
+    def _having(self, attribute: str, wanted: frozenset[str] | str) -> Mask:
+        lookup = self.lookup(attribute)
+        if isinstance(wanted, str):
+            found = _searched(wanted, lookup)
         else:
-            found = (
-                each.wanted.intersection(lookup) if len(lookup) < len(each.wanted) else each.wanted
-            )
-        passes = np.full(len(lookup), each.negated)
-        passes[[lookup[value] for value in found if value in lookup]] = not each.negated
-        return passes.take(self.codes(each.attribute))
+            found = wanted.intersection(lookup) if len(lookup) < len(wanted) else wanted
+        passes = np.zeros(len(lookup), bool)
+        passes[[lookup[value] for value in found if value in lookup]] = True
+        return passes.take(self.codes(attribute))
 
     def _select(self, filters: tuple[Filter, ...]) -> Selection:
         forms = np.ones(len(self._counts), bool)

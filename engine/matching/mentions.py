@@ -13,6 +13,7 @@ from .program import Extraction, Program
 from .spans import ranks, winners
 
 NO_ASPECT = -1
+_PRECEDENCE = {"": 0, "bad": 1, "good": 2}  # a rule, and then the word lists by kind
 
 
 @dataclass(frozen=True)
@@ -72,8 +73,8 @@ def resolve(claims: Sequence[Claim], program: Program, index: Index) -> Mentions
     spans = distinct(keys)
     span, start, end = np.searchsorted(spans, keys), spans >> 32, spans & 0xFFFFFFFF
 
-    # The best claim to a span decides it. A rule beats a word said of an aspect, and that a clue.
-    listed = np.array([2 * c.rule.is_list - c.rule.is_contextual for c in claims], int)
+    # The best claim to a span decides it.
+    listed = np.array([_PRECEDENCE.get(c.rule.name.partition(".")[2], 3) for c in claims], int)
     bare = named == NO_ASPECT
     order = ranks(bare, -priorities, listed, named, implied != bare)
     decisive = np.full(len(spans), len(claims))

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...dsl.model import Scale
-from ..nlp.tokens import Ints, Mask
+from ..nlp.tokens import Floats, Ints, Mask
 from .claims import Claim
 from .index import distinct, joined
 from .mentions import Mentions
 from .plans import Runner
 from .program import Scoring, Targeting
 from .spans import holder, ranks, winners
-from .words import Floats, WordList
+from .words import WordList
 
 THRESHOLD = 0.1  # a score no further than this from zero is objective
 

@@ -1,19 +1,19 @@
 """Lists of words and phrases, and where they occur."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import combinations
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...dsl.model import Entry
-from ..nlp.tokens import Ints, Mask
-from .index import Index, joined
+from ..nlp.tokens import Floats, Ints, Mask
+from .index import TYPED, Index, joined
+from .inflections import inflect
 from .patterns import Filter
 from .splitting import splitter
-
-Floats = NDArray[np.float64]
 
 _LONGEST = 2**15 - 1  # tokens in a phrase, for sorting by several keys as one number
 
@@ -58,25 +58,26 @@ class WordList:
         self, attributes: tuple[str, ...], entries: Collection[Entry], language: str
     ) -> None:
         self.attributes = attributes
+        loose = len(attributes) > 1  # `word` takes inflections, and hyphens for spaces
         scores: dict[tuple[str, ...], float] = {}
-        for entry in sorted(entries, key=lambda entry: (entry.word, entry.score or 0)):
-            for words in _readings(entry.word, language, keep_case=attributes == ("ORTH",)):
-                scores[words] = np.nan if entry.score is None else entry.score
+        ordered = sorted(entries, key=lambda entry: (entry.word, entry.score or 0))
+        readings = [_readings(entry.word, language, attributes == ("ORTH",)) for entry in ordered]
+        for variants in ([_rejoined(entry.word) for entry in ordered] if loose else [], readings):
+            for entry, sequences in zip(ordered, variants, strict=False):
+                scores |= dict.fromkeys(sequences, np.nan if entry.score is None else entry.score)
         splitter(language).save()
         self.has_phrases = any(len(words) > 1 for words in scores)
         numbers = {word: n for n, word in enumerate(sorted({w for ws in scores for w in ws}))}
-        plurals = len(attributes) > 1
-        self._numbers = {  # a word's own spelling comes last, to outrank another's plural
-            attribute: {
-                spelling: numbers[word]
-                for word in sorted(numbers, key=len)
-                for spelling in _spellings(word, attribute, plurals)
-            }
+        # An attribute, and the word that each of its values stands for. The first to match wins.
+        self._tables = [
+            (attribute, _lemmas(numbers, entries, loose) if attribute == "LEMMA" else numbers)
             for attribute in attributes
-        }
-        for typed in (word for entry in entries for word in entry.word.split()):  # iPhone
-            if "LEMMA" in attributes and typed.lower() in numbers:
-                self._numbers["LEMMA"][typed] = numbers[typed.lower()]
+        ]
+        if "LOWER" in attributes:
+            self._tables.insert(1, (TYPED, numbers))
+        if loose:
+            forms = {form: n for word, n in numbers.items() for form in inflect(word, language)}
+            self._tables.append(("LOWER", forms))
         self.pieces = self._filters(set(numbers.values()))
         self.singles = self._filters({numbers[words[0]] for words in scores if len(words) == 1})
         self._opens = np.zeros(len(numbers) + 1, bool)
@@ -95,10 +96,11 @@ class WordList:
         self._scores = np.array([finals.get(state, np.nan) for state in range(len(moves) + 1)])
 
     def _filters(self, words: set[int]) -> list[Filter]:
-        return [
-            Filter(attribute, frozenset(each for each, word in numbers.items() if word in words))
-            for attribute, numbers in self._numbers.items()
-        ]
+        values: dict[str, set[str]] = {attribute: set() for attribute in self.attributes}
+        for attribute, table in self._tables:
+            if attribute != TYPED:
+                values[attribute].update(value for value, word in table.items() if word in words)
+        return [Filter(attribute, frozenset(each)) for attribute, each in values.items()]
 
     def find(self, index: Index) -> Occurrences:
         start, end, state = self._spans(index)
@@ -122,7 +124,7 @@ class WordList:
 
     def _spans(self, index: Index) -> tuple[Ints, Ints, Ints]:
         """Walks the trie from every possible first word at once. Earlier attributes come first."""
-        words = [self._by_form(index, attribute) for attribute in self.attributes]
+        words = [self._by_form(index, *table) for table in self._tables]
         opening = np.logical_or.reduce([self._opens.take(by_form) for by_form in words])
         start = joined(index.members(index.selection(opening)))
         state, size = np.zeros(len(start), np.intp), 0
@@ -130,8 +132,8 @@ class WordList:
         while len(start):
             forms = index.form.take(start + size)
             options = [by_form.take(forms) for by_form in words]
-            for later in options[1:]:
-                later[later == options[0]] = self._width - 1
+            for earlier, later in combinations(options, 2):
+                later[later == earlier] = self._width - 1
             moves = joined(state * self._width + word for word in options)
             places = np.searchsorted(self._moves, moves).clip(max=len(self._moves) - 1)
             known = self._moves.take(places) == moves
@@ -145,9 +147,9 @@ class WordList:
         starts, ends, states = (joined(part[column] for part in found) for column in range(3))
         return starts, ends, states
 
-    def _by_form(self, index: Index, attribute: str) -> Ints:
+    def _by_form(self, index: Index, attribute: str, numbers: dict[str, int]) -> Ints:
         """Each form's number as a word of this list, or the last number if it is none."""
-        lookup, numbers = index.lookup(attribute), self._numbers[attribute]
+        lookup = index.lookup(attribute)
         shared = list(lookup.keys() & numbers.keys())
         by_value = np.full(len(lookup), self._width - 1)
         by_value[[lookup[word] for word in shared]] = [numbers[word] for word in shared]
@@ -160,12 +162,23 @@ def word_list(attributes: tuple[str, ...], language: str, *groups: frozenset[Ent
     return WordList(attributes, frozenset().union(*groups), language)
 
 
-def _spellings(word: str, attribute: str, plurals: bool) -> set[str]:
+def _lemmas(numbers: dict[str, int], entries: Collection[Entry], plurals: bool) -> dict[str, int]:
     """Models leave a word that they take for a name as its own lemma: Staff, STAFF, NURSES."""
-    if attribute != "LEMMA":
-        return {word}
-    forms = (word, f"{word}s") if plurals else (word,)
-    return {word, *map(str.capitalize, forms), *map(str.upper, forms)}
+    table = dict(numbers)
+    for word in sorted(numbers, key=len):  # a word's own spelling outranks another's plural
+        for form in (word, f"{word}s") if plurals else (word,):
+            table[form.capitalize()] = table[form.upper()] = numbers[word]
+    typed = (word for entry in entries for word in entry.word.split())  # iPhone
+    return table | {word: numbers[word.lower()] for word in typed if word.lower() in numbers}
+
+
+@lru_cache(maxsize=100_000)
+def _rejoined(entry: str) -> set[tuple[str, ...]]:
+    """A short phrase with spaces and with hyphens: well made, well-made."""
+    words = re.split(r"[ -]", entry.lower())
+    if not (1 < len(words) <= 3 and all(map(str.isalpha, words))):
+        return set()
+    return {tuple(words), tuple(" - ".join(words).split()), ("-".join(words),)}
 
 
 @lru_cache(maxsize=100_000)

@@ -138,7 +138,7 @@ def parse_normalized(
         codes[name] = np.array([known.setdefault(each, len(known)) for each in strings], np.int32)
         values[name] = list(known)
     form, offset = np.array(numbers, np.int32), np.array(offsets, np.int32)
-    return canonical(values, codes, form, parsed.head, offset, bounds)
+    return canonical(values, codes, form, parsed.head, offset, bounds).cut_long_sentences()
 
 
 def _decode(match: regex.Match[str]) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -14,9 +14,11 @@ if TYPE_CHECKING:
     from spacy.tokens import Doc
 
 Ints = NDArray[np.integer[Any]]
+Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 
 ATTRIBUTES = ("ORTH", "LOWER", "SHAPE", "LEMMA", "POS", "TAG", "DEP", "MORPH")
+MAX_SENTENCE = 120  # tokens. A rule's cost can grow as the cube of a sentence's length
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +56,21 @@ class Tokens:
             table[:, -1].astype(np.int32),
             np.cumsum([0, *map(len, docs)]),
         )
+
+    def cut_long_sentences(self) -> Tokens:
+        """Cuts each run-on into equal parts. In a part, orphaned words hang from the first."""
+        sizes = np.diff(self.sentence_bounds)
+        if sizes.max(initial=0) <= MAX_SENTENCE:
+            return self
+        head = self.head.copy()
+        for sentence in np.flatnonzero(sizes > MAX_SENTENCE):
+            tokens = np.arange(*self.sentence_bounds[sentence : sentence + 2])
+            for part in np.array_split(tokens, -(-len(tokens) // MAX_SENTENCE)):
+                loose = part[
+                    (head[part] < part[0]) | (head[part] > part[-1]) | (head[part] == part)
+                ]
+                head[loose] = loose[0]
+        return replace(self, head=head)
 
     def __len__(self) -> int:
         return len(self.form)

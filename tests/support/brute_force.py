@@ -1,15 +1,19 @@
 """docs/reference/language.md, read literally and slowly. It shares no code with the engine."""
 
+import operator
 import re
-from itertools import permutations
 
 from aspectry.dsl.model import Extract, Opinion, Scale, Veto
+
+FORMS = {"cats": "cat", "dogs": "dog"}  # the dictionary's, for the random words
+NUMBERS = {"2": 2, "40": 40, "ten": 10}
+SCORES = {"complaints": -0.5, "praise": 0.5, "bad": -0.5, "good": 0.5}
 
 READERS = {
     "text": lambda t: {t.text},
     "lower": lambda t: {t.lower_},
     "lemma": lambda t: {t.lemma_.lower()},
-    "word": lambda t: {t.lower_, t.lemma_.lower()},
+    "word": lambda t: {t.lower_, t.lemma_.lower(), FORMS.get(t.lower_, t.lower_)},
     "pos": lambda t: {t.pos_},
     "tag": lambda t: {t.tag_},
     "dep": lambda t: {t.dep_},
@@ -39,7 +43,10 @@ class Reader:
                     and all(root(t) == root(token) for t in span)
                     and (token.head == token or not span.start <= token.head.i < span.end)
                 ):
-                    by_lemma = [w != t.lower_ for w, t in zip(words, span, strict=True)]
+                    by_lemma = [
+                        (w != t.lower_, w not in (t.lower_, t.lemma_.lower()))
+                        for w, t in zip(words, span, strict=True)
+                    ]
                     found.append((-len(words), start, by_lemma[::-1], span.end, score))
         return next(
             ((start, end, score) for _, start, _, end, score in sorted(found, key=lambda f: f[:3])),
@@ -47,7 +54,7 @@ class Reader:
         )
 
     def entries(self, values, lexicons):
-        listed = [(e.word, e.score) for name in lexicons for e in self.book.lexicons[name].entries]
+        listed = [(e.word, e.score) for name in lexicons for e in self.book.lexicon(name).entries]
         return listed + [(value, None) for value in values]
 
     def extents(self, token, conditions):
@@ -56,8 +63,16 @@ class Reader:
         for condition in conditions:
             options = set()
             for test in condition.tests:
-                if test.regex:
-                    found = any(re.search(test.regex, s) for s in READERS[test.attribute](token))
+                if test.attribute == "number":
+                    compare = {">=": operator.ge, "<": operator.lt, None: operator.eq}
+                    value, limit = NUMBERS.get(token.text), float(min(test.values))
+                    found = value and compare[test.inequality](value, limit)
+                    found = found and (token.i, token.i + 1)
+                elif test.regex:
+                    seen = READERS[test.attribute](token) - (
+                        {FORMS.get(token.lower_)} - {token.lemma_}
+                    )
+                    found = any(re.search(test.regex, s) for s in seen)
                     found = found and (token.i, token.i + 1)
                 else:
                     found = self.entry(
@@ -100,13 +115,16 @@ class Reader:
         bound = bound or {}
         for nodes, links, unless, maybe in self.flat(block, rename, path):
             new = list(dict.fromkeys(name for name, _ in nodes if name not in bound))
-            taken = [token for token, _, _ in bound.values()]
-            for sentence in {root(token) for token in taken or self.doc}:
-                free = [token for token in sentence.subtree if token not in taken]
-                for tokens in permutations(free, len(new)):
-                    match = bound | {n: (t, t.i, t.i + 1) for n, t in zip(new, tokens, strict=True)}
-                    if all(related(match[a][0], link, match[b][0]) for a, link, b in links):
-                        yield from self.completed(match, nodes, unless, maybe)
+            for match in self.bindings(new, links, bound):
+                yield from self.completed(match, nodes, unless, maybe)
+
+    def bindings(self, names, links, match):
+        known = ((a, link, b) for a, link, b in links if a in match and b in match)
+        if all(related(match[a][0], link, match[b][0]) for a, link, b in known):
+            yield from [] if names else [match]
+            for token in set(self.doc) - {each[0] for each in match.values()} if names else ():
+                wider = match | {names[0]: (token, token.i, token.i + 1)}
+                yield from self.bindings(names[1:], links, wider)
 
     def completed(self, match, nodes, unless, maybe):
         found = [match]
@@ -154,14 +172,61 @@ class Reader:
                 if self.extents(token, spread.conditions):
                     yield self.grown(action, [token], token.i, token.i + 1)
 
+    def spans(self, words):
+        found = (self.entry(token, "word", self.entries(words, ())) for token in self.doc)
+        return {each[:2] for each in found if each}
+
+    def aspect_opinions(self, terms, vetoes):
+        """The scores, ties and terms that aspects' own opinion words give."""
+        listed = [s for s, _ in self.mentions([t for t in terms if "." in t[-1]], vetoes)]
+        words = [
+            (span, aspect, kind)
+            for aspect in self.book.aspects.values()
+            for kind in SCORES
+            for span in self.spans(aspect.words(kind))
+            if not any(
+                overlap(span, s) and p >= 0 and a in (None, aspect.name) for s, p, a in vetoes
+            )
+            and not any(a <= span[0] < b and b - a > span[1] - span[0] for a, b in listed)
+        ]
+        scored = [
+            (s, 1, 1, SCORES[kind]) for s, _, kind in words if kind in ("complaints", "praise")
+        ]
+        ties, implied, mentions = [], [], self.mentions(terms, vetoes)
+        every = {w for aspect in self.book.aspects.values() for w in aspect.words("good", "bad")}
+        for match in self.matches(self.book.patterns["said_of"].body):
+            word, thing = match["word"][0], match["thing"][0].i
+            about = next((facts[0] for (a, b), facts in mentions if a <= thing < b), None)
+            if not about or not self.entry(word, "word", self.entries(every, ())):
+                continue
+            line = self.book.lineage(about)
+            ranked = [
+                (
+                    line.index(a.name) if a.name in line else -1 if a.parent == about else 9,
+                    s,
+                    a,
+                    kind,
+                )
+                for s, a, kind in words
+                if kind in ("good", "bad") and s[0] <= word.i < s[1] and not s[0] <= thing < s[1]
+                if a.name in line or a.parent in line
+            ]
+            for rank, span, aspect, kind in ranked:
+                if rank == min(each[0] for each in ranked):
+                    scored.append((span, 1, 2, SCORES[kind]))
+                    ties.append((span[0], thing, 3))
+                    if aspect.name not in line:
+                        implied.append((span, 0, aspect.name, True, f"{aspect.name}.{kind}"))
+        return scored, ties, implied
+
     def read(self):
         """The mentions, as (start, end, aspect, implicit, rules, score), and the review's score."""
         terms, vetoes, scored, ties, scales = [], [], [], [], {}
         for aspect in self.book.aspects.values():
-            for kind, words in ("keywords", aspect.keywords), ("clues", aspect.clues):
-                found = (self.entry(token, "word", self.entries(words, ())) for token in self.doc)
-                name = f"{aspect.name}.{kind}"
-                terms += [(f[:2], 0, aspect.name, kind == "clues", name) for f in found if f]
+            for kind in "keywords", "clues", "complaints", "praise":
+                name, spans = f"{aspect.name}.{kind}", self.spans(aspect.words(kind))
+                terms += [(span, 0, aspect.name, kind != "keywords", name) for span in spans]
+            vetoes += [(span, 0, aspect.name) for span in self.spans(aspect.exceptions)]
         for rule in self.book.rules.values():
             for match in self.matches(rule.body):
                 extracts = [action for action in rule.actions if isinstance(action, Extract)]
@@ -176,31 +241,34 @@ class Reader:
                     if isinstance(action, Veto):
                         vetoes.append((span, rule.priority, action.aspect))
                     elif isinstance(action, Scale):
-                        scales.setdefault((rule.name, number, action.factor), set()).add(span[0])
+                        scales.setdefault((rule.name, number, action.factor), set()).update(
+                            (token.i, other.i) for other, _, _ in match.values()
+                        )
                     elif isinstance(action, Opinion):
                         entries = self.entries((), [action.lexicon] if action.lexicon else [])
                         *span, score = self.entry(token, "word", entries) or (*span, action.score)
-                        scored += [] if score is None else [(tuple(span), rule.priority, score)]
+                        scored += [] if score is None else [(tuple(span), rule.priority, 0, score)]
                         aimed = [match[action.target][0].i] if action.target in match else []
                         targets = aimed if action.target else [start for (start, _), _ in spans]
                         ties += [(token.i, target, action.weight) for target in targets]
-        opinions = dict(
-            first_come(
-                (s, v)
-                for s, _, v in sorted(
-                    scored, key=lambda o: (-o[1], o[0][0] - o[0][1], o[0][0], o[2])
-                )
-            )
-        )
-        for (*_, factor), tokens in scales.items():
-            for span in (s for s in opinions if any(s[0] <= token < s[1] for token in tokens)):
-                opinions[span] *= factor
+        more = self.aspect_opinions(terms, vetoes)
+        scored, ties, terms = scored + more[0], ties + more[1], terms + more[2]
+        scored.sort(key=lambda o: (-o[1], o[0][0] - o[0][1], o[0][0], -o[2], o[3]))
+        won = first_come((span, (own, score)) for span, _, own, score in scored)
+        opinions = {span: score for span, (_, score) in won}
+        for (*_, factor), pairs in scales.items():
+            for a, b in opinions:
+                others = [(word, other) for word, other in pairs if a <= word < b]
+                if others and not any(a <= other < b and other != word for word, other in others):
+                    opinions[a, b] *= factor
         ties += [(start, start, 1) for start, _ in opinions]
         mentions = []
         for (start, end), facts in sorted(self.mentions(terms, vetoes)):
+            decided = any(own and start <= s[0] < end and opinions[s] for s, (own, _) in won)
             weights = (
                 (score, [w for word, target, w in ties if a <= word < b and start <= target < end])
                 for (a, b), score in opinions.items()
+                if start <= a < end or not decided
             )
             mentions.append((start, end, *facts, pool([s * max(ws) for s, ws in weights if ws])))
         return mentions, pool(opinions.values())
@@ -215,7 +283,16 @@ class Reader:
         top = {span: max(claim[0] for claim in own) for span, own in claims.items()}
         said = {
             span: min(
-                own, key=lambda c: (not c[1], -c[0], "." in c[3], c[1] or "", c[2] != (not c[1]))
+                own,
+                key=lambda c: (
+                    not c[1],
+                    -c[0],
+                    "." in c[3],
+                    not c[3].endswith("bad"),
+                    not c[3].endswith("good"),
+                    c[1] or "",
+                    c[2] != (not c[1]),
+                ),
             )[1:3]
             for span, own in claims.items()
         }
@@ -233,9 +310,32 @@ class Reader:
         return first_come((s, (*facts[s], tuple(sorted({c[3] for c in claims[s]})))) for s in order)
 
 
+def sentence(token):
+    return len({root(other) for other in token.doc[: token.i + 1]})
+
+
+def antecedent(word):
+    """For the random trees, whose one pronoun is "it" and which have no subjects."""
+    pronoun = word.pos_ == "PRON" and word.lower_ == "it"
+    if not pronoun and not (word.head == word and word.pos_ in ("VERB", "ADJ")):
+        return None
+    nouns = [
+        (root(noun) == root(word), noun.dep_ in ("conj", "ROOT"), noun.i)
+        for noun in word.doc[: word.i]
+        if noun.pos_ == "NOUN" and noun.head != word.head
+        if sentence(word) - sentence(noun) in ((0, 1) if pronoun else (1,))
+        if word.lower_ != "it" or "Number=Plur" not in noun.morph
+    ]
+    return max(nouns)[-1] if nouns else None
+
+
 def related(a, link, b):
+    if link.relation == "refers to":
+        return antecedent(a) == b.i
+    if link.relation == "in the sentence before":
+        return sentence(b) - sentence(a) == 1
     if link.relation == "before":
-        return 0 < b.i - a.i <= (link.distance or 99)
+        return root(a) == root(b) and 0 < b.i - a.i <= (link.distance or 99)
     if link.relation == "sibling of":
         return a.head == b.head and a != b and a.head not in (a, b)
     above = list(b.ancestors)[: 1 if link.relation == "head of" else None]

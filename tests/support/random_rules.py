@@ -5,13 +5,15 @@ from spacy.tokens import Doc
 from aspectry.dsl.check import check
 from aspectry.dsl.rulebook import Rulebook
 
-WORDS = ["cat", "Cat", "dog", "dogs", "é", "run"]
+WORDS = ["cat", "Cat", "dog", "dogs", "é", "run", "it", "hot", "40", "ten"]
 LABELS = ["amod", "conj", "nmod:x"]
 PRELUDE = """# Shared by the random rules.
 
 lexicon pets { cat: 0.5, "cat dog": -1, "é run dog": 0.25, run }  # some have scores
-aspect Pet { keywords cat, "dog run" clues é }
-aspect Raça { parent Pet keywords dog }
+aspect Pet { keywords cat, "dog run" clues é good ten complaints "it hot" }
+aspect Raça { parent Pet keywords dog bad hot, "ten it" except "hot cat" }
+aspect Heat { parent Pet praise 40 good hot, é bad ten }
+pattern said_of(word, thing) { either { thing -> word } or { word just before thing } }
 pattern pair(x, y) { x -> y unless { y -amod-> _ } }
 """
 TESTS = [
@@ -29,11 +31,17 @@ TESTS = [
     'morph="Number=Plur"',
     'morph!="Case=Acc"',
     "shape=xxx",
+    "number>=10",
+    "number<40",
+    "number!=10",
+    "word in @scored",
+    "word not in @keywords",
     "lower ~ /^d/",
     "word !~ /s$|é/",
 ]
 KIN = ["->", "<-", "->>", "<<-", "-amod->", "<-conj|nmod:x-", "-amod|conj->>", "sibling of"]
 ORDER = ["before", "after", "just before", "just after", "up to 2 before", "up to 3 after"]
+ACROSS = ["refers to", "in the sentence before", "in the sentence after"]
 
 
 def random_doc(rng, vocab):
@@ -62,7 +70,7 @@ def _random_doc(rng, vocab):
         heads=heads,
         deps=["ROOT" if head == n else rng.choice(LABELS) for n, head in enumerate(heads)],
         lemmas=[rng.choice([w.removesuffix("s")] * 4 + ["run"]) for w in words],
-        pos=[rng.choice(["NOUN", "NOUN", "VERB", "ADJ"]) for _ in heads],
+        pos=["PRON" if w == "it" else rng.choice(["NOUN", "NOUN", "VERB", "ADJ"]) for w in words],
         tags=[rng.choice(["NN", "VB"]) for _ in heads],
         morphs=[rng.choice(["", "Number=Plur", "Case=Acc,Nom|Number=Sing"]) for _ in heads],
     )
@@ -87,16 +95,16 @@ def _block(rng, bound, fresh, depth):
         if kind < 0.1:
             facts.append(old + _conditions(rng, 1))
         elif kind < 0.2 and len(bound) > 1:
-            facts.append(f" {rng.choice(KIN + ORDER)} ".join(rng.sample(bound, 2)))
+            facts.append(f" {rng.choice(KIN + ORDER + ACROSS)} ".join(rng.sample(bound, 2)))
         elif kind < 0.3:
             facts.append(f"{old} {rng.choice(KIN + ORDER)} _{_conditions(rng)}")
         else:
             bound.append(new := next(fresh))
-            relation = rng.choice(KIN + KIN + ORDER)
+            relation = rng.choice(KIN + KIN + ORDER + ACROSS)
             facts.append(
                 f"{old} {relation} {new}{_conditions(rng)}" if kind < 0.9 else f"pair({old}, {new})"
             )
-            if rng.random() < 0.3:
+            if rng.random() < 0.3 and relation not in ACROSS:
                 facts.append(f"{new} {rng.choice(ORDER)} {old}")
     if depth and rng.random() < 0.25:
         facts.append(f"{rng.choice(['unless', 'maybe'])} {{ {_block(rng, bound, fresh, 0)[0]} }}")
@@ -144,7 +152,12 @@ def random_file(rng, rules=4):
     while True:
         text = PRELUDE + "".join(_gap(rng) + random_rule(rng, f"r{n}") for n in range(rules))
         text += rng.choice(
-            ["", "\n", "\n\n# The end", "\ntriple t { Pet <- Raça -> X }\naspect X {}\n"]
+            [
+                "",
+                "\n",
+                "\n\n# The end",
+                "\ntriple t { praise Pet <- Raça -> complaint X }\naspect X {}\n",
+            ]
         )
         if all(problem.warning for problem in check(Rulebook.parse(text))):
             return text

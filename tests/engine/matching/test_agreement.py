@@ -57,7 +57,7 @@ def test_the_order_of_definitions_changes_nothing(seed):
 
 def test_compiled_patterns_are_valid_and_reach_all_twenty_operators():
     matcher, operators = DependencyMatcher(VOCAB, validate=True), set()
-    for seed in range(60):
+    for seed in range(150):
         book = Rulebook.parse(random_file(Random(seed)))
         for name, patterns in dependency_patterns(book, compile_rules(book, "en")).items():
             matcher.add(f"{name}{seed}", patterns)

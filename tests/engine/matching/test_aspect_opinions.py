@@ -87,7 +87,7 @@ def test_a_bad_word_said_of_the_parent_is_a_complaint_about_the_child(text):
         "Achei a sopa fria.",
         "Pedi a sopa. Ela estava fria.",
         "Pedi a sopa. Estava fria.",
-        "Pedi a sopa. Veio fria.",
+        "Pedi a sopa. Veio muito fria.",
         "Pedi a sopa, que veio fria.",
         "comida muito fria atendimento lento",
     ],
@@ -168,3 +168,40 @@ def test_numerals_compare_by_value(language, text, condition, found):
 def test_a_pronoun_refers_to_the_noun_that_fits(language, text, noun):
     rule = "rule r { match { _[pos=PRON] refers to thing } extract thing }"
     assert list(mentions(text, language, rule)) == noun
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "words", "found"),
+    [
+        ("pt", "Não recebi. Recebemos ontem.", "receber", ["recebi", "Recebemos"]),
+        ("pt", "Nao recebi a encomenda.", '"não receber", recebi', ["Nao recebi"]),
+        ("pt", "A caixa veio atrasada.", "atrasado", ["atrasada"]),
+        ("pt", "O gosto é de limão.", "gostar", []),
+        ("pt", "Obrigado a vc.", "vc", ["vc"]),
+        ("en", "A stained sheet, and a break later.", "stain, broken, late", ["stained"]),
+        (
+            "en",
+            "It is well-made. Check in was slow.",
+            '"well made", check-in',
+            ["well-made", "Check in"],
+        ),
+    ],
+)
+def test_a_word_matches_its_inflections_and_spellings(language, text, words, found):
+    assert list(mentions(text, language, f"aspect A {{ keywords {words} }}")) == found
+
+
+def test_a_word_said_of_a_sibling_counts_unless_the_sibling_has_it_too():
+    rules = RULES["en"] + "aspect Sorbet { parent Food keywords sorbet good cold }"
+    rules += "aspect Pasta { parent Food keywords pasta }"
+    assert mentions("The pasta was cold.", rules=rules)["cold"] == ("Temperature", "negative")
+    assert mentions("The sorbet was cold.", rules=rules) == {"sorbet": ("Sorbet", "positive")}
+
+
+def test_a_run_on_of_ten_thousand_characters_stops_no_rule():
+    rules = (
+        RULES["en"]
+        + """rule far { match { a[pos=CCONJ] before b before c[pos=NOUN] } scale b by 1 }
+        rule kin { match { a sibling of b sibling of c[pos=NOUN] } opinion a about c }"""
+    )
+    assert mentions("great food but cold soup and " * 340, rules=rules)["soup"][0] == "Food"
