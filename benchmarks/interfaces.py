@@ -15,6 +15,7 @@ from tempfile import TemporaryDirectory
 
 from aspectry import KnowledgeBase, render_report
 from aspectry.shell.cli import cli  # noqa: F401  (registers the commands)
+from aspectry.shell.repl.interpreter import run_statement
 from aspectry.shell.session import Session
 
 from .matching import random_rules
@@ -62,7 +63,7 @@ def _three_ways(base: KnowledgeBase, line: str, call: Callable[[], object]) -> l
     with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
         return [
             process_seconds(*ASPECTRY, "--kb", base.folder, *words),
-            seconds(lambda: Session(base).run(statement), 2),
+            seconds(lambda: run_statement(Session(base), statement), 2),
             seconds(call, 2),
         ]
 

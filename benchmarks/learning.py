@@ -29,7 +29,7 @@ from aspectry.kb.knowledge import Knowledge
 from aspectry.kb.packs import with_packs
 from aspectry.kb.query.table import Table
 from aspectry.kb.scores import Rate, Scores
-from aspectry.shell.terminal import show
+from aspectry.shell.render.tables import print_table
 
 from .crf import crf_spans
 
@@ -56,9 +56,11 @@ def main(data: Path) -> None:
         told = score(marked, _ours("pt", list(marked.folds(FOLDS))))
         rates = told.implicit_recall, told.clue_accuracy, *_unseen_clues(data, name)
         naming.append((name, told.exact.f1, *map(_share, rates)))
-    show(Table.of("corpus by exact_F1 weighted_F implicit category_F1 unnamed_category", rows))
+    print_table(
+        Table.of("corpus by exact_F1 weighted_F implicit category_F1 unnamed_category", rows)
+    )
     print("\nWith the training clues and their aspects marked; then each clue of the lexicon alone")
-    show(Table.of("corpus exact_F1 found named by_other_clues by_aspect_names", naming))
+    print_table(Table.of("corpus exact_F1 found named by_other_clues by_aspect_names", naming))
 
 
 def learning_timings(data: Path) -> Iterator[tuple[str, str, float, str, float]]:

@@ -31,7 +31,7 @@ from aspectry.kb.knowledge import Knowledge
 from aspectry.kb.packs import with_packs
 from aspectry.kb.query.table import Table
 from aspectry.kb.scores import Scores
-from aspectry.shell.terminal import show
+from aspectry.shell.render.tables import print_table
 
 from .peers import to_docs
 
@@ -208,4 +208,4 @@ def _beside(case: tuple, theirs: tuple, ours: tuple) -> list[tuple]:
 
 def _print(title: str, columns: str, rows: Sequence[Sequence[object]]) -> None:
     print(f"\n{title}")
-    show(Table.of(columns, rows))
+    print_table(Table.of(columns, rows))

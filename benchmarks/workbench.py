@@ -24,6 +24,8 @@ from spacy.tokens import Doc, DocBin
 from aspectry import KnowledgeBase
 from aspectry.dsl.rulebook import Rulebook
 from aspectry.engine.matching.compiler import Compiler
+from aspectry.shell.cli import cli  # noqa: F401  (registers the commands)
+from aspectry.shell.repl.interpreter import run_statement
 from aspectry.shell.session import Session
 
 from .peers import Timing, to_docs
@@ -81,7 +83,7 @@ def _seconds(step: Callable[[], object]) -> float:
 
 def _ours(session: Session, *lines: str) -> float:
     with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
-        return median(_seconds(partial(session.run, line)) for line in lines)
+        return median(_seconds(partial(run_statement, session, line)) for line in lines)
 
 
 def _compiled(base: KnowledgeBase, text: str) -> Patterns:

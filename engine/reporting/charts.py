@@ -55,7 +55,7 @@ def svg(name: str, height: float, draw: Callable[[Figure], object]) -> str:
         draw(figure)
         metadata = dict.fromkeys(["Creator", "Date", "Format", "Type"])
         figure.savefig(text, format="svg", metadata=metadata, transparent=True)
-    element = text.getvalue()[text.getvalue().index("<svg") :]
+    element = f'<svg class="aspectry-{name}"' + text.getvalue().partition("<svg")[2]
     element = re.sub(r"'DejaVu Sans'[^;\"]*", "system-ui, 'Segoe UI', Arial, sans-serif", element)
     return re.sub(r'<g id="[\w.]+"', "<g", element)
 

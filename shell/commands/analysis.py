@@ -4,76 +4,102 @@ from typing import get_args
 
 import click
 
-from ...engine.knowledge_base import KnowledgeBase
+from ...dsl.diagnostics import AspectryError
 from ...kb.findings import Method
-from ..group import F, cli, format_option
-from ..lines.advice import ask_independent, ask_probability
-from ..report.summary import show_findings
-from ..terminal import show
+from ...kb.query.table import Table
+from ..render.findings import show_findings
+from ..render.terminal import notify
+from ..session import Session
+from .options import SEED, where_option
+from .registry import Task, command
 
 
-def where_option(command: F) -> F:
-    help = 'Only the reviews that a filter chooses, such as "specialty=dentist and date>=2015".'
-    return click.option("--where", metavar="FILTER", default="", help=help)(command)
-
-
-@cli.command()
+@command(Task.EVERYDAY, "analyze where date>=2015", phrase="[paper] [where FILTER]")
 @click.option(
     "--method",
-    type=click.Choice(get_args(Method)),
+    type=click.Choice(get_args(Method), case_sensitive=False),
     default="default",
     help='"paper" follows the paper to the letter. The default guards against false findings.',
 )
-@click.option("--seed", type=click.IntRange(0), default=0, help="Seeds the bootstraps.")
+@click.option("--seed", type=SEED, default=0, help="Seeds the bootstraps.")
 @where_option
-@click.pass_obj
-def analyze(base: KnowledgeBase, method: Method, seed: int, where: str) -> None:
-    """Find the factors that move opinion, the aspect network, the triple rules and trends.
+def analyze(session: Session, method: Method, seed: int, where: str) -> Table | None:
+    """Find what reviewers complain about, why, and how much it matters.
 
     The findings of a slice are stored beside the overall ones.
     """
-    show_findings(base, base.analyze(method, seed, where), where)
+    findings = session.base.analyze(method, seed, where)
+    if session.format == "table":
+        return show_findings(session.base, findings, where)
+    return session.base.within(where, "aspects")
 
 
-@cli.command()
+@command(Task.FINDINGS, "compare date>=2015 with date<2015", phrase="FILTER [with FILTER]")
 @click.argument("first")
 @click.argument("second", default="")
-@format_option
-@click.pass_obj
-def compare(base: KnowledgeBase, first: str, second: str, format: str) -> None:
-    """Compare two slices, or one with all the other reviews.
-
-    FIRST and SECOND are filters, such as "date>=2016" and "date<2016".
-    """
-    show(base.compare(first, second), format)
+def compare(session: Session, first: str, second: str) -> Table:
+    """Compare two slices of the reviews, or one with all the others."""
+    return session.base.compare(first, second)
 
 
-@cli.command()
+@command(Task.FINDINGS, "peers where date>=2015", phrase="[PROVIDER] [by COLUMN] [where FILTER]")
 @click.argument("provider", required=False)
 @click.option("--by", metavar="COLUMN", default="group", help="The column that names providers.")
 @where_option
-@format_option
-@click.pass_obj
-def peers(base: KnowledgeBase, provider: str | None, by: str, where: str, format: str) -> None:
-    """Set one PROVIDER against its peers, or rank all. Small samples are shrunk to the mean."""
-    show(base.peers(provider, where, by), format)
+def peers(session: Session, provider: str | None, by: str, where: str) -> Table:
+    """Set one provider against its peers, or rank them all.
+
+    Small samples are shrunk to the mean.
+    """
+    return session.base.peers(provider, where, by)
 
 
-@cli.command()
-@click.argument("question", nargs=-1, required=True)
+@command(Task.FINDINGS, "within date>=2015 show factors", phrase="FILTER show QUERY")
+@click.argument("where")
+@click.argument("query", default="priorities")
+def within(session: Session, where: str, query: str) -> Table:
+    """Query the findings of a slice, which is analysed first if it never was."""
+    return session.base.within(where, query)
+
+
+@command(Task.FINDINGS, "unslice date>=2015", phrase="FILTER")
+@click.argument("where")
+def unslice(session: Session, where: str) -> None:
+    """Forget the stored findings of a slice.
+
+    The query "slices" lists them.
+    """
+    session.base.unslice(where)
+    notify(f"Forgot the findings where {where}.")
+
+
+@command(
+    Task.FINDINGS,
+    "probability of Knowledge given Diagnosis, not Listener",
+    phrase="of ASPECT [given [not] ASPECT, ...] [where FILTER]",
+)
+@click.argument("aspect")
+@click.argument("given", nargs=-1)
 @where_option
-@format_option
-@click.pass_obj
-def probability(base: KnowledgeBase, question: tuple[str, ...], where: str, format: str) -> None:
-    """Ask the network for a probability: of Knowledge given Diagnosis, not Listener."""
-    show(ask_probability(base, " ".join(question), where), format)
+def probability(session: Session, aspect: str, given: tuple[str, ...], where: str) -> Table:
+    """Ask the network how likely a review is to raise an aspect, given others."""
+    facts = {words[-1]: len(words) == 1 for words in map(str.split, given)}
+    if len(facts) < len(given):
+        raise AspectryError("An aspect is given twice. Name each aspect once.")
+    return session.base.probability(aspect, facts, where)
 
 
-@cli.command()
-@click.argument("question", nargs=-1, required=True)
+@command(
+    Task.FINDINGS,
+    "independent Staff, Diagnosis given Kindness",
+    phrase="ASPECT, ASPECT [given ASPECT, ...] [where FILTER]",
+)
+@click.argument("aspect")
+@click.argument("other")
+@click.argument("given", nargs=-1)
 @where_option
-@format_option
-@click.pass_obj
-def independent(base: KnowledgeBase, question: tuple[str, ...], where: str, format: str) -> None:
-    """Ask the network whether two aspects are independent: Staff, Diagnosis given Kindness."""
-    show(ask_independent(base, " ".join(question), where), format)
+def independent(
+    session: Session, aspect: str, other: str, given: tuple[str, ...], where: str
+) -> Table:
+    """Ask the network whether one aspect says nothing of another, given others."""
+    return session.base.independent(aspect, other, given, where)

@@ -7,15 +7,15 @@ from pathlib import Path
 
 import click
 
-from ...engine.knowledge_base import KnowledgeBase
 from ...examples.demo import build_demo
 from ...examples.synthetic import RECIPES, Recipe
-from ..group import cli
-from ..terminal import say
-from .analysis import show_findings
+from ..render.findings import show_findings
+from ..render.terminal import echo
+from ..session import Session
+from .registry import Task, command
 
 
-@cli.command()
+@command(Task.SETUP, "demo clinic", only="shell")
 @click.argument(
     "folder",
     metavar="[DIR]",
@@ -27,33 +27,30 @@ from .analysis import show_findings
     type=click.Choice(list(RECIPES), case_sensitive=False),
     help="Doctors in English (the default), or hotels in Portuguese.",
 )
-@click.pass_obj
-def demo(base: KnowledgeBase, folder: Path, lang: str | None) -> None:
+def demo(session: Session, folder: Path, lang: str | None) -> None:
     """Build and analyse an example of synthetic reviews, and show what it found.
 
     DIR is aspectry-demo unless you name another. Running the demo again keeps your edits.
     """
-    base = build_demo(folder, lang, base.workspace.progress)
+    base = build_demo(folder, lang, session.base.workspace.progress)
     recipe = Recipe.of(base.knowledge.language)
     findings = base.analyze()
-    others = [
-        corpus.name for corpus in base.workspace.corpora().list() if corpus.name != recipe.name
-    ]
-    say(f"The reviews in {folder / recipe.name}.csv are synthetic: no real person wrote them.")
-    say(f"These findings cover what you added: {', '.join(others)}.\n" if others else "")
+    others = [corpus.name for corpus in base.workspace.corpora().list() if corpus.name != recipe.name]
+    echo(f"The reviews in {folder / recipe.name}.csv are synthetic: no real person wrote them.")
+    echo(f"These findings cover what you added: {', '.join(others)}.\n" if others else "")
     show_findings(base, findings)
     _reveal(recipe, {each.aspect for each in findings.aspects})
     _suggest(folder, recipe)
 
 
 def _reveal(recipe: Recipe, aspects: set[str]) -> None:
-    say("\nWhat was planted in the synthetic reviews, to compare")
+    echo("\nWhat was planted in the synthetic reviews, to compare")
     for effect in ("negative", "positive", "none"):
         names = (name for name, topic in recipe.topics.items() if topic.effect == effect)
-        say(f"  Effect {effect}: {', '.join(names)}")
-    say(f"  Links: {', '.join(f'{source} -> {target}' for source, target in recipe.links)}")
+        echo(f"  Effect {effect}: {', '.join(names)}")
+    echo(f"  Links: {', '.join(f'{source} -> {target}' for source, target in recipe.links)}")
     if missed := [name for name in recipe.topics if name not in aspects]:
-        say(f"  No rule covers {', '.join(missed)} yet. Try writing an aspect for it.")
+        echo(f"  No rule covers {', '.join(missed)} yet. Try writing an aspect for it.")
 
 
 def _suggest(folder: Path, recipe: Recipe) -> None:
@@ -71,6 +68,6 @@ def _suggest(folder: Path, recipe: Recipe) -> None:
         f"Edit a keyword in {folder / 'rules'}, then see what changes": f"{start} analyze",
         "Explore in the REPL": start,
     }
-    say("\nWhat to type next")
-    for purpose, command in steps.items():
-        say(f"  # {purpose}\n  {command}")
+    echo("\nWhat to type next")
+    for purpose, line in steps.items():
+        echo(f"  # {purpose}\n  {line}")

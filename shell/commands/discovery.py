@@ -4,15 +4,15 @@ from typing import get_args
 
 import click
 
-from ...engine.discovery.workflow import MOST_ASPECTS, MOST_SEED, DiscoveryMethod
-from ...engine.knowledge_base import KnowledgeBase
-from ..group import cli, format_option
-from ..terminal import show, tell
+from ...engine.discovery.workflow import MOST_ASPECTS, DiscoveryMethod
+from ...kb.query.table import Table
+from ..render.terminal import notify
+from ..session import Session
+from .options import SEED
+from .registry import Task, command
 
-SEEDS = click.IntRange(0, MOST_SEED)
 
-
-@cli.command()
+@command(Task.EVERYDAY, "discover")
 @click.option(
     "--method",
     type=click.Choice(get_args(DiscoveryMethod)),
@@ -25,42 +25,34 @@ SEEDS = click.IntRange(0, MOST_SEED)
     type=click.IntRange(1, MOST_ASPECTS),
     help="How many new aspects to propose. The default method can choose; the others take 10.",
 )
-@click.option("--seed", type=SEEDS, default=0, help="Seeds the resampling.")
-@format_option
-@click.pass_obj
+@click.option("--seed", type=SEED, default=0, help="Seeds the resampling.")
 def discover(
-    base: KnowledgeBase, method: DiscoveryMethod, aspects: int | None, seed: int, format: str
-) -> None:
+    session: Session, method: DiscoveryMethod, aspects: int | None, seed: int
+) -> Table | None:
     """Propose aspects and keywords from the reviews, as a rule file that you can edit."""
-    show(found := base.discover(method, aspects, seed), format)
+    session.show(found := session.base.discover(method, aspects, seed))
     if found:
-        tell('They are in rules/discovered.rules. Edit them, then run "aspectry analyze".')
+        notify('They are in rules/discovered.rules. Edit them, then run "aspectry analyze".')
 
 
-@cli.command()
+@command(Task.LEARN, "suggest Diagnosis limit 10", phrase="ASPECT [limit N]")
 @click.argument("aspect")
 @click.option("--limit", type=click.IntRange(1), default=20, help="The most words to show.")
-@format_option
-@click.pass_obj
-def suggest(base: KnowledgeBase, aspect: str, limit: int, format: str) -> None:
+def suggest(session: Session, aspect: str, limit: int) -> Table:
     """Propose keywords and clues for an aspect, with counts and examples."""
-    show(base.suggest(aspect, limit), format)
+    return session.base.suggest(aspect, limit)
 
 
-@cli.command()
-@format_option
-@click.pass_obj
-def opinions(base: KnowledgeBase, format: str) -> None:
+@command(Task.LEARN, "opinions")
+def opinions(session: Session) -> Table | None:
     """Learn the domain's opinion words from the ratings, as a lexicon that you can edit."""
-    show(found := base.learn_opinions(), format)
+    session.show(found := session.base.learn_opinions())
     if found:
-        tell("They are in rules/learned_opinions.rules, and count from now on.")
+        notify("They are in rules/learned_opinions.rules, and count from now on.")
 
 
-@cli.command("check-tags")
-@click.option("--seed", type=SEEDS, default=0, help="Seeds the folds.")
-@format_option
-@click.pass_obj
-def check_tags(base: KnowledgeBase, seed: int, format: str) -> None:
+@command(Task.CHECK, "check-tags")
+@click.option("--seed", type=SEED, default=0, help="Seeds the folds.")
+def check_tags(session: Session, seed: int) -> Table:
     """Check the reviews' tags by naive Bayes and an SVM, under 10-fold cross-validation."""
-    show(base.check_tags(seed), format)
+    return session.base.check_tags(seed)

@@ -1,63 +1,87 @@
 """Commands that put stored findings before people: as advice, a page or a drawing."""
 
 from pathlib import Path
-from typing import get_args
+from typing import cast, get_args
 
 import click
 
+from ...dsl.diagnostics import AspectryError
+from ...engine.tables.findings import stale_remark
 from ...engine.findings.network import NetworkFormat
-from ...engine.knowledge_base import KnowledgeBase
-from ...engine.nlp.models import DEFAULT_MODELS
-from ..group import cli, format_option
-from ..lines.advice import save_network, save_report
-from ..report.summary import show_advice
-from .analysis import where_option
+from ...kb.query.table import Table
+from ..render.findings import show_advice
+from ..render.terminal import notify
+from ..session import Session
+from .options import LANGUAGE, OUTPUT, force_option, where_option, write_output
+from .registry import Task, command
 
-FILE = click.Path(dir_okay=False, allow_dash=True, path_type=Path)
-LANGUAGE = click.Choice(list(DEFAULT_MODELS), case_sensitive=False)
+quotes_option = click.option(
+    "--quotes/--no-quotes", default=True, help="Quote reviews. This is the default."
+)
+language_option = click.option(
+    "--lang", type=LANGUAGE, help="The language to write in; by default that of the reviews."
+)
 
 
-@cli.command()
+@command(Task.FINDINGS, "recommend Diagnosis", phrase="[ASPECT] [where FILTER]")
 @click.argument("aspect", required=False)
 @where_option
-@click.option("--quotes/--no-quotes", default=True, help="Quote reviews. This is the default.")
-@click.option("--lang", type=LANGUAGE, default="en", help="The language of the advice.")
-@format_option
-@click.pass_obj
+@quotes_option
+@language_option
 def recommend(
-    base: KnowledgeBase, aspect: str | None, where: str, quotes: bool, lang: str, format: str
-) -> None:
-    """Say what to improve first and what to keep, or all that is known of one ASPECT."""
-    show_advice(base, aspect, where, format, quotes, lang)
+    session: Session, aspect: str | None, where: str, quotes: bool, lang: str | None
+) -> Table | None:
+    """Say what to fix first and why, or all that is known of one aspect."""
+    show_advice(session.base, aspect, where, session.format, quotes, lang or "en")
 
 
-@cli.command()
+@command(Task.EVERYDAY, "report -o report.html", phrase="[FILE] [without quotes] [where FILTER]")
 @click.option(
-    "-o", "--output", type=FILE, default="report.html", show_default=True, help="The file."
+    "-o", "--output", type=OUTPUT, default="report.html", show_default=True, help="The file."
 )
-@click.option("--quotes/--no-quotes", default=True, help="Quote reviews. This is the default.")
+@quotes_option
 @where_option
 @click.option("--title", help="The page's heading.")
-@click.option("--lang", type=LANGUAGE, help="The page's language; by default that of the reviews.")
-@click.pass_obj
+@language_option
+@force_option
 def report(
-    base: KnowledgeBase, output: Path, quotes: bool, where: str, title: str | None, lang: str | None
+    session: Session,
+    output: Path,
+    quotes: bool,
+    where: str,
+    title: str | None,
+    lang: str | None,
+    force: bool,
 ) -> None:
-    """Write the findings as one self-contained HTML page."""
-    save_report(base, output, quotes, where, title, lang)
+    """Write the findings as one HTML page to share."""
+    from ..report.page import render_report
+
+    write_output(session, output, render_report(session.base, quotes, where, title, lang), force)
+    _warn_if_stale(session, where)
 
 
-@cli.command()
+@command(Task.FINDINGS, "network -o network.svg", phrase="[svg|dot|bif|FILE] [where FILTER]")
 @click.option(
     "--format",
     type=click.Choice(get_args(NetworkFormat), case_sensitive=False),
-    help="By default the output file's extension, or else svg.",
+    help="By default the file's extension says. Otherwise svg, or dot at the prompt.",
 )
-@click.option("-o", "--output", type=FILE, help="By default, standard output.")
+@click.option("-o", "--output", type=OUTPUT, help="By default, standard output.")
 @where_option
-@click.pass_obj
+@force_option
 def network(
-    base: KnowledgeBase, format: NetworkFormat | None, output: Path | None, where: str
+    session: Session, format: str | None, output: Path | None, where: str, force: bool
 ) -> None:
     """Write the aspect network as SVG, Graphviz DOT or BIF."""
-    save_network(base, output, format, where)
+    suffix = output.suffix[1:].lower().replace("gv", "dot") if output else ""
+    if suffix and not format and suffix not in get_args(NetworkFormat):
+        raise AspectryError(f"Cannot write {output}. End its name in .svg, .dot or .bif.")
+    format = format or suffix or ("dot" if session.seen and not output else "svg")
+    write_output(session, output, session.base.network(cast(NetworkFormat, format), where), force)
+    _warn_if_stale(session, where)
+
+
+def _warn_if_stale(session: Session, where: str) -> None:
+    analysis = session.base.analysis(where)
+    if remark := stale_remark(analysis, session.base.changed_since(analysis)):
+        notify(remark)

@@ -1,17 +1,19 @@
 """Commands that read review files."""
 
 import json
+from collections.abc import Callable
 from typing import Any
 
 import click
 
-from ...engine.knowledge_base import KnowledgeBase
 from ...kb.query.table import Table
-from ..group import F, cli
-from ..terminal import say, show
+from ..render.tables import print_table
+from ..render.terminal import echo
+from ..session import Session
+from .registry import Task, command
 
 
-def _source(command: F) -> F:
+def _source(function: Callable[..., Any]) -> Callable[..., Any]:
     """The file, and what `add` and `extract` both need to know of it."""
     options = [
         click.argument("source", metavar="FILE", type=click.Path(exists=True, allow_dash=True)),
@@ -22,11 +24,11 @@ def _source(command: F) -> F:
         click.option("--scheduler", metavar="ADDRESS", help="Parse on this Dask cluster."),
     ]
     for option in reversed(options):
-        command = option(command)
-    return command
+        function = option(function)
+    return function
 
 
-@cli.command()
+@command(Task.EVERYDAY, "add reviews.csv")
 @_source
 @click.option("--rating", metavar="COLUMN", help='The column of ratings, or "none".')
 @click.option("--scale", help="Worst to best: 1..5, 0..10, 5..1, or poor,fair,good.")
@@ -34,16 +36,15 @@ def _source(command: F) -> F:
 @click.option("--date", metavar="COLUMN", help="The column of dates.")
 @click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="For dates like 01/02/2024.")
 @click.option("--name", help="The corpus's name; by default the file's.")
-@click.pass_obj
-def add(base: KnowledgeBase, source: str, **options: Any) -> None:
+def add(session: Session, source: str, **options: Any) -> None:
     """Read, parse and keep reviews.
 
     FILE is CSV, TSV, Excel, JSON, JSON Lines, Parquet, text with a review a line, a folder of
     text files, or - for standard input. Obvious columns are found by themselves.
     """
-    report = base.add(source, **options)
-    say(f'Added {report.added:,} reviews to "{report.name}".')
-    say(f"Columns: {report.columns}" + (f"; scale {report.scale}" if report.scale else ""))
+    report = session.base.add(source, **options)
+    echo(f'Added {report.added:,} reviews to "{report.name}".')
+    echo(f"Columns: {report.columns}" + (f"; scale {report.scale}" if report.scale else ""))
     counts = {
         "were there already": report.already_there,
         "added earlier under this name are kept": report.kept,
@@ -56,19 +57,21 @@ def add(base: KnowledgeBase, source: str, **options: Any) -> None:
     }
     for what, count in counts.items():
         if count:
-            say(f"{count:,} {what}.")
+            echo(f"{count:,} {what}.")
 
 
-@cli.command()
+@command(Task.SETUP, "remove reviews")
 @click.argument("name")
-@click.pass_obj
-def remove(base: KnowledgeBase, name: str) -> None:
-    """Forget a corpus, with its texts and parses. The query "corpora" lists them."""
-    info = base.remove(name)
-    say(f'Removed "{info.name}" and its {info.reviews:,} reviews.')
+def remove(session: Session, name: str) -> None:
+    """Forget a corpus, with its texts and parses.
+
+    The query "corpora" lists them.
+    """
+    info = session.base.remove(name)
+    echo(f'Removed "{info.name}" and its {info.reviews:,} reviews.')
 
 
-@cli.command()
+@command(Task.EXCHANGE, "extract reviews.csv --format csv")
 @_source
 @click.option(
     "--format",
@@ -76,18 +79,17 @@ def remove(base: KnowledgeBase, name: str) -> None:
     default="jsonl",
     help="A JSON line for each review (the default), or a CSV row for each mention.",
 )
-@click.pass_obj
-def extract(base: KnowledgeBase, source: str, format: str, **options: Any) -> None:
-    """Print the mentions and opinions in each review of FILE. Nothing is stored."""
+def extract(session: Session, source: str, format: str, **options: Any) -> None:
+    """Print the mentions in each review of a file, and store nothing."""
     columns = "id start end text aspect implicit polarity score rules"
     if format == "csv":
-        show(Table.of(columns, []), "csv")
-    for review in base.extract(source, **options):
+        print_table(Table.of(columns, []), "csv")
+    for review in session.base.extract(source, **options):
         if format == "jsonl":
-            say(json.dumps(review, default=vars, ensure_ascii=False).translate(_LINE_BREAKS))
+            echo(json.dumps(review, default=vars, ensure_ascii=False).translate(_LINE_BREAKS))
         elif review.mentions:
             rows = ((review.id, *vars(mention).values()) for mention in review.mentions)
-            say(Table.of(columns, rows).to_csv(header=False).removesuffix("\n"))
+            echo(Table.of(columns, rows).to_csv(header=False).removesuffix("\n"))
 
 
 # Some readers of JSON Lines split at these.

@@ -8,20 +8,21 @@ import click
 
 from ...dsl.diagnostics import AspectryError
 from ...engine.knowledge_base import KnowledgeBase
-from ...engine.nlp.models import DEFAULT_MODELS
 from ...kb.packs import DEFAULT_PACKS, PACKS
 from ...kb.store.store import folder_of
-from ..group import cli
-from ..terminal import say, tell
+from ..render.terminal import echo, notify
+from ..session import Session
+from .options import LANGUAGE
+from .registry import Task, command
 
 PACK = click.Choice(list(PACKS), case_sensitive=False)
 
 
-@cli.command()
+@command(Task.SETUP, "init shop --lang en", only="shell")
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
 @click.option(
     "--lang",
-    type=click.Choice(list(DEFAULT_MODELS), case_sensitive=False),
+    type=LANGUAGE,
     default="en",
     show_default=True,
     help="The language of the reviews.",
@@ -36,31 +37,34 @@ PACK = click.Choice(list(PACKS), case_sensitive=False)
     help="Rules to start from. Repeat it for several.",
 )
 @click.option("--model", help="A spaCy pipeline, by name or folder, in place of the default.")
-def init(folder: Path, lang: str, packs: tuple[str, ...], model: str | None) -> None:
+def init(
+    session: Session, folder: Path, lang: str, packs: tuple[str, ...], model: str | None
+) -> None:
     """Start a knowledge base, with editable copies of some rule packs."""
     base = KnowledgeBase.create(folder, lang, [pack for pack in packs if pack != "none"], model)
     files = ", ".join(file.name for file in base.knowledge.files) or "no rules"
-    say(f"Made {folder}, with {files}.")
-    tell(f"Next: aspectry --kb {folder} add REVIEWS.csv")
+    echo(f"Made {folder}, with {files}.")
+    notify(f"Next: aspectry --kb {folder} add REVIEWS.csv")
 
 
-@cli.command()
+@command(Task.SETUP, "pack opinion")
 @click.argument("packs", type=PACK, nargs=-1, required=True)
-@click.pass_obj
-def pack(base: KnowledgeBase, packs: tuple[str, ...]) -> None:
-    """Copy shipped rule packs into the rules folder. Files already there are left alone."""
-    base.add_packs(packs)
-    say(f"The rule files are {', '.join(file.name for file in base.knowledge.files)}.")
+def pack(session: Session, packs: tuple[str, ...]) -> None:
+    """Copy shipped rule packs into the rules folder.
+
+    Files already there are left alone.
+    """
+    session.base.add_packs(packs)
+    echo(f"The rule files are {', '.join(file.name for file in session.base.knowledge.files)}.")
 
 
-@cli.command()
+@command(Task.SETUP, "model en_core_web_lg")
 @click.argument("name", required=False)
-@click.pass_obj
-def model(base: KnowledgeBase, name: str | None) -> None:
+def model(session: Session, name: str | None) -> None:
     """Show the spaCy pipeline in use, or change it to an installed NAME or a folder."""
     if name:
-        base.use_model(name)
-    say(base.store.stored().model)
+        session.base.use_model(name)
+    echo(session.base.store.stored().model)
 
 
 def _holding(base: KnowledgeBase, files: tuple[Path, ...]) -> list[KnowledgeBase]:
@@ -73,48 +77,46 @@ def _holding(base: KnowledgeBase, files: tuple[Path, ...]) -> list[KnowledgeBase
     ]
 
 
-@cli.command()
+@command(Task.CHECK, "check")
 @click.argument("files", type=click.Path(path_type=Path), nargs=-1)
-@click.pass_obj
-def check(base: KnowledgeBase, files: tuple[Path, ...]) -> None:
+def check(session: Session, files: tuple[Path, ...]) -> None:
     """Report every problem in the rule files, as file:line:column: message.
 
     With FILES, works on the knowledge bases that hold them.
     """
-    if problems := [problem for each in _holding(base, files) for problem in each.check()]:
-        tell("\n\n".join(map(str, problems)))
+    if problems := [problem for each in _holding(session.base, files) for problem in each.check()]:
+        notify("\n\n".join(map(str, problems)))
         sys.exit(1)
-    say("No problems.")
+    echo("No problems.")
 
 
-@cli.command()
-@click.pass_obj
-def test(base: KnowledgeBase) -> None:
+@command(Task.CHECK, "test")
+def test(session: Session) -> None:
     """Run the expect and reject lines of every rule and aspect."""
-    run = base.test()
+    run = session.base.test()
     for failure in run.failures:
-        say(f"{failure}\n")
-    say(f"Examples: {run.passed} passed, {len(run.failures)} failed.")
+        echo(f"{failure}\n")
+    echo(f"Examples: {run.passed} passed, {len(run.failures)} failed.")
     sys.exit(1 if run.failures else 0)
 
 
-@cli.command()
+@command(Task.CHECK, "fmt --check")
 @click.argument("files", type=click.Path(path_type=Path), nargs=-1)
 @click.option("--check", is_flag=True, help="Change nothing; fail if a file needs formatting.")
-@click.pass_obj
-def fmt(base: KnowledgeBase, files: tuple[Path, ...], check: bool) -> None:
-    """Format the rule files. Comments and the order of words are kept.
+def fmt(session: Session, files: tuple[Path, ...], check: bool) -> None:
+    """Format the rule files.
 
-    With FILES, works on the knowledge bases that hold them.
+    Comments and the order of words are kept. With FILES, works on the bases that hold them.
     """
-    untidy = [name for each in _holding(base, files) for name in each.format(write=not check)]
+    untidy = [
+        name for each in _holding(session.base, files) for name in each.format(write=not check)
+    ]
     for name in untidy:
-        say(f"{name} needs formatting." if check else f"Formatted {name}.")
+        echo(f"{name} needs formatting." if check else f"Formatted {name}.")
     sys.exit(1 if untidy and check else 0)
 
 
-@cli.command("compile")
-@click.pass_obj
-def compile_(base: KnowledgeBase) -> None:
+@command(Task.EXCHANGE, "compile")
+def compile_(session: Session) -> None:
     """Print each rule's DependencyMatcher patterns, as JSON."""
-    say(json.dumps(base.compile(), ensure_ascii=False, indent=1))
+    echo(json.dumps(session.base.compile(), ensure_ascii=False, indent=1))

@@ -17,7 +17,7 @@ from ...kb.edits.renaming import uses
 from ...kb.knowledge import Knowledge
 from ...kb.query.table import Row
 from ...kb.store.store import GRAPH, folder_of
-from ..terminal import cell
+from ..render.tables import format_cell
 
 _MEASURES = "kind polarity share reviews lift precision support errors alone odds_ratio effect"
 
@@ -101,7 +101,7 @@ class Project:
         code = "\n".join(f"    {line}" for line in [*lines[:40], *["..."] * (len(lines) > 40)])
         measured = self._row(definition)
         figures = [
-            f"{name.replace('_', ' ')} **{cell(name, measured[name])}**"
+            f"{name.replace('_', ' ')} **{format_cell(name, measured[name])}**"
             for name in _MEASURES.split()
             if measured.get(name) is not None
         ]

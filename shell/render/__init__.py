@@ -1,1 +1,1 @@
-"""The results that read better as a drawing than as a table. Each has a table too."""
+"""How results look on a terminal: tables, and the results that have a drawing of their own."""

@@ -11,7 +11,7 @@ from rich.text import Text
 
 from ...dsl.examples import mark
 from ...engine.matching.excerpts import excerpt as whole_words
-from ..terminal import coloured, console, harmless
+from .terminal import colour_text, console, escape_controls
 
 if TYPE_CHECKING:
     from ...engine.explain.concordance import Line
@@ -26,7 +26,7 @@ def concordance(lines: Sequence[Line]) -> Iterator[Text]:
         before, match = _flat(line.before), _flat(_marked(line))
         while cell_len(before) > width // 3:
             before = before[1:]
-        row = Text(" " * (width // 3 - cell_len(before)) + before) + coloured(match)
+        row = Text(" " * (width // 3 - cell_len(before)) + before) + colour_text(match)
         needed = row.cell_len
         row.append(_flat(line.after))
         row.truncate(max(width, needed), overflow="crop")
@@ -46,4 +46,4 @@ def _marked(line: Line) -> str:
 
 
 def _flat(text: str) -> str:
-    return harmless(re.sub(r"\s+", " ", text))
+    return escape_controls(re.sub(r"\s+", " ", text))

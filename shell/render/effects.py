@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from rich.text import Text
 
 from ...kb.query.table import Table
-from ..terminal import coloured, harmless
-from ..verbs import View
+from .tables import View
+from .terminal import colour_text, escape_controls
 
 if TYPE_CHECKING:
     from ...engine.explain.effects import Change, Effect
@@ -41,7 +41,7 @@ def _lines(effect: Effect) -> list[Text]:
             # A side effect gets one example, so that the main ones stay on the screen.
             minor = len(effect.changes) > MOST or (not change.aspect and len(effect.changes) > 2)
             quoted = change.examples[: 1 if minor else None]
-            lines += [coloured(f"    {harmless(example)}") for example in quoted]
+            lines += [colour_text(f"    {escape_controls(example)}") for example in quoted]
     if effect.f1_before is not None and effect.f1_after is not None:
         before, after = effect.f1_before, effect.f1_after
         lines.append(

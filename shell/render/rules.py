@@ -10,7 +10,8 @@ from rich.syntax import Syntax
 from rich.text import Text
 
 from ..pygments_lexer import RulesLexer
-from ..terminal import cell, coloured, counted, harmless
+from .tables import format_cell
+from .terminal import colour_text, escape_controls, format_count
 
 if TYPE_CHECKING:
     from ...engine.explain.drafts import Draft
@@ -20,14 +21,14 @@ MOST_PATTERNS = 4
 MOST_WORDS = 6
 
 
-def highlighted(source: str) -> Text:
-    text = Syntax("", RulesLexer(), theme="ansi_dark").highlight(harmless(source))
+def highlight_rules(source: str) -> Text:
+    text = Syntax("", RulesLexer(), theme="ansi_dark").highlight(escape_controls(source))
     text.rstrip()
     return text
 
 
 def profile(found: Profile) -> Text:
-    measured = ", ".join(f"{k} {cell(k, value)}" for k, value in found.measurements.items())
+    measured = ", ".join(f"{k} {format_cell(k, value)}" for k, value in found.measurements.items())
     facts = {
         "File": f"{found.file}:{found.line}",
         "Origin": found.provenance,
@@ -35,12 +36,14 @@ def profile(found: Profile) -> Text:
         "Matches": found.matches is not None and f"{found.matches:,} in the stored reviews",
         "Measured": measured + " (stale)" * found.stale,
     }
-    lines = [highlighted(found.definition.source), Text()]
-    lines += [Text.assemble((f"{k:<10}", "bold"), harmless(v)) for k, v in facts.items() if v]
+    lines = [highlight_rules(found.definition.source), Text()]
+    lines += [
+        Text.assemble((f"{k:<10}", "bold"), escape_controls(v)) for k, v in facts.items() if v
+    ]
     for number, pattern in enumerate(found.patterns[:MOST_PATTERNS], 1):
         lines.append(Text(f"Pattern {number} of {len(found.patterns)}", "bold"))
         nodes = (json.dumps(_abridged(node), ensure_ascii=False) for node in pattern)
-        lines += [Text(f"  {harmless(node)}") for node in nodes]
+        lines += [Text(f"  {escape_controls(node)}") for node in nodes]
     if found.patterns[MOST_PATTERNS:]:
         lines.append(Text("The json format gives every pattern in full.", "dim"))
     return Text("\n").join(lines)
@@ -53,13 +56,13 @@ def menu(drafts: Sequence[Draft]) -> Text:
         lines.append(Text(f"{number}. {draft.rule.name}", "bold") + Text(_figures(draft)))
         body = (line.strip() for line in draft.text.splitlines()[1:-2])
         facts = (line.removeprefix("match {").removesuffix("}").strip() for line in body)
-        lines += [highlighted(f"   {fact}") for fact in facts if fact]
-        lines += [coloured(f"     {harmless(example)}") for example in draft.examples[:1]]
+        lines += [highlight_rules(f"   {fact}") for fact in facts if fact]
+        lines += [colour_text(f"     {escape_controls(example)}") for example in draft.examples[:1]]
     return Text("\n").join(lines)
 
 
 def _figures(draft: Draft) -> str:
-    hits = "" if draft.hits is None else f": {counted(draft.hits, 'hit')}, {draft.new:,} new"
+    hits = "" if draft.hits is None else f": {format_count(draft.hits, 'hit')}, {draft.new:,} new"
     if draft.precision is None:
         return hits + "; none in the gold data" * (draft.support is not None)
     return f"{hits}; precision {draft.precision:.2f} on gold ({draft.support:,} right)"

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from rich.cells import cell_len
 from rich.text import Text
 
-from ..terminal import harmless
+from .terminal import escape_controls
 
 if TYPE_CHECKING:
     from ...engine.explain.trials import Word
@@ -29,7 +29,10 @@ _JOINTS = {
 def tree(words: Sequence[Word]) -> Text:
     """Arcs on the left lead from each head to its dependents."""
     names = "text", "dep", "pos", "tag", "lemma"
-    rows = [names, *([harmless(" ".join(getattr(w, n).split())) for n in names] for w in words)]
+    rows = [
+        names,
+        *([escape_controls(" ".join(getattr(w, n).split())) for n in names] for w in words),
+    ]
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     arcs = _arcs(words)
     lines = []

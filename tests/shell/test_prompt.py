@@ -2,7 +2,7 @@ import pytest
 from prompt_toolkit.completion import CompleteEvent
 from prompt_toolkit.document import Document
 
-from aspectry.shell.prompt import Completions
+from aspectry.shell.repl.completion import Completions
 from aspectry.shell.session import Session
 
 RULES = """\

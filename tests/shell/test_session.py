@@ -10,9 +10,9 @@ import pytest
 
 from aspectry.engine.explain.trials import Word
 from aspectry.kb.query.table import Table
-from aspectry.shell import terminal
+from aspectry.shell.commands.registry import COMMANDS
+from aspectry.shell.render import tables
 from aspectry.shell.render.trees import tree
-from aspectry.shell.verbs import verbs
 
 RULES = """\
 aspect Staff { keywords nurse }
@@ -41,9 +41,7 @@ def base(make_base):
     ],
 )
 def test_a_verb_answers_in_every_format(run, base, line):
-    table, as_json, as_csv = (
-        run("query", line, "--format", f, base=base) for f in terminal.FORMATS
-    )
+    table, as_json, as_csv = (run("query", line, "--format", f, base=base) for f in tables.FORMATS)
     assert (table.exit_code, as_json.exit_code, as_csv.exit_code) == (0, 0, 0)
     rows, records = json.loads(as_json.stdout), list(csv.DictReader(io.StringIO(as_csv.stdout)))
     assert [list(row) for row in rows] == [list(record) for record in records] != []
@@ -123,7 +121,7 @@ def test_a_rejected_edit_is_kept_when_nobody_can_be_asked(run, base, monkeypatch
 
 def test_help_lists_every_verb_with_an_example(run, base):
     listed = run("query", "help", base=base).stdout
-    assert all(verb.example in listed for verb in verbs().values())
+    assert all(each.example in listed for each in COMMANDS.values() if each.only != "shell")
     assert "Fields: id, polarity" in run("query", "help reviews", base=base).stdout
 
 
@@ -146,7 +144,7 @@ def test_a_wide_table_fits_a_narrow_terminal_with_no_word_broken_or_lost(monkeyp
         *(f"value{n}value" for n in range(8)),
         "many words " * 30,
     ]
-    terminal.show(Table.of("name a b c d e f g h text", [row]))
+    tables.print_table(Table.of("name a b c d e f g h text", [row]))
     lines = re.sub(r"\x1b\[[\d;]*m", "", capsys.readouterr().out).splitlines()
     assert max(map(len, lines)) <= 80
     assert set(" ".join(row).split()) <= set(" ".join(lines).split())

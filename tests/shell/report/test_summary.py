@@ -154,7 +154,7 @@ def test_without_opinion_rules_it_says_how_to_get_them(run, clinic, edit):
         ("recommend Staf", 'Did you mean "Staff"'),
         ("analyze where twon=north", 'Did you mean "town"'),
         ("analyze where town=west", "Widen the filter"),
-        ("analyze where town=north limit 3", "a filter alone"),
+        ("analyze where town=north limit 3", 'unexpected "limit"'),
         ("analyze where", 'must follow "where"'),
         ("within town=north show reviews", 'no "reviews"'),
         ("unslice town=north", "No slice"),
@@ -162,7 +162,7 @@ def test_without_opinion_rules_it_says_how_to_get_them(run, clinic, edit):
         ("peers Nobody", "provider"),
         ("probability of Staff given Waiting, not Waiting", "once"),
         ("probability of Staff given waiting, not Waiting", "once"),
-        ("independent Staff", "two aspects"),
+        ("independent Staff", "Write: independent ASPECT, ASPECT"),
         ("network picture.png", ".svg, .dot or .bif"),
     ],
 )

@@ -1,22 +1,27 @@
-"""Verbs that look closely at one sentence, or at one definition."""
+"""Commands that look closely at one sentence, or at one definition."""
 
 from __future__ import annotations
 
 import json
 from dataclasses import asdict, astuple, fields
 
+import click
+
 from ...kb.query.table import Table
+from ..render.tables import View
 from ..session import Session
-from ..statements import parts, unquoted
-from ..verbs import View, verb
+from .options import name_argument
+from .phrases import unquote_text
+from .registry import Task, command
 
 
-@verb("show NAME", "show Staff")
-def show(session: Session, text: str) -> View:
+@command(Task.EXPLORE, "show Staff")
+@name_argument
+def show(session: Session, name: str) -> View:
     """Show a definition with its provenance, measurements and compiled patterns."""
     from ..render.rules import profile
 
-    found = session.base.show(parts(r"@?(\S+)", text, "show")[1])
+    found = session.base.show(name)
     row = {
         "name": found.definition.name,
         "type": found.definition.keyword,
@@ -33,20 +38,22 @@ def show(session: Session, text: str) -> View:
     return View(Table(tuple(row), (row,)), lambda: profile(found))
 
 
-@verb('parse "TEXT"', 'parse "The front desk was rude."')
+@command(Task.EXPLORE, 'parse "The front desk was rude."', verbatim=True)
+@click.argument("text", type=unquote_text)
 def parse(session: Session, text: str) -> View:
     """Draw the dependency tree, with the labels that rules can test."""
     from ..render.trees import tree
 
-    words = session.base.parse(unquoted(parts(".+", text, "parse")[0]))
+    words = session.base.parse(text)
     table = Table(tuple(field.name for field in fields(words[0])), tuple(map(asdict, words)))
     return View(table, lambda: tree(words))
 
 
-@verb('try "TEXT"', 'try "The nurse was not very kind."')
+@command(Task.EXPLORE, 'try "The nurse was not very kind."', verbatim=True)
+@click.argument("text", type=unquote_text)
 def try_(session: Session, text: str) -> Table:
     """List the mentions and opinions in a text, and the rules behind them."""
-    outcome = session.base.try_text(unquoted(parts(".+", text, "try")[0]))
+    outcome = session.base.try_text(text)
     review = outcome.review
     rows = [
         *({"kind": "mention", **asdict(mention)} for mention in review.mentions),
@@ -62,16 +69,17 @@ def try_(session: Session, text: str) -> Table:
     return Table(columns, whole, brief=brief)
 
 
-@verb('why RULE on "TEXT"', 'why Staff on "I am a nurse myself."')
-def why(session: Session, text: str) -> View:
+@command(Task.EXPLORE, 'why Staff on "I am a nurse myself."', phrase='RULE on "TEXT"')
+@click.argument("name")
+@click.argument("text")
+def why(session: Session, name: str, text: str) -> View:
     """Explain what a rule or an aspect matches in a text, or why it does not.
 
     Gives the tokens that matched and what came of them; or the rule that vetoed or outranked the
     term; or the "unless" that blocked it; or the nearest miss and the conditions that it fails.
     """
-    from ..render.verdicts import explanation
+    from ..render.explanations import explanation
 
-    name, sentence = parts(r"(\S+)\s+(?:on\s+|(?=[\"“]))(.+)", text, "why").groups()
-    verdicts = session.base.why(name, unquoted(sentence))
+    verdicts = session.base.why(name, text)
     table = Table.of("rule result reason nodes by", map(astuple, verdicts))
     return View(table, lambda: explanation(verdicts))

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, get_args
 from ...engine.knowledge_base import KnowledgeBase
 from ...engine.tables.findings import where_option as scope
 from ...kb.findings import Findings
-from ..terminal import say, show, tell
+from .tables import print_table
+from .terminal import echo, notify
 
 if TYPE_CHECKING:
     from ...engine.reporting.recommendations import Recommendation
@@ -22,20 +23,20 @@ def show_findings(base: KnowledgeBase, findings: Findings, where: str = "") -> N
     """The paper's Tables 2 and 3, what to improve first, and where to look next."""
 
     def table(title: str, query: str) -> None:
-        say(f"\n{title}")
-        show(base.within(where, query) if where.strip() else base.query(query))
+        echo(f"\n{title}")
+        print_table(base.within(where, query) if where.strip() else base.query(query))
 
-    say(
+    echo(
         f"{findings.reviews:,} reviews: {findings.negative:,} negative,"
         f" {findings.objective:,} objective, {findings.positive:,} positive."
     )
     table("Aspects (an odds ratio over 1 leans negative)", "aspects order by odds_ratio desc")
     for number, cut in enumerate(findings.cut_points, 1):
-        say(f"Constant({number}): {cut.coef:.3f}, se {cut.se:.3f}, z {cut.z:.2f}, p {cut.p:.3f}")
+        echo(f"Constant({number}): {cut.coef:.3f}, se {cut.se:.3f}, z {cut.z:.2f}, p {cut.p:.3f}")
     if findings.concordance is not None:
-        say(f"Concordant pairs: {findings.concordance:.1%}")
+        echo(f"Concordant pairs: {findings.concordance:.1%}")
     directed = sum(edge.directed for edge in findings.edges)
-    say(
+    echo(
         f"\nThe network has {len(findings.edges)} links; the data tell the direction of {directed}."
     )
     if findings.triples:
@@ -48,9 +49,9 @@ def show_findings(base: KnowledgeBase, findings: Findings, where: str = "") -> N
         f"{e.aspect}: {e.note}" for e in findings.aspects if e.note not in findings.notes and e.note
     )
     if notes := [*findings.notes, *remarks]:
-        say("\n" + "\n".join(notes))
+        echo("\n" + "\n".join(notes))
     first = f" {ranking[0].aspect}" if ranking else ""
-    say(
+    echo(
         f'\nNext, the command "recommend{first}{scope(where)}" gives advice with quotes, and'
         f' "report{scope(where)}" writes a page to share.'
     )
@@ -70,22 +71,22 @@ def show_advice(
 
     advice = base.recommend(aspect, where, 2 * quotes, language)
     if format != "table":
-        show(advice.table(), format)
+        print_table(advice.table(), format)
         return
     words = Wording(language)
-    say(_wrapped(f"{advice.stale}\n\n" * bool(advice.stale) + advice.summary))
+    echo(_wrapped(f"{advice.stale}\n\n" * bool(advice.stale) + advice.summary))
     for kind in get_args(Kind):
         items = advice.of(kind)
         shown = items[: None if aspect else MOST_SHOWN.get(kind)]
         if shown:
-            say(f"\n{words(f'heading.{kind}').upper()}")
+            echo(f"\n{words(f'heading.{kind}').upper()}")
             for item in shown:
-                say(_paragraph(item))
+                echo(_paragraph(item))
         if len(shown) < len(items):
-            say("\n" + _wrapped(words("notice.more", len(items) - len(shown))))
+            echo("\n" + _wrapped(words("notice.more", len(items) - len(shown))))
     for note in advice.notes:
         if note != advice.stale:
-            tell("\n" + _wrapped(note))
+            notify("\n" + _wrapped(note))
 
 
 def _paragraph(item: Recommendation) -> str:

@@ -1,12 +1,11 @@
-"""Where a statement of the REPL ends, and what its parts are."""
+"""Where a statement of the REPL ends, and what it starts with."""
 
 import re
 from collections.abc import Iterable, Iterator
 
-from ..dsl.diagnostics import AspectryError
+from ..commands.phrases import STRING
 
 DEFINITIONS = ("rule", "aspect", "lexicon", "pattern", "triple")
-STRING = r'"(?:\\.|[^"\\\n])*"|[“”][^“”"\n]*[“”"]'
 
 # Braces and comment signs mean nothing in a string, a regular expression or a SPARQL IRI.
 _OPAQUE = rf"{STRING}|(?<!\w)'[^'\n]*'|~\s*/(?:\\.|[^/\\\n])+/|<\w+:[^\s<>]*>"
@@ -19,13 +18,7 @@ def first_word(statement: str) -> str:
     return re.split(r'(?<=.)[\s{"“;]', _COMMENTS.sub("", statement, 1), maxsplit=1)[0].lower()
 
 
-def argument(statement: str) -> str:
-    """What follows the first word. A definition is taken whole, with the comments above it."""
-    first = first_word(statement)
-    return statement if first in DEFINITIONS else plain(statement)[len(first) :].strip()
-
-
-def plain(statement: str) -> str:
+def strip_comments(statement: str) -> str:
     """Without comments, the backslashes that join lines, or a closing semicolon."""
     text = re.sub(rf"({_OPAQUE})|#(?!\S).*", lambda m: m[1] or "", _COMMENTS.sub("", statement, 1))
     return re.sub(r"\\[ \t]*\n", "\n", text).strip().removesuffix(";")
@@ -46,7 +39,7 @@ def _opens_sparql(text: str) -> bool:
     )
 
 
-def statements(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
+def split_statements(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
     """Each statement of a script as soon as it is whole, with the number of its last line."""
     held: list[str] = []
     number = 0
@@ -62,19 +55,3 @@ def statements(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
             held = []
     if first_word("\n".join(held)):
         yield number, "\n".join(held)
-
-
-def unquoted(text: str) -> str:
-    """A sentence as typed, with or without quotes around it."""
-    if re.fullmatch(r"""["“”].*["“”]|'.*'""", text, re.S):
-        return re.sub(r'\\(["\\])', r"\1", text[1:-1])
-    return text
-
-
-def parts(pattern: str, text: str, name: str) -> re.Match[str]:
-    """Matches what follows the verb `name`, or else says how that verb is used."""
-    from .verbs import verbs
-
-    if not (found := re.fullmatch(pattern, text, re.I | re.S)):
-        raise AspectryError(f"Write: {verbs()[name].usage}\nFor example: {verbs()[name].example}")
-    return found

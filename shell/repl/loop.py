@@ -10,15 +10,15 @@ from io import StringIO
 from threading import Timer
 from types import FrameType
 
-from ..dsl.diagnostics import AspectryError
-from ..dsl.text import decode
-from .group import explained
-from .session import Reported, Session
-from .statements import DEFINITIONS, first_word, statements
-from .terminal import say, tell
+from ...dsl.diagnostics import AspectryError
+from ...dsl.text import decode
+from ..render.terminal import describe_error, echo, notify
+from ..session import Session
+from .interpreter import ReportedError, run_statement
+from .statements import DEFINITIONS, first_word, split_statements
 
 
-def converse(session: Session) -> int:
+def run_repl(session: Session) -> int:
     """Runs statements until the input ends, and returns the exit status."""
     session.seen = session.base.store.stored()
     return _interact(session) if sys.stdin.isatty() else _script(session)
@@ -30,10 +30,10 @@ def _script(session: Session) -> int:
     # A pipe is read as it comes, so that a program can hold a conversation over it.
     chunks = [sys.stdin.buffer.read()] if sys.stdin.seekable() else sys.stdin.buffer
     lines = (line for chunk in chunks for line in StringIO(decode(chunk, "The script"), None))
-    for line, statement in statements(lines):
+    for line, statement in split_statements(lines):
         try:
             if not _attempt(session, statement):
-                tell(f"(The statement that ends at line {line} failed.)")
+                notify(f"(The statement that ends at line {line} failed.)")
                 failed = True
         except EOFError:
             break
@@ -41,10 +41,10 @@ def _script(session: Session) -> int:
 
 
 def _interact(session: Session) -> int:
-    from .prompt import keystroke, prompt_session
+    from .prompt import ask_key, prompt_session
 
-    session.ask, prompt, handed_back = keystroke, prompt_session(session), ""
-    say('Type "help" to see what can be asked, and Ctrl-D to leave.')
+    session.ask, prompt, handed_back = ask_key, prompt_session(session), ""
+    echo('Type "help" to see what can be asked, and Ctrl-D to leave.')
     while True:
         statement, typed, handed_back = "", handed_back, ""
         try:
@@ -52,31 +52,33 @@ def _interact(session: Session) -> int:
             with _whole_imports():
                 done = not first_word(statement) or _attempt(session, statement)
             if not done and first_word(statement) in DEFINITIONS and "{" in statement:
-                tell("Mend it below, or press Ctrl-C to let it go.")
+                notify("Mend it below, or press Ctrl-C to let it go.")
                 handed_back = statement
         except KeyboardInterrupt:
             if statement:
                 if session.base.workspace.progress:
                     session.base.workspace.progress(0, 0)  # takes down a progress bar
-                tell("\nStopped.")
+                notify("\nStopped.")
         except EOFError:
             return 0
 
 
 def _attempt(session: Session, statement: str) -> bool:
     try:
-        session.run(statement)
+        run_statement(session, statement)
         return True
     except (BrokenPipeError, EOFError):
         raise
-    except Reported:
+    except ReportedError:
         pass
     except (AspectryError, OSError) as error:
-        tell(explained(error))
+        notify(describe_error(error))
     except Exception as error:  # a bug in one statement must not cost the session
-        tell(f"Internal error: {error!r}\nThis is a bug in aspectry. ASPECTRY_DEBUG=1 shows where.")
+        notify(
+            f"Internal error: {error!r}\nThis is a bug in aspectry. ASPECTRY_DEBUG=1 shows where."
+        )
         if os.environ.get("ASPECTRY_DEBUG"):
-            tell(traceback.format_exc())
+            notify(traceback.format_exc())
     return False
 
 

@@ -1,78 +1,42 @@
-"""What the user sees: results on standard output, and progress and notices on standard error."""
+"""Tables as JSON, as CSV, or drawn to fit the terminal."""
 
 from __future__ import annotations
 
-import logging
-import os
-import re
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-import click
-
-from ..kb.query.table import Table
+from ...kb.query.table import Table
+from .terminal import colour_text, console, display, echo, escape_controls, notify
 
 if TYPE_CHECKING:
-    from rich.console import Console, RenderableType
-    from rich.text import Text
+    from rich.console import RenderableType
 
 FORMATS = ("table", "json", "csv")
 MOST_ROWS = 500  # drawn on a terminal
 
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_COLOURS = {"negative": "red", "positive": "green"}
+
+@dataclass(frozen=True)
+class View:
+    """A result that has a drawing of its own for the table format."""
+
+    table: Table
+    draw: Callable[[], RenderableType]
 
 
-def harmless(text: str) -> str:
-    """Spells out the characters that a terminal would obey."""
-    return _CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
-
-
-def say(text: object) -> None:
-    click.echo(harmless(str(text)))
-
-
-def tell(text: object) -> None:
-    """A notice or an error, which stays out of piped results."""
-    click.echo(harmless(str(text)), err=True)
-
-
-def console(stderr: bool = False) -> Console:
-    """Takes no text for markup. Piped output is not wrapped."""
-    from rich.console import Console
-
-    width = None if (sys.stderr if stderr else sys.stdout).isatty() else 10_000
-    return Console(stderr=stderr, width=width, markup=False, emoji=False, highlight=False)
-
-
-def show(table: Table, format: str = "table", paged: bool = False) -> None:
+def print_table(table: Table, format: str = "table", paged: bool = False) -> None:
     if format == "json":
-        say(table.to_json())
+        echo(table.to_json())
     elif format == "csv":
-        say(table.to_csv().removesuffix("\n"))
+        echo(table.to_csv().removesuffix("\n"))
     else:
-        display(drawn(table), paged)
+        display(draw_table(table), paged)
     for note in table.notes:
-        tell(note)
+        notify(note)
 
 
-def display(drawing: RenderableType, paged: bool = False, stderr: bool = False) -> None:
-    """Prints with no spaces at the ends of lines. If `paged`, what is too long goes to a pager."""
-    screen = console(stderr)
-    with screen.capture() as capture:
-        screen.print(drawing, crop=False)
-    lines = [line.rstrip(" ") for line in capture.get().removesuffix("\n").split("\n")]
-    if paged and sys.stdout.isatty() and len(lines) >= screen.height:
-        os.environ.setdefault("LESS", "-FRX")  # keeps the colours, and the text once it ends
-        click.echo_via_pager("\n".join(lines), color=True)
-    else:
-        click.echo("\n".join(lines), err=stderr, color=screen.is_terminal)
-
-
-def drawn(table: Table) -> RenderableType:
+def draw_table(table: Table) -> RenderableType:
     """A table's main columns, less those that say nothing.
 
     Long cells wrap between words. Columns that still do not fit go on below, beside the first.
@@ -85,12 +49,12 @@ def drawn(table: Table) -> RenderableType:
         return Text("No rows.")
     screen = console()
     rows = table[: MOST_ROWS if sys.stdout.isatty() else None]
-    names = [name for name in table.brief or table.columns if _telling(name, table)]
+    names = [name for name in table.brief or table.columns if _is_filled(name, table)]
     columns = []
     for name in names or table.columns:
-        cells = [harmless(" ".join(cell(name, row[name]).split())) for row in rows]
+        cells = [escape_controls(" ".join(format_cell(name, row[name]).split())) for row in rows]
         numbers = any(type(row[name]) in (int, float) for row in rows)
-        heading = harmless(name)
+        heading = escape_controls(name)
         width = max(map(cell_len, [heading, *cells]))
         texts = heading.replace("_", "_ "), *cells[:MOST_ROWS]
         word = max(cell_len(word) for text in texts for word in text.split(" "))
@@ -150,31 +114,16 @@ def _grid(columns: list[_Column], room: int) -> RenderableType:
         heading = column.heading.replace("_", "_\n" if len(column.heading) > width else "_")
         grid.add_column(Text(heading), justify=justify, width=width, overflow="fold")
     for row in zip(*(column.cells for column in columns), strict=True):
-        grid.add_row(*(coloured(text) for text in row))
+        grid.add_row(*(colour_text(text) for text in row))
     return grid
 
 
-def coloured(text: str) -> Text:
-    """A polarity in its colour, or other text with its bracketed spans in bold."""
-    from rich.text import Text
-
-    drawing = Text()
-    drawing.append(text, _COLOURS.get(text))
-    if "[" in text:
-        drawing.highlight_regex(r"(?<!\w)\[[^][]+\]", "bold")
-    return drawing
-
-
-def _telling(name: str, table: Table) -> bool:
+def _is_filled(name: str, table: Table) -> bool:
     blank = (None, False) if name in ("off", "stale") else (None,)
     return any(all(row[name] is not each for each in blank) for row in table)
 
 
-def counted(count: int, noun: str, plural: str = "s") -> str:
-    return f"{count:,} {noun}{plural * (count != 1)}"
-
-
-def cell(name: str, value: Any) -> str:
+def format_cell(name: str, value: Any) -> str:
     match value:
         case None:
             return ""
@@ -191,40 +140,3 @@ def cell(name: str, value: Any) -> str:
         case list() | tuple():
             return ", ".join(map(str, value))
     return str(value)
-
-
-@contextmanager
-def progress_bar(label: str = "Parsing") -> Iterator[Callable[[int, int], None]]:
-    """Gives a callback. The bar appears with its first call, and only on a terminal."""
-    bars = []
-
-    def advance(done: int, total: int) -> None:
-        if not bars and done >= total:
-            return
-        if not bars:
-            from rich.progress import MofNCompleteColumn, Progress
-
-            columns = *Progress.get_default_columns(), MofNCompleteColumn()
-            bars.append(Progress(*columns, console=console(stderr=True), transient=True))
-            bars[0].add_task(label)
-            bars[0].start()
-        bars[0].update(bars[0].task_ids[0], completed=done, total=total)
-        if done >= total:
-            bars.pop().stop()
-
-    try:
-        yield advance if sys.stderr.isatty() else lambda done, total: None
-    finally:
-        for bar in bars:
-            bar.stop()
-
-
-class _Notices(logging.Handler):
-    def emit(self, record: logging.LogRecord) -> None:
-        tell(record.getMessage())
-
-
-def show_notices() -> None:
-    logger = logging.getLogger("aspectry")
-    logger.handlers, logger.propagate = [_Notices()], False
-    logger.setLevel(logging.INFO)

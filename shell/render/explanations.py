@@ -10,7 +10,7 @@ from rich.console import RenderableType, group
 from rich.padding import Padding
 from rich.text import Text
 
-from ..terminal import harmless
+from .terminal import escape_controls
 
 if TYPE_CHECKING:
     from ...engine.explain.why import Verdict
@@ -26,7 +26,7 @@ def explanation(verdicts: Sequence[Verdict]) -> Iterator[RenderableType]:
         headed = bool(nodes) or result in ("missed", "off")
         if headed:
             link = ", nearest with " if result == "missed" else " with "
-            tokens = link + harmless(" ".join(nodes)) if nodes else ""
+            tokens = link + escape_controls(" ".join(nodes)) if nodes else ""
             yield Text.assemble((rule, "bold"), " ", state, tokens)
         label = Text() if headed or result == "matched" else state + ": "
-        yield from (Padding.indent(label + harmless(v.reason), 2) for v in steps if v.reason)
+        yield from (Padding.indent(label + escape_controls(v.reason), 2) for v in steps if v.reason)

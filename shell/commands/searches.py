@@ -1,42 +1,38 @@
-"""Verbs that try a pattern on the stored reviews."""
+"""Commands that try a pattern on the stored reviews."""
 
 from __future__ import annotations
 
-import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
+
+import click
 
 from ...dsl.diagnostics import AspectryError
 from ...dsl.model import Entry, Lexicon
 from ...dsl.printer import print_definition
 from ...kb.edits.files import free_name
 from ...kb.query.table import Table
+from ..render.tables import View, draw_table
+from ..render.terminal import format_count, notify
 from ..session import Session
-from ..statements import STRING, parts, unquoted
-from ..terminal import counted, drawn, tell
-from ..verbs import View, verb
+from .registry import Task, command
 
 if TYPE_CHECKING:
     from ...engine.explain.concordance import Line
 
 SHOWN = 20  # rows of the table format, unless a limit is given
 
-_FIND = (
-    rf"(?P<pattern>\{{.*\}}|{STRING}|[^\s{{]+|\{{[^}}]*)"
-    r"(?:\s*\b(?:group\s+|count\s+)?by\s+(?P<node>\w+)(?:\.(?P<attribute>\w+))?)?"
-    r"(?:\s*\blimit\s+(?P<limit>\d{1,9}))?(?:\s*\bsave\s+(?:as\s+)?@?(?P<lexicon>\w+))?"
-)
-_DRAFT = (
-    r"(?P<sentence>.+?)(?:(?<=[\"”'])\s+(?P<how>as|implies)\s+(?P<aspect>\w+))?"
-    r"(?:\s+keep\s+(?P<number>\d{1,9})(?:\s+as\s+(?P<name>\w+))?)?"
-)
 
-
-@verb(
-    "find { PATTERN } [group by NODE] [limit N] [save as NEW]",
+@command(
+    Task.EXPLORE,
     "find { thing[word=nurse] -amod-> quality } group by quality",
+    phrase="{ PATTERN } [group by NODE] [limit N] [save as NEW]",
 )
-def find(session: Session, text: str) -> View:
+@click.argument("pattern")
+@click.argument("node", default="")
+@click.argument("limit", type=int, required=False)
+@click.argument("save", default="")
+def find(session: Session, pattern: str, node: str, limit: int | None, save: str) -> View:
     """List a pattern's matches in the stored reviews, or count them by a node's lemma.
 
     In place of { PATTERN }, give a word, a "phrase", a @lexicon, a rule or an aspect. The node of a
@@ -47,25 +43,27 @@ def find(session: Session, text: str) -> View:
 
     from ..render.concordances import concordance, excerpt
 
-    asked = parts(_FIND, text, "find")
-    if asked["lexicon"] and not asked["node"]:
+    if save and not node:
         raise AspectryError('Say which words to save: put "group by NODE" before "save as".')
-    matches = session.base.find(asked["pattern"])
-    limit = int(asked["limit"]) if asked["limit"] else None
+    matches = session.base.find(pattern)
     shown = SHOWN if limit is None and session.format == "table" else limit
-    total = f"{counted(len(matches), 'match', 'es')} in {counted(matches.reviews, 'review')}"
-    if asked["node"]:
-        attribute = (asked["attribute"] or "lemma").lower()
-        counts = matches.counts(asked["node"], attribute)
-        if asked["lexicon"]:
-            _save(session, asked["lexicon"], [count.value for count in counts[:limit]], asked)
+    total = (
+        f"{format_count(len(matches), 'match', 'es')} in {format_count(matches.reviews, 'review')}"
+    )
+    if node:
+        node, _, attribute = node.partition(".")
+        attribute = attribute.lower() or "lemma"
+        counts = matches.counts(node, attribute)
+        if save:
+            comment = f"Each {node} of {' '.join(pattern.split())}"
+            _save(session, save, [count.value for count in counts[:limit]], comment)
         top = counts[:shown]
         lines = matches.at([count.instance for count in top])
-        note = f"{total}, with {counted(len(counts), 'value')}."
+        note = f"{total}, with {format_count(len(counts), 'value')}."
         note += f" These are the {len(top):,} commonest." * (len(top) < len(counts))
         rows = ((c.value, c.matches, excerpt(line)) for c, line in zip(top, lines, strict=True))
         table = Table.of(f"{attribute} count example", rows, [note])
-        return View(table, lambda: Group(*[drawn(table)] * bool(table), note))
+        return View(table, lambda: Group(*[draw_table(table)] * bool(table), note))
     lines = matches.lines(shown)
     note = f"{total}." + f" Here are {len(lines):,}, from all over." * (len(lines) < len(matches))
     rows = (
@@ -74,7 +72,7 @@ def find(session: Session, text: str) -> View:
             each.before,
             each.match,
             each.after,
-            _bound(matches.nodes, each),
+            _bound_words(matches.nodes, each),
             len(matches),
         )
         for each in lines
@@ -83,28 +81,35 @@ def find(session: Session, text: str) -> View:
     return View(table, lambda: Group(*concordance(lines), note))
 
 
-def _bound(nodes: tuple[str, ...], line: Line) -> list[str]:
+def _bound_words(nodes: tuple[str, ...], line: Line) -> list[str]:
     return [f"{node}={word}" for node, word in zip(nodes, line.words, strict=True) if word]
 
 
-def _save(session: Session, name: str, words: list[str], asked: re.Match[str]) -> None:
+def _save(session: Session, name: str, words: list[str], comment: str) -> None:
     if name in session.base.knowledge.rulebook.lexicons:
         raise AspectryError(
             f'There is already a lexicon "{name}". Drop it, or choose another name.'
         )
     if not (entries := frozenset(Entry(word) for word in words if word.strip())):
         raise AspectryError("Nothing matches, so there are no words to save.")
-    comment = f"Each {asked['node']} of {' '.join(asked['pattern'].split())}"
     edit = session.base.define(print_definition(Lexicon(name, entries, comment=comment)))
     session.seen = edit.after  # no rule uses a new lexicon yet, so it has no effect to show
-    tell(f"{edit} It has {counted(len(entries), 'word')}.")
+    notify(f"{edit} It has {format_count(len(entries), 'word')}.")
 
 
-@verb(
-    'draft "A [TERM] IN A SENTENCE" [as|implies ASPECT] [keep N [as NEW]]',
+@command(
+    Task.EDIT,
     'draft "The [parking] is a nightmare."',
+    phrase='"A [TERM] IN A SENTENCE" [as|implies ASPECT] [keep N [as NEW]]',
 )
-def draft(session: Session, text: str) -> View | None:
+@click.argument("sentence")
+@click.argument("implies", default="")
+@click.argument("aspect", required=False)
+@click.argument("keep", default="")
+@click.argument("new_name", default="")
+def draft(
+    session: Session, sentence: str, implies: str, aspect: str | None, keep: str, new_name: str
+) -> View | None:
     """Propose rules that find the marked term, from narrow to general.
 
     Each comes with its hits in the stored reviews, and its precision where there is gold data. At
@@ -112,9 +117,7 @@ def draft(session: Session, text: str) -> View | None:
     """
     from ..render.rules import menu
 
-    asked = parts(_DRAFT, text, "draft")
-    implicit = (asked["how"] or "").lower() == "implies"
-    if not (drafts := session.base.draft(unquoted(asked["sentence"]), asked["aspect"], implicit)):
+    if not (drafts := session.base.draft(sentence, aspect, bool(implies))):
         raise AspectryError("No rule finds just that span. Mark whole words of one sentence.")
     rows = (
         (number, each.text, each.hits, each.new, each.precision, each.support, list(each.examples))
@@ -124,7 +127,7 @@ def draft(session: Session, text: str) -> View | None:
         Table.of("number text hits new precision support examples", rows), lambda: menu(drafts)
     )
     numbered = {str(number): each.rule for number, each in enumerate(drafts, 1)}
-    if not (number := asked["number"]):
+    if not (number := keep):
         if not session.ask:
             return view
         session.show(view)
@@ -133,8 +136,8 @@ def draft(session: Session, text: str) -> View | None:
             return None
     if number not in numbered:
         raise AspectryError(f"There is no draft {number}. Keep one from 1 to {len(drafts)}.")
-    name = asked["name"] or numbered[number].name
+    name = new_name or numbered[number].name
     if free_name(name, session.base.knowledge.rulebook.rules) != name:
         raise AspectryError(f'There is already a rule "{name}". Choose another name.')
     rule = replace(numbered[number], name=name)
-    return session.edited(session.base.define(print_definition(rule)))
+    return session.confirm_edit(session.base.define(print_definition(rule)))

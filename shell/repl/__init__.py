@@ -1,0 +1,1 @@
+"""The REPL: its statements, loop, prompt, completion and help."""

@@ -1,0 +1,57 @@
+"""Runs one statement, for the REPL and for `aspectry query` alike."""
+
+import re
+import unicodedata
+from difflib import get_close_matches
+
+import click
+
+from ...dsl.diagnostics import AspectryError, Diagnostic, LocatedError
+from ..commands.registry import COMMANDS, find_command
+from ..session import Session
+from .statements import DEFINITIONS, first_word, strip_comments
+
+
+class ReportedError(AspectryError):
+    """A command has failed, and has said why itself."""
+
+
+def run_statement(session: Session, statement: str) -> None:
+    """Shows the effect of any change of rules too, whoever made it and wherever."""
+    session.show_changes("The rule files have changed.")
+    try:
+        _dispatch(session, unicodedata.normalize("NFC", statement))
+    except (SystemExit, click.exceptions.Exit) as end:
+        if end.code if isinstance(end, SystemExit) else end.exit_code:
+            raise ReportedError(f'"{first_word(statement)}" failed.') from None
+    session.show_changes("The rules have changed.")
+
+
+def known_words(session: Session) -> list[str]:
+    """What a statement can start with."""
+    verbs = (each.verb for each in COMMANDS.values() if each.only != "shell" and not each.hidden)
+    return sorted({*verbs, *DEFINITIONS, *session.base.sources()})
+
+
+def _dispatch(session: Session, statement: str) -> None:
+    verb, text = first_word(statement), strip_comments(statement)
+    rest = text[len(verb) :].strip()
+    found = find_command(verb, rest)
+    if verb == "aspectry" and rest:  # a line copied from the manual or from a hint
+        _dispatch(session, rest)
+    elif verb in DEFINITIONS and ("{" in text or not found):
+        COMMANDS["define"].run_line(session, statement)  # with the comments above it
+    elif found and found.only != "shell":
+        found.run_line(session, rest)
+    elif found:
+        raise AspectryError(f'"aspectry {verb}" cannot run here. Run it in a shell.')
+    elif verb in session.base.sources() and re.search(r"\s--format[\s=]\w+$", text):
+        COMMANDS["query"].run_line(session, text)
+    elif verb in session.base.sources():
+        session.show(session.base.query(text))
+    else:
+        near = get_close_matches(verb, known_words(session), 2, 0.7)
+        choices = " or ".join(f'"{word}"' for word in near)
+        remedy = f"Did you mean {choices}?" if near else 'Type "help" to see what can be asked.'
+        message = f'unknown word "{verb[:40]}"' if verb else "nothing to run"
+        raise LocatedError(Diagnostic.at("query", text, 0, len(verb), message, remedy))
