@@ -35,7 +35,9 @@ def demo(session: Session, folder: Path, lang: str | None) -> None:
     base = build_demo(folder, lang, session.base.workspace.progress)
     recipe = Recipe.of(base.knowledge.language)
     findings = base.analyze()
-    others = [corpus.name for corpus in base.workspace.corpora().list() if corpus.name != recipe.name]
+    others = [
+        corpus.name for corpus in base.workspace.corpora().list() if corpus.name != recipe.name
+    ]
     echo(f"The reviews in {folder / recipe.name}.csv are synthetic: no real person wrote them.")
     echo(f"These findings cover what you added: {', '.join(others)}.\n" if others else "")
     show_findings(base, findings)

@@ -6,8 +6,8 @@ from typing import cast, get_args
 import click
 
 from ...dsl.diagnostics import AspectryError
-from ...engine.tables.findings import stale_remark
 from ...engine.findings.network import NetworkFormat
+from ...engine.tables.findings import stale_remark
 from ...kb.query.table import Table
 from ..render.findings import show_advice
 from ..render.terminal import notify

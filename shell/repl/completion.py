@@ -55,7 +55,9 @@ class Completions(Completer):
             return rule_completions(text, book, self._session.base.labels())
         if verb == "find" and text.count("{") > text.count("}"):
             block = text[text.index("{") :]
-            return rule_completions(f"rule found {{ match {block}", book, self._session.base.labels())
+            return rule_completions(
+                f"rule found {{ match {block}", book, self._session.base.labels()
+            )
         if verb == "find" and done.endswith("@"):
             return book.lexicons
         if verb == "sparql":

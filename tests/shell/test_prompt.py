@@ -2,6 +2,7 @@ import pytest
 from prompt_toolkit.completion import CompleteEvent
 from prompt_toolkit.document import Document
 
+from aspectry.shell.commands.registry import COMMANDS
 from aspectry.shell.repl.completion import Completions
 from aspectry.shell.session import Session
 
@@ -25,7 +26,13 @@ rule pricey { match { word[lemma=dear] } extract word }
         ("why pricey ", ["on"]),
         ('why pricey on "pr', []),
         ("show pr", ["praise", "pricey"]),
-        ("add ", ["keyword", "clue"]),
+        ("add ", ["clue", "keyword"]),
+        ("report --no", ["--no-quotes"]),
+        ("report --lang ", ["en", "pt"]),
+        ("report out.html wi", ["without"]),
+        ("compare pol", ["polarity"]),
+        ("analyze where aspect=", ["Staff"]),
+        ("probability of Staff given not S", ["Staff"]),
         ("add keyword clerk to ", ["Staff"]),
         ("move nu", ["nurse"]),
         ("find { a -am", ["amod"]),
@@ -41,3 +48,20 @@ def test_completion_offers_what_fits_and_opens_no_corpus(make_base, typed, offer
     completions = Completions(Session(base, seen=base.knowledge))
     found = completions.get_completions(Document(typed), CompleteEvent(completion_requested=True))
     assert [each.text.strip('"') for each in found] == offered
+
+
+def test_completion_never_fails_whatever_the_columns_and_wherever_the_cursor(make_base):
+    base = make_base(RULES)
+    base.add([{"text": "A nurse.", "rating": 4, "date": "2024-01-02", "Class Name": "a"}])
+    completions = Completions(Session(base, seen=base.knowledge))
+
+    def offered(typed):
+        event = CompleteEvent(completion_requested=True)
+        return [each.text for each in completions.get_completions(Document(typed), event)]
+
+    assert "rating" in offered("reviews where ra")
+    lines = [each.example for each in COMMANDS.values()]
+    lines += [f"{source} where date>=2 group by " for source in base.sources()]
+    for line in lines:
+        for cursor in (n + 1 for n, letter in enumerate(line) if not letter.isalpha()):
+            offered(line[:cursor])
