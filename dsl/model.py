@@ -229,6 +229,9 @@ class Aspect(Definition):
     bad: frozenset[str] = frozenset()  # negative where said of this aspect or its parent
     exceptions: frozenset[str] = frozenset()  # phrases in which its words do not count
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "clues", self.clues - self.keywords)  # the keyword would win
+
     def words(self, *kinds: WordKind) -> frozenset[str]:
         """The words of some of its lists, named as in a rule file."""
         fields = ("exceptions" if kind == "except" else kind for kind in kinds)

@@ -5,24 +5,19 @@ from __future__ import annotations
 import logging
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ..dsl.diagnostics import AspectryError
 from ..dsl.query import Query, parse_query
 from ..kb.knowledge import Knowledge, Statement
 from ..kb.query.selection import chosen, select
 from ..kb.rdf.exporting import part, rebased
-from ..kb.rdf.formats import convert, read_quads, syntax_of
+from ..kb.rdf.formats import read_quads, syntax_of
 from ..kb.rdf.importing import ImportReport, merged, read_knowledge
 from ..kb.rdf.reading import Facts
-from ..kb.rdf.writing import statements, turtle
 from ..kb.store.store import Store
 from .nlp.models import DEFAULT_MODELS
 from .tables.registry import open_source
 from .workspace import Workspace
-
-if TYPE_CHECKING:
-    pass
 
 log = logging.getLogger(__name__)
 
@@ -30,6 +25,8 @@ log = logging.getLogger(__name__)
 def export(
     workspace: Workspace, format: str, query: str | None, base: str | None, mentions: bool
 ) -> str:
+    from ..kb.rdf.graph import publish, serialize
+
     syntax, knowledge = syntax_of(format), workspace.knowledge
     asked = parse_query(query) if query else None
     source = asked.source.text.lower() if asked else ""
@@ -38,7 +35,7 @@ def export(
         knowledge = part(knowledge, source, select(asked, open_source(workspace, asked)))
     knowledge = rebased(knowledge, base) if base else knowledge
     quoted = _nif(workspace, reviews, knowledge.base) if reviews else []
-    return convert(turtle([*statements(knowledge), *quoted]), syntax)
+    return serialize([publish(knowledge), quoted], syntax)
 
 
 def _nif(workspace: Workspace, query: Query, base: str) -> list[Statement]:
@@ -66,9 +63,9 @@ def import_rdf(store: Store, path: Path, format: str | None, overwrite: bool) ->
     reports = []
 
     def change(own: Knowledge) -> Knowledge:
-        from ..kb.rdf.skos import from_skos
+        from ..kb.rdf.taxonomies import read_taxonomy
 
-        incoming = other or from_skos(facts.annotations(), own, path.stem)
+        incoming = other or read_taxonomy(facts.annotations(), own, path.stem)
         result, report = merged(own, incoming, overwrite)
         reports.append(report)
         return result

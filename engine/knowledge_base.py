@@ -14,7 +14,7 @@ from ..dsl.diagnostics import Diagnostic, require_choice
 from ..dsl.model import Definition
 from ..kb.edits.revisions import WordKind
 from ..kb.findings import Findings, Method
-from ..kb.knowledge import Analysis, Knowledge
+from ..kb.knowledge import Analysis, Knowledge, new_base
 from ..kb.packs import DEFAULT_PACKS, with_packs
 from ..kb.query.table import Row, Table
 from ..kb.store import editing
@@ -75,7 +75,7 @@ class KnowledgeBase:
         require_choice("language", language, models.DEFAULT_MODELS)
         name = models.stored_name(model, language) if model else models.DEFAULT_MODELS[language]
         base = cls(folder)
-        base.store.create(with_packs(Knowledge(language, name), _listed(packs)))
+        base.store.create(with_packs(Knowledge(language, name, base=new_base()), _listed(packs)))
         return base
 
     @property

@@ -1,9 +1,10 @@
 """Everything that a knowledge base knows, as one immutable value."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from hashlib import sha256
 from typing import Literal
+from uuid import uuid4
 
 from ..dsl.model import Aspect, Definition, Rule, RuleFile, Triple, shape
 from ..dsl.printer import print_definition
@@ -11,7 +12,7 @@ from ..dsl.rulebook import Rulebook
 from .findings import Findings, TripleMeasure
 from .scores import Scores
 
-DEFAULT_BASE = "urn:aspectry:kb/"
+DEFAULT_BASE = "urn:aspectry:kb/"  # of format 1, and a name for "this one" in imported triples
 
 Maker = Literal["pack", "learn", "analyze", "discover", "opinions"]
 RuleKind = Literal["learned", "poria", "triple", "custom"]
@@ -20,6 +21,16 @@ Statement = tuple[str, str, str]  # subject, predicate and object, each in Turtl
 
 def digest(text: str) -> str:
     return sha256(text.encode()).hexdigest()[:16]
+
+
+def new_base() -> str:
+    """A base IRI that no other knowledge base has."""
+    return f"urn:aspectry:{uuid4().hex[-12:]}/"
+
+
+def word_key(word: str) -> str:
+    """A word's key among the deletions. It is a digest, as the word may be a person's name."""
+    return f"word/{digest(word.lower())}"
 
 
 def fingerprint(definition: Definition) -> str:
@@ -36,6 +47,16 @@ class Origin:
     method: str
     fingerprint: str
     used: str | None = None  # the name of the data that it worked from
+    date: str | None = field(default=None, compare=False)  # when it first wrote just this
+    release: str | None = field(default=None, compare=False)  # of aspectry
+
+
+@dataclass(frozen=True)
+class Deletion:
+    """A definition or word that a program wrote and a person removed. It is not written again."""
+
+    key: str  # such as aspect/Food
+    maker: Maker
 
 
 @dataclass(frozen=True)
@@ -46,6 +67,8 @@ class Stamp:
     corpus: str | None
     model: str
     seed: int = 0
+    date: str | None = field(default=None, compare=False)  # when just this was first measured
+    release: str | None = field(default=None, compare=False)  # of aspectry
 
 
 @dataclass(frozen=True)
@@ -78,6 +101,7 @@ class Knowledge:
     base: str = DEFAULT_BASE
     annotations: frozenset[Statement] = frozenset()  # triples of other vocabularies, kept as is
     slices: tuple[Analysis, ...] = ()
+    deletions: frozenset[Deletion] = frozenset()
 
     @cached_property
     def rulebook(self) -> Rulebook:
@@ -96,6 +120,11 @@ class Knowledge:
         return bool(
             origin and (origin.maker, origin.fingerprint) == (maker, fingerprint(definition))
         )
+
+    @cached_property
+    def deleted(self) -> frozenset[str]:
+        """The keys of what a person has removed: a definition's `key`, or a `word_key`."""
+        return frozenset(deletion.key for deletion in self.deletions)
 
     def kind(self, rule: Rule | Triple) -> RuleKind:
         origin = self.origin(rule)

@@ -26,7 +26,10 @@ def train(knowledge: Knowledge, method: str, lesson: Lesson) -> Outcome:
     knowledge = prepared(knowledge, method)
     book = knowledge.rulebook
     spare = [] if method == "poria" else dispensable(knowledge)
-    definitions = learn(replace(lesson, given=book.plus(replace(r, off=True) for r in spare)))
+    # A learned rule that a person switched off counts as on, so that none is learned in its place.
+    shunned = [r for r in book.rules.values() if r.off and knowledge.kind(r) == "learned"]
+    given = book.plus(replace(rule, off=not rule.off) for rule in (*spare, *shunned))
+    definitions = learn(replace(lesson, given=given))
     needless = _needless(book.plus(definitions), [rule.name for rule in spare], lesson)
     return Outcome(method, gold.gold.name, definitions, needless)
 

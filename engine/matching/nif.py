@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ...kb.knowledge import Statement
-from ...kb.rdf.writing import MARL, link, literal
+from ...kb.rdf.turtle import MARL, link, literal
 from .annotation import Mention, Review
 
 

@@ -1,11 +1,12 @@
 """Changes to knowledge. Each rewrites only the text that it must, and returns new knowledge."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from itertools import count
 
 from ...dsl.diagnostics import LocatedError
-from ...dsl.model import Definition, RuleFile, Triple
+from ...dsl.model import Definition, Lexicon, Rule, RuleFile, Triple
 from ...dsl.parser import read_file
 from ...dsl.printer import print_definition
 from ...dsl.references import find_dependencies
@@ -76,10 +77,29 @@ def generated(
     header: str = "",
     used: str | None = None,
 ) -> Knowledge:
-    """Writes a program's definitions to the end of a file, and records where they came from."""
-    sources = {d.key: d.source or print_definition(d) for d in definitions}
+    """Writes a program's definitions to the end of a file, and records where they came from.
+
+    A rule that a person has deleted, edited or switched off does not come back, even renumbered.
+    """
+    offered = [d if d.source else replace(d, source=print_definition(d)) for d in definitions]
+    refused = [d for d in offered if _is_overruled(knowledge, d, maker)]
+    unwanted = {d.key for d in refused}
+    if refused:  # nor do the word lists that only it uses
+        lists = [d for d in offered if isinstance(d, Lexicon)]
+        wanted = (d for d in offered if d.key not in unwanted and not isinstance(d, Lexicon))
+        unwanted |= find_dependencies(refused, lists) - find_dependencies(wanted, lists)
+    sources = {d.key: d.source for d in offered if d.key not in unwanted}
     written = appended(knowledge, name, sources.values(), header)
     return credited(written, sources.keys(), maker, method, used)
+
+
+def _is_overruled(knowledge: Knowledge, definition: Definition, maker: Maker) -> bool:
+    if not isinstance(definition, Rule | Triple):
+        return False
+    first = knowledge.rulebook.rules.get(re.sub(r"_\d+$", "", definition.name))
+    origin = knowledge.origin(first) if first and isinstance(definition, Rule) else None
+    edited = first and origin and origin.maker == maker and not knowledge.untouched(first, maker)
+    return bool(edited) or definition.key in knowledge.deleted
 
 
 def credited(

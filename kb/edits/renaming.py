@@ -8,7 +8,7 @@ from ...dsl.diagnostics import AspectryError
 from ...dsl.model import Definition
 from ...dsl.symbols import Symbol, symbols
 from ..knowledge import Knowledge, fingerprint
-from ..rdf.writing import link
+from ..rdf.turtle import link
 from .files import with_sources
 
 
@@ -49,6 +49,8 @@ def renamed(knowledge: Knowledge, definition: Definition, name: str) -> Knowledg
         else origin
         for origin in knowledge.origins
     )
+    # The old name keeps its origin for now, and so is recorded as deleted.
+    origins |= {origin for origin in knowledge.origins if origin.definition == definition.key}
     old, new = link(knowledge.base, definition.key), link(knowledge.base, key)
     annotations = frozenset(
         (new if subject == old else subject, predicate, new if value == old else value)

@@ -3,19 +3,25 @@
 import re
 from collections.abc import Collection
 from dataclasses import replace
+from typing import Any
 
 from pyoxigraph import NamedNode
 
 from ...dsl.diagnostics import AspectryError
 from ...dsl.model import shape
 from ...dsl.references import find_dependencies
+from ...dsl.rulebook import Rulebook
 from ..edits.files import appended, tidy
 from ..findings import Findings
-from ..knowledge import Analysis, Knowledge
+from ..knowledge import Knowledge
 from ..query.table import Row
-from .writing import link
+from .turtle import link
 
-_OWN = r"(?=>|(aspect|lexicon|pattern|rule|triple|file|origin|analysis|slice|evaluation|review)\b)"
+# The list of `Findings` that each query source shows.
+_FINDINGS = {name: name for name in ("edges", "impacts", "trends", "triples")}
+_FINDINGS |= {"priorities": "impacts", "periods": "trends"}
+_PARTS = "aspect lexicon pattern rule triple file origin analysis slice evaluation input review"
+_OWN = rf"(?=>|({'|'.join(_PARTS.split())})\b)"
 
 
 def rebased(knowledge: Knowledge, base: str) -> Knowledge:
@@ -36,47 +42,54 @@ def rebased(knowledge: Knowledge, base: str) -> Knowledge:
 
 def part(knowledge: Knowledge, source: str, rows: Collection[Row]) -> Knowledge:
     """A smaller knowledge base: a query's rows, whatever they refer to, and their measurements."""
+    if source not in ("rules", "lexicons", "aspects", "factors", "slices", *_FINDINGS):
+        raise AspectryError(f'"{source}" is not kept as RDF. Save it with --format csv instead.')
+    if any("count" in row for row in rows):
+        raise AspectryError('Groups cannot be exported. Remove "group by".')
+    slices = tuple(s for s in knowledge.slices if any(row.get("slice") == s.where for row in rows))
     keys = {key for row in rows for key in _keys(source, row)}
+    keys |= {f"aspect/{e.aspect}" for each in slices for e in each.findings.aspects}
     keys |= find_dependencies((d for d in knowledge.rulebook if d.key in keys), knowledge.rulebook)
     sources = (definition.source for definition in knowledge.rulebook if definition.key in keys)
     smaller = tidy(appended(replace(knowledge, files=()), "rules/selection.rules", sources))
     analysis, evaluation, book = knowledge.analysis, knowledge.evaluation, smaller.rulebook
     if analysis:
-        found, shapes = analysis.findings, set(map(shape, book.triples.values()))
-        pairs = {(row.get("source"), row.get("target")) for row in rows}
-        counts = found.reviews, found.negative, found.objective, found.positive
-        findings = Findings(
-            found.method,
-            found.seed,
-            *counts,
-            aspects=tuple(each for each in found.aspects if each.aspect in book.aspects),
-            edges=tuple(each for each in found.edges if (each.source, each.target) in pairs),
-            triples=tuple(each for each in found.triples if shape(each) in shapes),
-        )
-        analysis = Analysis(analysis.stamp, findings)
+        analysis = replace(analysis, findings=_select(analysis.findings, book, source, rows))
     if evaluation:
         kept = tuple(score for score in evaluation.scores.rules if score.rule in book.rules)
         evaluation = replace(evaluation, scores=replace(evaluation.scores, rules=kept))
     subjects = {link(knowledge.base, key) for key in keys}
-    annotations = frozenset(each for each in knowledge.annotations if each[0] in subjects)
-    return Knowledge(
-        knowledge.language,
-        knowledge.model,
-        smaller.files,
-        smaller.origins,
+    return replace(
+        smaller,
         analysis=analysis,
         evaluation=evaluation,
-        base=knowledge.base,
-        annotations=annotations,
+        slices=slices,
+        annotations=frozenset(each for each in knowledge.annotations if each[0] in subjects),
+        deletions=frozenset(),
     )
+
+
+def _select(found: Findings, book: Rulebook, source: str, rows: Collection[Row]) -> Findings:
+    """The overall counts, the figures of what `book` defines, and the findings that are rows."""
+    shapes = set(map(shape, book.triples.values()))
+    lists: dict[str, Any] = {name: () for name, v in vars(found).items() if isinstance(v, tuple)}
+    lists["aspects"] = tuple(each for each in found.aspects if each.aspect in book.aspects)
+    lists["triples"] = tuple(each for each in found.triples if shape(each) in shapes)
+    if name := _FINDINGS.get(source):
+        lists[name] = tuple(each for each in getattr(found, name) if _is_among(each, rows))
+        lists["periods"] = found.periods if name == "trends" else ()
+    return replace(found, **lists)
+
+
+def _is_among(finding: Any, rows: Collection[Row]) -> bool:
+    own = vars(finding)
+    return any(all(own[name] == row[name] for name in own.keys() & row.keys()) for row in rows)
 
 
 def _keys(source: str, row: Row) -> list[str]:
-    if "name" in row and source in ("rules", "lexicons"):
-        kind = "triple" if row.get("kind") == "triple" else source.removesuffix("s")
-        return [f"{kind}/{row['name']}"]
-    if names := [row[field] for field in ("aspect", "source", "target") if field in row]:
-        return [f"aspect/{name}" for name in names]
-    raise AspectryError(
-        "Only a query of rules, lexicons, aspects, edges or reviews can be exported."
-    )
+    if source in ("rules", "lexicons"):
+        name, dot, _ = row["name"].partition(".")  # Price.keywords is the aspect's own list
+        kind = "aspect" if dot else "triple" if row.get("kind") == "triple" else source[:-1]
+        return [f"{kind}/{name}"]
+    names = [*row.get("aspects", ()), *(row.get(f) for f in ("aspect", "source", "target"))]
+    return [f"aspect/{name}" for name in names if name]

@@ -4,12 +4,11 @@ import re
 from pathlib import Path
 from typing import Literal
 
-from pyoxigraph import Quad, RdfFormat, parse, serialize
+from pyoxigraph import Quad, RdfFormat, parse
 
 from ...dsl.diagnostics import AspectryError, did_you_mean
 from ...dsl.text import decode
 from .reading import located
-from .vocabulary import PREFIXES
 
 MAX_BYTES = 200_000_000
 
@@ -27,7 +26,6 @@ _SPELLINGS: dict[str, Syntax] = {
     **{"ttl": "turtle", "nt": "ntriples", "json": "jsonld"},
     **{"rdfxml": "xml", "rdf": "xml", "owl": "xml"},
 }
-_NOT_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]")
 # A DOCTYPE may give short names to namespaces, as many vocabularies do, and nothing more.
 _PLAIN_ENTITY = re.compile(r"""<!ENTITY\s+\w+\s+("[^"&%<]{0,200}"|'[^'&%<]{0,200}')\s*>""")
 
@@ -39,16 +37,6 @@ def syntax_of(name: str | None, path: str | Path | None = None) -> Syntax:
     if syntax := _SPELLINGS.get(re.sub(r"\W", "", name.lower())):
         return syntax
     raise AspectryError(f'Unknown RDF format "{name}". {did_you_mean(name, _FORMATS)}')
-
-
-def convert(turtle: str, syntax: Syntax) -> str:
-    if syntax == "turtle":
-        return turtle
-    data = serialize(parse(turtle, RdfFormat.TURTLE), format=_FORMATS[syntax], prefixes=PREFIXES)
-    text = (data or b"").decode()
-    if syntax == "xml" and (control := _NOT_XML.search(text)):
-        raise AspectryError(f"XML cannot hold the character {control[0]!r}. Choose another format.")
-    return text
 
 
 def read_quads(path: Path, syntax: Syntax) -> list[Quad]:

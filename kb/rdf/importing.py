@@ -1,21 +1,24 @@
 """Takes in RDF: another knowledge base, a SKOS scheme, or annotations."""
 
 import logging
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from importlib.resources import files
 
-from pyoxigraph import Quad, RdfFormat, serialize
+from pyoxigraph import Literal, Quad, RdfFormat, parse, serialize
 
 from ...dsl.diagnostics import AspectryError
 from ...dsl.model import Definition, RuleFile
 from ...dsl.parser import parse_file, read_file
 from ...dsl.printer import print_definition
-from ..edits.files import appended, with_sources, with_texts
+from ..edits.files import appended, tidy, with_sources, with_texts
 from ..knowledge import Knowledge
 from ..packs import is_shipped
 from .exporting import rebased
-from .reading import Facts, from_turtle
+from .labels import adopt_labels
+from .reading import VERSION, Facts, from_turtle
+from .turtle import link
+from .vocabulary import FORMAT_VERSION, expand
 from .writing import to_turtle
 
 log = logging.getLogger(__name__)
@@ -35,14 +38,34 @@ class ImportReport:
 
 def read_knowledge(quads: Sequence[Quad], name: str) -> Knowledge:
     """An exported knowledge base, once it has passed the shapes."""
-    knowledge = Facts(quads).knowledge(name)
-    _validate(quads, name)
-    kept = frozenset(
-        s for s in knowledge.annotations if not s[0].startswith(f"<{knowledge.base}review/")
+    knowledge = Facts(quads).knowledge(name, exported=True)
+    _check_parents((map(str, quad.triple) for quad in quads), knowledge)
+    _validate(
+        quads if _is_current(quads) else list(parse(to_turtle(knowledge), RdfFormat.TURTLE)), name
     )
+    reviews = f"<{knowledge.base}review/"
+    kept = frozenset(s for s in knowledge.annotations if not s[0].startswith(reviews))
     if kept != knowledge.annotations:
         log.warning("The reviews and mentions in %s are left out: kb.ttl holds no review.", name)
     return replace(knowledge, files=tuple(map(_reconciled, knowledge.files)), annotations=kept)
+
+
+def _is_current(quads: Sequence[Quad]) -> bool:
+    versions = (quad.object for quad in quads if quad.predicate.value == VERSION)
+    return any(isinstance(v, Literal) and v.value == str(FORMAT_VERSION) for v in versions)
+
+
+def _check_parents(statements: Iterable[Iterable[str]], knowledge: Knowledge) -> None:
+    aspects = {link(knowledge.base, a.key): a for a in knowledge.rulebook.aspects.values()}
+    broader = f"<{expand('skos:broader')}>"
+    for subject, predicate, value in statements:
+        if predicate == broader and subject in aspects and value in aspects:
+            child, parent = aspects[subject], aspects[value]
+            if child.parent not in (None, parent.name):
+                raise AspectryError(
+                    f"{child.name} would have two parents, {child.parent} and {parent.name}, and an"
+                    " aspect has one. Nothing was imported. Make one link skos:related."
+                )
 
 
 def _validate(quads: Sequence[Quad], name: str) -> None:
@@ -87,12 +110,13 @@ def merged(own: Knowledge, other: Knowledge, overwrite: bool) -> tuple[Knowledge
     if not own.files and not own.annotations:
         own = replace(own, base=other.base)
     other = rebased(other, own.base)
+    _check_parents(other.annotations, own)
     # A pack's file that is still as shipped gives way to the same file, edited or not.
     texts = {file.name: file.text for file in other.files}
     shipped = [
         f.name for f in own.files if texts.get(f.name, f.text) != f.text and is_shipped(f, own)
     ]
-    own = with_texts(own, dict.fromkeys(shipped))
+    own = tidy(with_texts(own, dict.fromkeys(shipped)))
     mine = {definition.key: definition for definition in own.rulebook}
     theirs = {definition.key: definition for definition in other.rulebook}
     added = [key for key in theirs if key not in mine]
@@ -116,13 +140,14 @@ def merged(own: Knowledge, other: Knowledge, overwrite: bool) -> tuple[Knowledge
     }
     annotations = own.annotations | other.annotations
     result = replace(result, origins=frozenset(origins), annotations=annotations, **measurements)
+    result = adopt_labels(replace(result, deletions=own.deletions | other.deletions))
     if annotations != own.annotations and from_turtle(to_turtle(result), "").files != result.files:
         raise AspectryError(
             "That graph sets keywords or other parts of rules. Edit the rule files."
         )
     unchanged = tuple(key for key in theirs if key not in taken)
     return result, ImportReport(
-        tuple(added), tuple(clashes), unchanged, len(annotations - own.annotations)
+        tuple(added), tuple(clashes), unchanged, len(result.annotations - own.annotations)
     )
 
 

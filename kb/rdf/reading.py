@@ -13,8 +13,18 @@ from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, Triple, parse
 from ...dsl.diagnostics import AspectryError, Diagnostic, LocatedError
 from ...dsl.model import Definition
 from ..knowledge import Knowledge, Statement, digest
-from .vocabulary import FORMAT_VERSION, PREFIXES, Property, classes, expand, properties
-from .writing import derived, turtle
+from .derived import derive_forms, derive_statements
+from .migration import migrate
+from .turtle import turtle
+from .vocabulary import (
+    FORMAT_VERSION,
+    PREFIXES,
+    Property,
+    classes,
+    expand,
+    is_in_language,
+    properties,
+)
 
 ASP, TYPE, VERSION = PREFIXES["asp"], expand("rdf:type"), expand("asp:formatVersion")
 _SCALARS: dict[type, Callable[[str], Any]] = {
@@ -58,7 +68,7 @@ class Facts:
     """Triples by subject and predicate. Reading a triple takes it out."""
 
     def __init__(self, quads: Iterable[Any]) -> None:
-        self.base = ""
+        self.base = self.language = ""
         self.facts: dict[str, dict[str, list[Any]]] = defaultdict(dict)
         blank = []
         for subject, predicate, term, _ in quads:
@@ -73,7 +83,7 @@ class Facts:
     def roots(self) -> list[str]:
         return [subject for subject, facts in self.facts.items() if VERSION in facts]
 
-    def knowledge(self, name: str) -> Knowledge:
+    def knowledge(self, name: str, exported: bool = False) -> Knowledge:
         try:
             if len(roots := self.roots) != 1:
                 raise ValueError(f"it describes {len(roots)} knowledge bases")
@@ -84,10 +94,14 @@ class Facts:
                     f"{name} has format version {version}, and this aspectry reads up to"
                     f" {FORMAT_VERSION}. Upgrade aspectry. Nothing was changed."
                 )
+            migrate(self.facts, self.base, max(version, 1))
+            # In format 1 a tagged label was an annotation. Storing it makes it a keyword.
+            self.language = self.facts[self.base][f"{ASP}language"][0].value * (version > 1)
             knowledge = replace(self.read(self.base, (Knowledge,)), base=self.base)
-        except (ValueError, TypeError, RecursionError) as error:
+        except (ValueError, TypeError, LookupError, RecursionError) as error:
             raise AspectryError(f"{name} is damaged: {error}. Restore it from git.") from error
-        implied: Iterable[Any] = parse(turtle(derived(knowledge)), RdfFormat.TURTLE)
+        derived = [*derive_statements(knowledge), *(derive_forms(knowledge) if exported else ())]
+        implied: Iterable[Any] = parse(turtle(derived), RdfFormat.TURTLE)
         for subject, predicate, term, _ in implied:
             if term in (terms := self.facts[subject.value].get(predicate.value, [])):
                 terms[:] = [other for other in terms if other != term]
@@ -153,7 +167,7 @@ class Facts:
         if field.reference is not None:
             prefix = self.base + field.reference
             return unquote(term.value[len(prefix) :]) if term.value.startswith(prefix) else None
-        if type(term) is not Literal or term.language:
+        if type(term) is not Literal or not is_in_language(term.language, self.language):
             return None
         if field.choices and term.value not in field.choices:
             raise ValueError(f"{term} is no value of {field.name}")

@@ -1,4 +1,4 @@
-"""The knowledge as an rdflib graph, and SPARQL over it that cannot reach outside."""
+"""SPARQL over the knowledge. A query cannot reach outside."""
 
 import re
 from decimal import Decimal
@@ -6,27 +6,24 @@ from functools import lru_cache
 from math import isfinite
 from typing import Any
 
-from rdflib import Graph, Literal, URIRef
+from rdflib import OWL, Graph, Literal, URIRef
 
 from ...dsl.diagnostics import AspectryError
 from ..knowledge import Knowledge
 from ..query.table import Table
-from .vocabulary import PREFIXES
-from .writing import to_turtle
+from .graph import build_graph, publish
 
 MAX_CHARACTERS = 100_000
 MAX_BRACKETS = 300  # the parser recurses, and would take the process down with it
 
 
 def graph_of(knowledge: Knowledge) -> Graph:
-    graph = _empty(knowledge.base)
-    return graph.parse(data=to_turtle(knowledge), format="ox-turtle")
+    return _bind(build_graph(publish(knowledge), "Oxigraph"), knowledge.base)
 
 
-def _empty(base: str) -> Graph:
-    graph = Graph("Oxigraph", bind_namespaces="core")
+def _bind(graph: Graph, base: str) -> Graph:
     kinds = ("aspect", "lexicon", "rule", "triple")
-    for prefix, iri in (PREFIXES | {"kb": base} | {k: f"{base}{k}/" for k in kinds}).items():
+    for prefix, iri in ({"kb": base, "owl": OWL} | {k: f"{base}{k}/" for k in kinds}).items():
         graph.bind(prefix, iri)
     return graph
 
@@ -42,7 +39,9 @@ def ask(knowledge: Knowledge, text: str) -> Table:
         )
     try:
         # Misspelt, "service" still parses inside a string or a name, but never as the keyword.
-        _empty(base).query(re.sub(r"(?i)(?<=ser)v(?=ice)|\\(?=u)", "x", text))
+        _bind(build_graph((), "Oxigraph"), base).query(
+            re.sub(r"(?i)(?<=ser)v(?=ice)|\\(?=u)", "x", text)
+        )
         result = graph.query(text)
         if result.type == "ASK":
             return Table.of("answer", [[bool(result.askAnswer)]])

@@ -1,7 +1,8 @@
 """The RDF names of the model's classes and fields.
 
-A class is `asp:` and its name, and a field is `asp:` and its name in camel case, unless a table
-here says otherwise. Reading, writing, the ontology and the shapes all follow this one schema.
+Each class has its name in a table here, so that renaming it in Python changes no stored file. A
+field is `asp:` and its name in camel case unless a table says otherwise, and a test holds released
+names fixed. Reading, writing, the ontology and the shapes all follow this one schema.
 """
 
 import re
@@ -13,12 +14,13 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 from urllib.parse import quote
 
 from ...dsl import model
-from .. import findings, knowledge, scores
+from .. import findings, knowledge, notes, scores
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 PREFIXES = {
     "asp": "urn:aspectry:ontology#",
+    "dcterms": "http://purl.org/dc/terms/",
     "itsrdf": "http://www.w3.org/2005/11/its/rdf#",
     "lime": "http://www.w3.org/ns/lemon/lime#",
     "marl": "http://www.gsi.upm.es/ontologies/marl/ns#",
@@ -40,9 +42,43 @@ CLASSES: dict[type, tuple[str, ...]] = {
     model.Entry: ("ontolex:LexicalEntry",),
     model.Triple: ("asp:TripleRule",),
     findings.TripleMeasure: ("asp:TripleMeasure", "marl:AggregatedOpinion"),
+    knowledge.Stamp: ("asp:Stamp", "prov:Activity"),
+    model.RuleFile: ("asp:RuleFile",),
+    model.Pattern: ("asp:Pattern",),
+    model.Rule: ("asp:Rule",),
+    model.Example: ("asp:Example",),
+    model.Block: ("asp:Block",),
+    model.Node: ("asp:Node",),
+    model.Link: ("asp:Link",),
+    model.Call: ("asp:Call",),
+    model.Choice: ("asp:Choice",),
+    model.Condition: ("asp:Condition",),
+    model.Test: ("asp:Test",),
+    model.Growth: ("asp:Growth",),
+    model.Extract: ("asp:Extract",),
+    model.Veto: ("asp:Veto",),
+    model.Opinion: ("asp:Opinion",),
+    model.Scale: ("asp:Scale",),
+    knowledge.Analysis: ("asp:Analysis",),
+    knowledge.Evaluation: ("asp:Evaluation",),
+    knowledge.Deletion: ("asp:Deletion",),
+    findings.Findings: ("asp:Findings",),
+    findings.CutPoint: ("asp:CutPoint",),
+    findings.AspectEffect: ("asp:AspectEffect",),
+    findings.Edge: ("asp:Edge",),
+    findings.LengthBand: ("asp:LengthBand",),
+    findings.ProbabilityTable: ("asp:ProbabilityTable",),
+    findings.Impact: ("asp:Impact",),
+    findings.Period: ("asp:Period",),
+    findings.Trend: ("asp:Trend",),
+    notes.Note: ("asp:Note",),
+    scores.Scores: ("asp:Scores",),
+    scores.RuleScore: ("asp:RuleScore",),
+    scores.Measure: ("asp:Measure",),
+    scores.Rate: ("asp:Rate",),
 }
 
-# By "Class.field", or by the field's name in any class.
+# By "Class.field" with the class's name in RDF, or by the field's name in any class.
 PROPERTIES = {
     "Aspect.keywords": "skos:altLabel",
     "Aspect.clues": "skos:hiddenLabel",
@@ -53,8 +89,7 @@ PROPERTIES = {
     "Aspect.exceptions": "asp:exceptPhrase",
     "Aspect.parent": "skos:broader",
     "Lexicon.entries": "lime:entry",
-    "Entry.word": "rdfs:label",
-    "Entry.score": "marl:polarityValue",
+    "LexicalEntry.word": "rdfs:label",
     "Link.source": "asp:fromNode",
     "Link.target": "asp:toNode",
     "Edge.source": "asp:fromAspect",
@@ -66,6 +101,7 @@ PROPERTIES = {
     "Scores.rules": "asp:ruleScore",
     "Stamp.rules": "asp:rulesDigest",
     "Stamp.corpus": "asp:corpusDigest",
+    "date": "dcterms:date",
     "node": "asp:nodeName",
     "source": "asp:sourceText",
     "branches": "asp:branch",
@@ -79,8 +115,12 @@ REFERENCES = {
     **dict.fromkeys(["Edge.source", "Edge.target"], "aspect/"),
     **dict.fromkeys(["lexicon", "lexicons"], "lexicon/"),
     "pattern": "pattern/",
+    "rule": "rule/",
     "Origin.definition": "",
 }
+
+
+LABELS = {"rdfs:label", "skos:altLabel", "skos:hiddenLabel"}  # these carry a language tag
 
 
 def escaped(path: str) -> str:
@@ -99,6 +139,7 @@ NAMES: dict[type, Callable[[Any], str]] = {
     model.Entry: lambda entry: segment(entry.word),
     model.Node: lambda node: segment(node.name),
     knowledge.Origin: lambda origin: escaped(origin.definition),
+    knowledge.Deletion: lambda deletion: escaped(deletion.key),
     findings.AspectEffect: lambda effect: segment(effect.aspect),
     findings.Edge: lambda edge: segment(f"{edge.source}-{edge.target}"),
     findings.Impact: lambda impact: segment(f"{impact.aspect}-{impact.measure}"),
@@ -138,6 +179,11 @@ def expand(name: str) -> str:
     return PREFIXES[prefix] + local
 
 
+def is_in_language(tag: str | None, language: str) -> bool:
+    """Whether a literal's language tag, such as pt-BR, fits. No tag fits any language."""
+    return not tag or tag.lower().partition("-")[0] == language
+
+
 def classes(kind: type) -> tuple[str, ...]:
     return CLASSES.get(kind) or (f"asp:{kind.__name__}",)
 
@@ -165,7 +211,7 @@ def _property(owner: type, field: str, hint: Any, default: Any) -> Property:
     choices = get_args(types[0]) if get_origin(types[0]) is Literal else ()
     if types == (model.Definition,):
         types = tuple(model.Definition.__subclasses__())
-    qualified = f"{owner.__name__}.{field}"
+    qualified = f"{classes(owner)[0].partition(':')[2]}.{field}"
     singular = field if shape == "one" else field.removesuffix("s")
     camel = re.sub(r"_(.)", lambda match: match[1].upper(), singular)
     name = PROPERTIES.get(qualified) or PROPERTIES.get(field) or f"asp:{camel}"

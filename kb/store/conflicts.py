@@ -27,6 +27,7 @@ def read_graph(graph: bytes, name: str) -> Knowledge:
     return replace(
         ours,
         origins=frozenset(origins.values()),
+        deletions=ours.deletions | theirs.deletions,
         annotations=ours.annotations | theirs.annotations,
         # Lines of two different measurements may be mixed, which would be true of neither.
         analysis=ours.analysis if ours.analysis == theirs.analysis else None,

@@ -15,7 +15,9 @@ from ...dsl.model import RuleFile
 from ...dsl.parser import read_file
 from ...dsl.text import decode, normalised
 from ..edits.files import tidy
+from ..edits.provenance import record_dates, record_deletions
 from ..knowledge import Knowledge
+from ..rdf.labels import adopt_labels
 from ..rdf.writing import to_turtle
 from .conflicts import is_conflicted, read_graph
 from .journal import PRIVATE, Journal, Outdated
@@ -47,6 +49,7 @@ class Store:
 
     def create(self, knowledge: Knowledge) -> None:
         """Starts a knowledge base. Rule files that are already in the folder join it."""
+        knowledge = record_dates(Knowledge(knowledge.language, knowledge.model), knowledge)
         self._validate(knowledge)
         self.folder.mkdir(parents=True, exist_ok=True)
         with self._journal.locked():
@@ -84,7 +87,8 @@ class Store:
                 contents = self._contents()
                 stored, current = self._load(contents)
                 restored = self._lost() and bool(stored.files)
-                changed = tidy(change(current))
+                changed = adopt_labels(change(current))
+                changed = record_dates(current, tidy(record_deletions(current, changed)))
                 if not _same(changed.files, current.files) or changed.model != current.model:
                     self._validate(changed)
                 new = _render(changed, contents)
@@ -158,7 +162,7 @@ class Store:
         readings = [read_file(texts[name], name, known) for name in sorted(texts)]
         mistakes = [mistake for reading in readings for mistake in reading.mistakes]
         current = replace(stored, files=tuple(reading.file for reading in readings))
-        current = current if mistakes else tidy(current)
+        current = current if mistakes else tidy(record_deletions(stored, current))
         unread = {name for reading in readings for name in reading.unread}
         return current, sorted([*mistakes, *check(current.rulebook, self._labels(current), unread)])
 

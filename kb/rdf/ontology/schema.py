@@ -6,10 +6,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from ...knowledge import Knowledge, Statement
+from ..turtle import label, literal, turtle
 from ..vocabulary import FORMAT_VERSION, PREFIXES, Property, classes, properties
-from ..writing import literal, turtle
 
 _DATATYPES = {str: "xsd:string", int: "xsd:integer", float: "xsd:double", bool: "xsd:boolean"}
+_TARGETS = {"aspect/": "asp:Aspect", "lexicon/": "asp:Lexicon", "pattern/": "asp:Pattern"}
 _OWL = "@prefix owl: <http://www.w3.org/2002/07/owl#> .\n"
 _SHACL = "@prefix sh: <http://www.w3.org/ns/shacl#> .\n"
 
@@ -21,6 +22,10 @@ _OTHERS = {
     "asp:item": ("rdf:Property", "The value at one place of a list."),
     "asp:kind": ("owl:DatatypeProperty", "A rule's kind: learned, poria, triple or custom."),
     "asp:involves": ("owl:ObjectProperty", "An aspect that a rule names or extracts."),
+    "asp:WordList": ("owl:Class", "One of an aspect's lists of words, which runs as a rule."),
+    "asp:rating": ("owl:DatatypeProperty", "A review's rating, on its own file's scale."),
+    "asp:group": ("owl:DatatypeProperty", "Who or what a review is of."),
+    "asp:evidence": ("owl:ObjectProperty", "A review that a finding counts."),
     "asp:ExplicitMention": ("owl:Class", "A term that names its aspect."),
     "asp:ImplicitMention": ("owl:Class", "A clue that implies its aspect."),
 }
@@ -41,16 +46,16 @@ def _kinds() -> list[type]:
 def _ontology() -> Iterator[Statement]:
     itself = f"<{PREFIXES['asp'].removesuffix('#')}>"
     yield itself, "a", "owl:Ontology"
-    yield itself, "rdfs:label", literal("The aspectry ontology")
+    yield itself, "rdfs:label", label("The aspectry ontology", "en")
     yield itself, "owl:versionInfo", literal(FORMAT_VERSION)
     for name, (kind, comment) in _OTHERS.items():
-        yield from ((name, "a", kind), (name, "rdfs:comment", literal(comment)))
+        yield from ((name, "a", kind), (name, "rdfs:comment", label(comment, "en")))
     uses: dict[str, list[tuple[type, Property]]] = defaultdict(list)
     for kind in _kinds():
         name, *parents = classes(kind)
         if name.startswith("asp:"):
             yield name, "a", "owl:Class"
-            yield name, "rdfs:comment", literal(inspect.getdoc(kind) or "")
+            yield name, "rdfs:comment", label(inspect.getdoc(kind) or "", "en")
             yield from ((name, "rdfs:subClassOf", parent) for parent in parents)
         for field in properties(kind):
             uses[field.name].append((kind, field))
@@ -58,7 +63,23 @@ def _ontology() -> Iterator[Statement]:
         links = {_links(field) for _, field in uses[name]}
         kind = "owl:ObjectProperty" if all(links) else "owl:DatatypeProperty"
         yield name, "a", "rdf:Property" if len(links) > 1 else kind
-        yield from ((name, "rdfs:comment", literal(_remark(*use))) for use in uses[name])
+        yield from ((name, "rdfs:comment", label(_remark(*use), "en")) for use in uses[name])
+        domains = {classes(kind)[0] for kind, _ in uses[name]}
+        ranges = {_range(field) for _, field in uses[name]}
+        for predicate, found in ("rdfs:domain", domains), ("rdfs:range", ranges):
+            if len(found) == 1 and (only := found.pop()):
+                yield name, predicate, only
+
+
+def _range(field: Property) -> str | None:
+    """None where the values are of several classes, or are the places of a list."""
+    if field.nested:
+        return classes(field.types[0])[0] if len(field.types) == 1 else None
+    if field.shape == "list":
+        return None
+    if field.reference is not None:
+        return _TARGETS.get(field.reference)
+    return _DATATYPES[str if field.shape == "numbers" else field.types[0]]
 
 
 def _links(field: Property) -> bool:
@@ -74,7 +95,7 @@ def _remark(kind: type, field: Property) -> str:
 
 def _shapes() -> Iterator[Statement]:
     for kind in _kinds():
-        shape = f"asp:{kind.__name__}Shape"
+        shape = f"asp:{classes(kind)[0].partition(':')[2]}Shape"
         for field in properties(kind):
             if constraints := list(_constraints(field)):
                 yield shape, "a", "sh:NodeShape"
@@ -96,4 +117,4 @@ def _constraints(field: Property) -> Iterator[str]:
     elif field.choices:
         yield f"sh:in ({' '.join(map(literal, field.choices))})"
     else:
-        yield f"sh:datatype {_DATATYPES[str if field.shape == 'numbers' else field.types[0]]}"
+        yield f"sh:datatype {_range(field)}"

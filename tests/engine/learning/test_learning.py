@@ -135,3 +135,13 @@ def test_bad_requests_change_nothing(make_base, cafe_file, marked_file):
     with pytest.raises(AspectryError, match="no whole word"):
         base.learn(marked_file("Good [sea]food."), "paper")
     assert files(base) == before
+
+
+@pytest.mark.parametrize("method", ["default", "paper", "frequency"])
+def test_rules_that_were_switched_off_stay_off(make_base, cafe_file, method):
+    base = make_base()
+    for name in base.learn(cafe_file, method).rules:
+        base.disable(name)
+    base.learn(cafe_file, method)
+    assert base.knowledge.rulebook.rules
+    assert all(rule.off for rule in base.knowledge.rulebook.rules.values())

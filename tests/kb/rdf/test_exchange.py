@@ -7,7 +7,7 @@ from random import Random
 
 import pyshacl
 import pytest
-from rdflib import SKOS, Graph, Namespace, URIRef
+from rdflib import RDF, SKOS, Graph, Namespace, URIRef
 from rdflib.compare import isomorphic
 
 from aspectry import AspectryError, KnowledgeBase
@@ -28,6 +28,12 @@ triple hunch { Price -> Staff <- Preço }
 SCHEME = """@prefix skos: <http://www.w3.org/2004/02/skos/core#> . @prefix : <http://example.org/> .
 :1 a skos:Concept ; skos:prefLabel "waiting time"@en, "espera"@pt ; skos:narrower :2 .
 :2 a skos:Concept ; skos:prefLabel "queue\\" } rule x {"@en-GB ; skos:altLabel "line", "staff" .
+"""
+ONTOLOGY = """@prefix owl: <http://www.w3.org/2002/07/owl#> . @prefix : <http://example.org/#> .
+@prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
+:C1 a owl:Class ; rdfs:label "room"@en, "quarto"@pt ; rdfs:subClassOf owl:Thing .
+:Bathroom a owl:Class ; rdfs:subClassOf :C1, [ a owl:Class, owl:Restriction ] .
+:HotWater a owl:Class ; rdfs:subClassOf :Bathroom, :C1 .
 """
 
 
@@ -103,7 +109,10 @@ def test_review_text_leaves_only_on_request_and_with_right_offsets(analysed):
         assert graph.value(context, NIF.isString)[start:end] == str(
             graph.value(phrase, NIF.anchorOf)
         )
-    assert all(each.startswith("https://example.org/clinic/") for each in graph.subjects())
+    assert all(
+        str(each).startswith(("https://example.org/clinic/", "urn:aspectry:release/"))
+        for each in graph.subjects()
+    )
 
 
 def test_a_clash_is_named_and_overwrites_nothing_unless_told(analysed, make_base, tmp_path):
@@ -130,7 +139,7 @@ def test_structure_edited_in_another_tool_rewrites_the_text(analysed, make_base,
         ('asp:connection "common effect"', 'asp:connection "loop"', "damaged"),
         ('"rules/main.rules"', '"../main.rules"', "cannot be a"),
         ('asp:name "dear"', 'asp:name "a {} lexicon b"', "does not agree"),
-        ("asp:formatVersion 1", "asp:formatVersion 99", "Upgrade"),
+        ("asp:formatVersion ", "asp:formatVersion 9", "Upgrade"),
         ("a asp:KnowledgeBase", "a a", r"in.ttl:\d+:\d+: not valid Turtle"),
     ],
 )
@@ -159,6 +168,64 @@ def test_a_skos_scheme_becomes_aspects(make_base, tmp_path):
     assert aspects["QueueRuleX"].keywords == {'queue" } rule x {', "line"}
     assert aspects["QueueRuleX"].parent == "WaitingTime"
     assert imported(base, tmp_path, SCHEME).added == ()
+
+
+def test_an_owl_class_hierarchy_becomes_aspects(make_base, tmp_path):
+    base = make_base()
+    imported(base, tmp_path, ONTOLOGY)
+    aspects = base.knowledge.rulebook.aspects
+    assert {name: (a.parent, *a.keywords) for name, a in aspects.items()} == {
+        "Room": (None, "room"),
+        "Bathroom": ("Room", "bathroom"),
+        "HotWater": ("Bathroom", "hot water"),
+    }
+
+
+def test_a_second_broader_concept_is_kept_and_named(make_base, tmp_path, caplog):
+    base = make_base()
+    extra = ':3 a skos:Concept ; skos:prefLabel "service" ; skos:narrower :2 .'
+    imported(base, tmp_path, SCHEME + extra)
+    queue = base.knowledge.rulebook.aspects["QueueRuleX"]
+    assert queue.parent == "Service" and "WaitingTime" in queue.comment
+    assert "WaitingTime" in caplog.text
+    assert base.sparql("ASK { aspect:QueueRuleX skos:broaderTransitive aspect:WaitingTime }")[0][
+        "answer"
+    ]
+    link = f"@prefix : <urn:aspectry:kb/aspect/> . :QueueRuleX <{SKOS.broader}> :WaitingTime ."
+    with pytest.raises(AspectryError, match="two parents, Service and WaitingTime"):
+        imported(base, tmp_path, link)
+
+
+@pytest.mark.parametrize("whole", [False, True], ids=["alone", "in an export"])
+def test_labels_in_the_language_become_words_that_match(make_base, tmp_path, whole):
+    base = make_base(RULES)
+    labels = f'<{SKOS.altLabel}> "fee"@en-GB, "prix"@fr ; <{SKOS.hiddenLabel}> "steep"@en .'
+    text = f"<{base.knowledge.base}aspect/Price> {labels}"
+    imported(base, tmp_path, base.export() * whole + text, overwrite=True)
+    found = base.annotate("The fee is steep, le prix.").mentions
+    assert [(m.text, m.aspect, m.implicit) for m in found] == [
+        ("fee", "Price", False),
+        ("steep", "Price", True),
+    ]
+    assert '"prix"@fr' in base.export()
+
+
+@pytest.mark.parametrize(
+    ("query", "kind"), [("impacts limit 2", "Impact"), ("triples", "TripleMeasure")]
+)
+def test_an_exported_query_holds_its_rows(analysed, query, kind):
+    found = set(parsed(analysed.export(query=query)).subjects(RDF.type, ASP[kind]))
+    assert len(found) == len(analysed.query(query)) > 0
+
+
+def test_xml_holds_text_with_control_characters(make_base):
+    base = make_base(RULES + "# \x1b[1m\nlexicon bold { a }")
+    assert "\ufffd[1m" in parsed(base.export("xml"), "xml").serialize()
+
+
+def test_new_bases_have_iris_of_their_own(make_base):
+    one, other = (parsed(make_base(RULES, name=name).export()) for name in "ab")
+    assert not set(one.subjects()) & set(other.subjects())
 
 
 def test_sparql_sees_rules_as_structure(analysed):
@@ -217,7 +284,7 @@ def test_an_unedited_pack_gives_way_to_an_edited_one(make_base, tmp_path):
     edited, fresh = (make_base(packs=["doctors"], name=name) for name in ("edited", "fresh"))
     edited.drop("doctors_finds")
     imported(fresh, tmp_path, edited.export())
-    assert fresh.export() == edited.export()
+    assert fresh.export(base=edited.knowledge.base) == edited.export()
 
 
 def test_importing_mentions_puts_no_review_in_the_graph(analysed, make_base, tmp_path):

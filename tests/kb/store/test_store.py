@@ -134,7 +134,7 @@ def test_a_name_never_leaves_the_rules_folder(store, name):
 
 def test_a_newer_format_is_refused_untouched(store):
     graph = store.folder / "kb.ttl"
-    graph.write_bytes(graph.read_bytes().replace(b"formatVersion 1", b"formatVersion 2"))
+    graph.write_bytes(graph.read_bytes().replace(b"formatVersion ", b"formatVersion 9"))
     save(store, "lexicon new { a }")
     before = snapshot(store)
     with pytest.raises(AspectryError, match="Upgrade aspectry"):
