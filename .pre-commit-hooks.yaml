@@ -1,10 +1,10 @@
 - id: aspectry-check
   name: aspectry check
   description: Finds problems in rule files, and brings kb.ttl up to date with them.
-  entry: aspectry check
+  entry: aspectry check .
   language: python
-  files: \.rules$
-  require_serial: true
+  always_run: true  # pre-commit names no deleted file
+  pass_filenames: false
 - id: aspectry-fmt
   name: aspectry fmt
   description: Formats rule files.

@@ -89,7 +89,9 @@ def test_every_command_and_query_source_is_documented():
     commands, queries = (
         (ROOT / f"docs/reference/{n}.md").read_text("utf-8") for n in ("commands", "queries")
     )
-    assert [name for name in cli.commands if not re.search(f"`{name}[` ]", commands)] == []
+    assert [
+        c.title for c in cli.commands.values() if not re.search(f"`{c.title}[` ]", commands)
+    ] == []
     assert [name for name in KnowledgeBase().sources() if f"`{name}`" not in queries] == []
 
 

@@ -9,7 +9,7 @@ import click
 from ...dsl.diagnostics import AspectryError
 from ...engine.knowledge_base import KnowledgeBase
 from ...kb.packs import DEFAULT_PACKS, PACKS
-from ...kb.store.store import folder_of
+from ...kb.store.store import GRAPH, folder_of
 from ..render.terminal import echo, notify
 from ..session import Session
 from .options import LANGUAGE
@@ -67,14 +67,15 @@ def model(session: Session, name: str | None) -> None:
     echo(session.base.store.stored().model)
 
 
-def _holding(base: KnowledgeBase, files: tuple[Path, ...]) -> list[KnowledgeBase]:
-    """The knowledge bases that some rule files belong to, which is what a git hook knows."""
-    folders = {file: folder_of(file) for file in files}
-    for file in (file for file, folder in folders.items() if not folder):
-        raise AspectryError(f"{file} is not in the rules folder of a knowledge base.")
-    return [KnowledgeBase(folder) for folder in sorted(set(filter(None, folders.values())))] or [
-        base
-    ]
+def _find_bases(session: Session, paths: tuple[Path, ...]) -> list[KnowledgeBase]:
+    """The knowledge bases that hold some rule files or lie in some folders, as a git hook asks."""
+    folders = set()
+    for path in paths:
+        home = folder_of(path)
+        if not (found := [home] if home else [graph.parent for graph in path.rglob(GRAPH)]):
+            raise AspectryError(f"{path} is not a rule file of a knowledge base, and holds none.")
+        folders.update(found)
+    return [KnowledgeBase(folder) for folder in sorted(folders)] or [session.base]
 
 
 @command(Task.CHECK, "check")
@@ -82,9 +83,9 @@ def _holding(base: KnowledgeBase, files: tuple[Path, ...]) -> list[KnowledgeBase
 def check(session: Session, files: tuple[Path, ...]) -> None:
     """Report every problem in the rule files, as file:line:column: message.
 
-    With FILES, works on the knowledge bases that hold them.
+    With FILES, works on the knowledge bases that hold them. A folder stands for all below it.
     """
-    if problems := [problem for each in _holding(session.base, files) for problem in each.check()]:
+    if problems := [problem for each in _find_bases(session, files) for problem in each.check()]:
         notify("\n\n".join(map(str, problems)))
         sys.exit(1)
     echo("No problems.")
@@ -108,9 +109,7 @@ def fmt(session: Session, files: tuple[Path, ...], check: bool) -> None:
 
     Comments and the order of words are kept. With FILES, works on the bases that hold them.
     """
-    untidy = [
-        name for each in _holding(session.base, files) for name in each.format(write=not check)
-    ]
+    untidy = [name for each in _find_bases(session, files) for name in each.format(write=not check)]
     for name in untidy:
         echo(f"{name} needs formatting." if check else f"Formatted {name}.")
     sys.exit(1 if untidy and check else 0)

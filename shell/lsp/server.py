@@ -43,9 +43,15 @@ def _path(uri: str) -> Path:
     return Path(to_fs_path(uri) or uri)
 
 
+def _is_rules(uri: str) -> bool:
+    """A generic client may send every text file."""
+    return _path(uri).suffix == ".rules"
+
+
 def _project(uri: str) -> Project:
     documents = server.workspace.text_documents.values()
-    return Project.around(_path(uri), {_path(each.uri): each.source for each in documents})
+    unsaved = {_path(d.uri): d.source for d in documents if d.uri == uri or _is_rules(d.uri)}
+    return Project.around(_path(uri), unsaved)
 
 
 def _units(text: str) -> int:
@@ -82,7 +88,8 @@ def _diagnostic(problem: Diagnostic) -> lsp.Diagnostic:
 @server.feature(lsp.TEXT_DOCUMENT_DID_SAVE)
 def diagnose(params: lsp.DidChangeTextDocumentParams) -> None:
     """Covers every open file of the knowledge base, as an edit to one can break another."""
-    uri = params.text_document.uri
+    if not _is_rules(uri := params.text_document.uri):
+        return
     try:
         project = _project(uri)
         found = {project.folder / file.name: [] for file in project.knowledge.files}
@@ -150,6 +157,8 @@ def rename(params: lsp.RenameParams) -> lsp.WorkspaceEdit:
 
 @server.feature(lsp.TEXT_DOCUMENT_FORMATTING)
 def format_document(params: lsp.DocumentFormattingParams) -> list[lsp.TextEdit]:
+    if not _is_rules(params.text_document.uri):
+        return []
     text = server.workspace.get_text_document(params.text_document.uri).source
     try:
         formatted = format_text(normalised(text))

@@ -181,3 +181,11 @@ def test_a_triple_of_an_unknown_aspect_is_reported_but_stops_nothing(analysed, r
     (analysed.folder / "rules" / "later.rules").write_text("triple t { Staff -> Price -> Later }")
     assert 'unknown aspect "Later"' in run("check", base=analysed).stderr
     assert run("analyze", base=analysed).exit_code == 0
+
+
+def test_the_git_hook_notices_a_deleted_rule_file(make_base, run, tmp_path):
+    base = make_base(RULES)
+    assert run("check", tmp_path).exit_code == 0
+    (base.folder / "rules" / "main.rules").unlink()
+    assert run("check", tmp_path).exit_code == 0
+    assert "Staff" not in (base.folder / "kb.ttl").read_text("utf-8")

@@ -113,3 +113,9 @@ def test_formatting_and_highlighting(editor):
         "text_document_semantic_tokens_full", lsp.SemanticTokensParams(editor.document)
     )
     assert list(tokens.data) == [0, 0, 7, 1, 0, 0, 9, 1, 3, 0]
+
+
+def test_a_file_that_is_not_rules_gets_no_diagnostics(editor):
+    item = lsp.TextDocumentItem(editor.document.uri + ".txt", "plaintext", 1, "Buy milk!")
+    editor.client.text_document_did_open(lsp.DidOpenTextDocumentParams(item))
+    assert not editor.type(RULES)
