@@ -1,11 +1,14 @@
 """Fetches one of spaCy's own pipelines, which are not on the Python package index."""
 
 import logging
+import os
 import shutil
-import subprocess
+import sys
 import zipfile
 from http.client import HTTPException
+from importlib.util import find_spec
 from pathlib import Path
+from subprocess import DEVNULL, run
 from urllib.request import urlopen
 
 from filelock import FileLock
@@ -21,6 +24,11 @@ log = logging.getLogger(__name__)
 
 def fetch(name: str, cache: Path) -> Path:
     """Puts the pipeline in `cache / name`, whole or not at all, and returns that folder."""
+    if name.endswith("_trf") and not find_spec("spacy_curated_transformers"):
+        raise AspectryError(
+            f"{name} needs the package spacy-curated-transformers, and PyTorch with it.\n"
+            f'Install them together with "python -m spacy download {name}".'
+        )
     folder, scratch = cache / name, cache / f".aspectry-{name}.partial"
     try:
         cache.mkdir(parents=True, exist_ok=True)
@@ -43,9 +51,12 @@ def fetch(name: str, cache: Path) -> Path:
 def _from_conda(name: str, scratch: Path) -> Path | None:
     if not (client := next(filter(None, map(shutil.which, CONDA_CLIENTS)), None)):
         return None
-    options = ["--yes", "--no-deps", "--override-channels", "--channel", "conda-forge"]
-    command = [client, "create", *options, "--prefix", scratch, f"spacy-model-{name}={VERSION}"]
-    if subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True).returncode:
+    # Only unpacked: conda cannot install a noarch package where there is no Python.
+    options = ["--yes", "--download-only", "--no-deps", "--override-channels", "-c", "conda-forge"]
+    command = [client, "create", *options, "-p", scratch / "env", f"spacy-model-{name}={VERSION}"]
+    variables = os.environ | {"CONDA_PKGS_DIRS": str(scratch / "packages")}
+    shown = sys.stderr if sys.stderr.isatty() else DEVNULL  # its progress bars
+    if run(command, env=variables, stdin=DEVNULL, stdout=shown, stderr=shown).returncode:
         log.warning("%s could not fetch it; trying spaCy's own releases", Path(client).name)
         return None
     return _pipeline(name, scratch)
@@ -56,7 +67,10 @@ def _from_release(name: str, scratch: Path) -> Path:
     wheel = scratch / f"{name}-{VERSION}-py3-none-any.whl"
     url = f"{RELEASES}/{name}-{VERSION}/{wheel.name}"
     with urlopen(url, timeout=60) as response, wheel.open("wb") as file:
-        shutil.copyfileobj(response, file)
+        size = int(response.headers.get("Content-Length", 0))
+        while part := response.read(max(size // 10, 10**7)):
+            file.write(part)
+            log.warning("Fetched %.0f of %.0f MB", file.tell() / 1e6, max(size, file.tell()) / 1e6)
     with zipfile.ZipFile(wheel) as archive:
         archive.extractall(scratch)
     if not (folder := _pipeline(name, scratch)):

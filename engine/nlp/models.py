@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from stat import S_ISREG
@@ -47,15 +48,19 @@ def find(name: str | Path) -> Path | None:
     """The folder of a pipeline that is already here: installed, named, or fetched earlier."""
     places = [Path(name).expanduser()]
     if isinstance(name, str) and PACKAGE_NAME.fullmatch(name):
-        package = find_spec(name)
-        installed = map(Path, (package and package.submodule_search_locations) or ())
-        places = [*installed, *places, cache_folder() / "models" / name]
+        places = [*_installed(name), *places, cache_folder() / "models" / name]
     for place in places:
         for pattern in ("config.cfg", "*/config.cfg"):  # a package keeps its data one level down
             for config in sorted(place.glob(pattern)):
                 if (config.parent / "meta.json").is_file() and (place / "meta.json").is_file():
                     return config.parent.resolve()
     return None
+
+
+def _installed(name: str) -> list[Path]:
+    """The folder of the Python package of this name, if there is one."""
+    package = PACKAGE_NAME.fullmatch(name) and find_spec(name)
+    return [Path(p).resolve() for p in (package and package.submodule_search_locations) or ()]
 
 
 def locate(name: str | Path) -> Path:
@@ -114,6 +119,8 @@ def _load(folder: Path, fingerprint: str) -> Language:
     from thinc.api import Model, NumpyOps
 
     try:
+        if _installed(package := folder.parent.name) == [folder.parent]:
+            import_module(package)  # it registers the pipeline's own components
         unused = spacy.util.load_config(folder / "config.cfg")["nlp"].get("disabled", [])
         nlp = spacy.load(folder, exclude=["ner", *unused])
     except Exception as error:  # each component fails in its own way

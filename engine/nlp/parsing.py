@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 AT_ONCE = 120_000  # characters, which bounds the memory that the network needs
 FEW = 4  # batches that one process parses sooner than a pool can start
 MOST_WORDS = 200_000  # in a pipeline's vocabulary; it is then loaded anew, to keep memory flat
+PROBE = "The staff weren't kind, mas o quarto estava limpo."
 _ONE_AT_A_TIME = Lock()  # a Dask worker may have several threads, but has one pipeline
 ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "BLIS")}
 
@@ -111,11 +112,23 @@ def _bounded(texts: Iterable[str]) -> Iterator[list[str]]:
 
 @lru_cache(maxsize=4)
 def _annotator(nlp: "Language") -> Callable[[Sequence[str]], Tokens]:
-    from .pipeline import Annotator, is_supported
+    """The fast path, where it gives what `nlp.pipe` does."""
 
-    if is_supported(nlp):
-        return Annotator(nlp)
-    return lambda texts: concatenate([Tokens.from_docs(nlp.pipe(texts))])
+    def pipe(texts: Sequence[str]) -> Tokens:
+        return concatenate([Tokens.from_docs(nlp.pipe(texts))])
+
+    with suppress(Exception):  # it leans on spaCy's internals, which any release may change
+        from .pipeline import Annotator, is_supported
+
+        if is_supported(nlp):
+            fast = Annotator(nlp)
+            if _describe(fast([PROBE])) == _describe(pipe([PROBE])):
+                return fast
+    return pipe
+
+
+def _describe(tokens: Tokens) -> list[Any]:
+    return [tokens.head.tolist(), *(tokens.strings(name, slice(None)) for name in tokens.values)]
 
 
 def _cores() -> int:

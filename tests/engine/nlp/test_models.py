@@ -40,7 +40,7 @@ def publish(wheel, model):
 def conda(folder, body):
     if sys.platform == "win32":
         pytest.skip("the stand-in for conda is a script with a #! line")
-    (folder / "micromamba").write_text(f"#!{sys.executable}\nimport shutil, sys\n{body}")
+    (folder / "micromamba").write_text(f"#!{sys.executable}\nimport os, shutil, sys\n{body}")
     (folder / "micromamba").chmod(0o755)
 
 
@@ -50,12 +50,12 @@ def test_a_release_is_fetched_once_with_a_notice(releases, tiny_model, caplog):
     folder = models.locate(NAME)
     releases.unlink()
     assert models.locate(NAME) == folder
-    assert caplog.text.count("Fetching") == 1
+    assert caplog.text.count("Fetching") == 1 and " MB" in caplog.text
     assert models.describe(NAME) == models.describe(tiny_model)
 
 
 def test_a_conda_client_is_asked_first(tmp_path, tiny_model):
-    place = f"sys.argv[-2] + '/site-packages/{NAME}/{NAME}-{download.VERSION}'"
+    place = f"os.environ['CONDA_PKGS_DIRS'] + '/site-packages/{NAME}/{NAME}-{download.VERSION}'"
     conda(tmp_path, f"shutil.copytree({str(tiny_model)!r}, {place})")
     assert models.require(NAME).language == "en"
 
@@ -106,3 +106,21 @@ def test_a_pipeline_without_a_parser_is_refused(tmp_path):
     spacy.blank("en").to_disk(tmp_path / "blank")
     with pytest.raises(AspectryError, match="no dependency parser"):
         models.load(tmp_path / "blank")
+
+
+def test_a_transformer_is_not_fetched_without_what_it_needs():
+    with pytest.raises(AspectryError, match="needs the package spacy-curated-transformers"):
+        models.locate("en_core_web_trf")
+
+
+def test_an_installed_pipeline_brings_its_own_components(tmp_path, tiny_model, monkeypatch):
+    package = tmp_path / "site" / "en_own"
+    folder = shutil.copytree(tiny_model, package / "en_own-1.0")
+    shutil.copy(folder / "meta.json", package)
+    (package / "__init__.py").write_text(
+        "from spacy import Language\nLanguage.component('own', func=lambda doc: doc)"
+    )
+    config = (folder / "config.cfg").read_text().replace('["parser"]', '["parser", "own"]')
+    (folder / "config.cfg").write_text(f'{config}\n[components.own]\nfactory = "own"\n')
+    monkeypatch.syspath_prepend(package.parent)
+    assert models.load(models.locate("en_own")).pipe_names == ["parser", "own"]

@@ -139,3 +139,15 @@ def test_dask_gives_the_local_result_though_a_worker_is_killed(tmp_path, tiny_mo
                     worker.kill()
                 worker.wait()
     assert results == [(b, annotations(parse_texts(b.texts, tiny_model))) for b in source]
+
+
+@pytest.mark.parametrize("fault", ["gone", "wrong"])
+def test_parsing_survives_a_change_in_spacys_internals(annotations, monkeypatch, fault):
+    texts, model = ["The staff were kind, and the room was not."], "en_core_web_md"
+    expected = annotations(parsing.parse_texts(texts, model))
+    if fault == "gone":
+        monkeypatch.setitem(sys.modules, pipeline.__name__, None)
+    else:
+        monkeypatch.setattr(pipeline.Encoder, "__call__", lambda self, rows, lengths: rows * 0)
+    monkeypatch.setattr(parsing, "_annotator", parsing._annotator.__wrapped__)
+    assert annotations(parsing.parse_texts(texts, model)) == expected
