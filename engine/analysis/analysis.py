@@ -2,21 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import fields, is_dataclass, replace
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 
-from ...dsl.diagnostics import AspectryError, did_you_mean
+from ...dsl.diagnostics import AspectryError, did_you_mean, require_choice
 from ...dsl.model import Triple
-from ...kb.findings import Findings, Method
-from .controls import grouping
-from .factors import FEWEST_REVIEWS, find_factors
+from ...kb.findings import Findings, Measure, Method
+from ...kb.notes import Note
+from .controls import plan_groups
+from .factors import FEWEST_REVIEWS, Factors, find_factors
 from .impacts import find_impacts
-from .matrix import AspectMatrix
+from .inference import fit_tables
+from .matrix import OPINIONS, AspectMatrix
+from .mining import find_triples
 from .network import learn_network
-from .parameters import fit_parameters
-from .trends import find_trends
-from .triples import measure_triples
+from .trends import find_periods, find_trends
+from .triples import FEWEST_TOGETHER
 
 
 def analyze(
@@ -24,50 +26,71 @@ def analyze(
     method: Method = "default",
     hypotheses: Sequence[Triple] = (),
     seed: int = 0,
+    others: AspectMatrix | None = None,
+    notes: Sequence[Note] = (),
 ) -> Findings:
-    """Sections 5 to 7: to the letter under "paper"; by default, guarded against false findings."""
+    """Sections 5 to 7: to the letter under "paper"; by default, guarded against false findings.
+
+    A slice borrows strength from the `others` outside it, if they are more. `notes` come first.
+    """
     _check(matrix, method, hypotheses, seed)
-    factors = find_factors(matrix, method)
-    edges, network_notes = (), ()
+    if others is not None and (method == "paper" or len(others) <= len(matrix)):
+        others = None
+
+    def fit(*measures: Measure) -> Factors:
+        prior = None if others is None else find_factors(others, method, measures)
+        return find_factors(matrix, method, measures, prior)
+
+    opinionated = matrix.complaints is not None
+    models = [fit(*OPINIONS), fit("mention")] if opinionated else [fit("mention")]
+    mentions = models[-1]
+    remarks = [*notes, *mentions.notes, *[Note("circular")] * (opinionated and not matrix.rated)]
+    if others is not None and mentions.models:
+        remarks.append(Note("borrowed", count=len(others)))
+    edges = opinion_edges = ()
     if len(matrix) >= FEWEST_REVIEWS:
         network = learn_network(matrix, method, seed)
-        edges, network_notes = network.edges, network.notes
-    bands, tables = fit_parameters(matrix, edges, method) if len(matrix) else ((), ())
-    triples, triple_notes = measure_triples(matrix, edges, factors.aspects, hypotheses, method)
-    impacts, impact_notes = find_impacts(matrix, factors, method)
-    unit, periods, trends = find_trends(matrix)
-    negative, objective, positive = np.bincount(matrix.tags, minlength=4)[1:].tolist()
+        edges, remarks = network.edges, [*remarks, *network.notes]
+        parts = [(topic, measure) for topic in matrix.topics for measure in OPINIONS]
+        common = [part for part in parts if matrix.column(*part).sum() >= FEWEST_TOGETHER]
+        if method == "default" and common:
+            opinion_edges = learn_network(matrix, method, seed, common).edges
+    effects = {part: each for model in models for part, each in model.effects.items()}
+    triples, more = find_triples(matrix, edges, opinion_edges, effects, hypotheses, method, seed)
+    remarks += more
+    bands, tables = fit_tables(matrix, edges, method) if matrix.present.size else ((), ())
+    calendar = find_periods(matrix.dates)
     findings = Findings(
         method,
         seed,
         len(matrix),
-        negative,
-        objective,
-        positive,
-        groups=grouping(matrix).count,
-        concordance=factors.concordance,
-        cut_points=factors.cut_points,
-        aspects=tuple(sorted(factors.aspects, key=lambda each: each.aspect)),
+        *np.bincount(matrix.tags, minlength=4)[1:].tolist(),
+        groups=plan_groups(matrix).count,
+        concordance=mentions.concordance,
+        cut_points=mentions.cut_points,
+        aspects=tuple(sorted(mentions.aspects, key=lambda each: each.aspect)),
         edges=edges,
+        opinion_edges=opinion_edges,
         triples=triples,
         bands=bands,
         tables=tables,
-        impacts=impacts,
-        unit=unit,
-        periods=periods,
-        trends=trends,
-        notes=(*factors.notes, *network_notes, *triple_notes, *impact_notes),
+        impacts=find_impacts(matrix, models, method),
+        unit=calendar and calendar.unit,
+        periods=calendar.periods if calendar else (),
+        trends=find_trends(matrix, calendar) if calendar else (),
+        notes=tuple(str(note) for note in remarks if not note.aspect),
+        remarks=tuple(remarks),
+        rated=matrix.rated,
     )
-    return _rounded(findings)
+    return _round(findings)
 
 
 def _check(matrix: AspectMatrix, method: str, hypotheses: Sequence[Triple], seed: int) -> None:
-    if method not in get_args(Method):
-        raise AspectryError(f'Unknown method "{method}". {did_you_mean(method, get_args(Method))}')
+    require_choice("method", method, Method)
     if seed < 0:
         raise AspectryError(f"The seed is {seed}. Give a whole number from 0 up.")
     for triple in hypotheses:
-        for aspect in (triple.first, triple.middle, triple.last):
+        for aspect in triple.aspects:
             if aspect not in matrix.aspects:
                 remedy = did_you_mean(aspect, matrix.aspects)
                 raise AspectryError(
@@ -75,12 +98,12 @@ def _check(matrix: AspectMatrix, method: str, hypotheses: Sequence[Triple], seed
                 )
 
 
-def _rounded(value: Any) -> Any:
+def _round(value: Any) -> Any:
     """Ten significant digits, since the last ones vary with the linear-algebra library."""
     if isinstance(value, float):
         return float(f"{value:.10g}")
     if isinstance(value, tuple):
-        return tuple(map(_rounded, value))
+        return tuple(map(_round, value))
     if is_dataclass(value) and not isinstance(value, type):
-        return replace(value, **{f.name: _rounded(getattr(value, f.name)) for f in fields(value)})
+        return replace(value, **{f.name: _round(getattr(value, f.name)) for f in fields(value)})
     return value

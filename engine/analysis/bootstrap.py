@@ -11,9 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse, special
 
+from .controls import Grouping
 from .matrix import DistinctRows, Floats, distinct_rows
+from .significance import ALPHA
 
-ALPHA = 0.05  # the paper's level, for links and factors alike
 WEAKEST_LINK = np.log(1.2)  # a log odds ratio; length within a band can explain less than this
 
 
@@ -38,7 +39,6 @@ class Samples:
         strata = np.zeros(self.reviews, np.intp) if strata is None else strata
         rows = distinct_rows(present, strata)
         self.strata = int(strata.max()) + 1
-        self.clusters = None if clusters is None else int(clusters.max()) + 1
         self.alpha = ALPHA
         self.tables_tested = 0
         self._columns = np.ascontiguousarray(present[rows.examples].T)
@@ -105,12 +105,13 @@ class AdjustedSamples(Samples):
         bootstraps: int,
         random: np.random.Generator,
         strata: NDArray[np.intp],
-        clusters: NDArray[np.intp] | None,
+        groups: Grouping,
     ) -> None:
-        super().__init__(present, bootstraps, random, strata, clusters)
+        super().__init__(present, bootstraps, random, strata, groups.clusters)
+        self.freedom = groups.freedom
         self.alpha = ALPHA / (self.aspects * (self.aspects - 1) / 2)
-        if self.clusters:  # the variance is then an estimate, so the bar is Student's
-            freedom = 1 / (1 / (self.clusters - 1) + 1 / bootstraps)
+        if self.freedom < np.inf:  # the variance is then an estimate, so the bar is Student's
+            freedom = 1 / (1 / self.freedom + 1 / bootstraps)
             self.alpha = 2 * float(special.ndtr(special.stdtrit(freedom, self.alpha / 2)))
 
     def _p_values(self, pair: int, given: int) -> Sequence[float]:
@@ -119,8 +120,10 @@ class AdjustedSamples(Samples):
         variance = (variance * total / np.maximum(total - 1, 1)).sum(axis=0) + 1e-12
         size = np.abs(excess)
         slight = size < WEAKEST_LINK * variance  # Peto's odds ratio
-        if self.clusters:
-            variance *= max(1, excess.var() / variance[0] * self.clusters / (self.clusters - 1))
+        if self.freedom < np.inf:
+            # Resamples of groups differ in size, and a larger one has more excess at equal odds.
+            spread = (excess - excess[0] / variance[0] * variance).var()
+            variance *= max(1, spread / variance[0] * (1 + 1 / self.freedom))
         p = special.erfc(np.maximum(size - 0.5, 0) / np.sqrt(2 * variance))
         return _scalars(np.where(slight, 1, p))
 

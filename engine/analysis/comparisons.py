@@ -1,18 +1,17 @@
 """Two slices of the reviews, compared."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy import special
 
 from ...dsl.diagnostics import AspectryError
-from ...kb.findings import AspectEffect, Measure
-from .controls import corrected
-from .factors import FEWEST_REVIEWS, find_factors
-from .impacts import apart
-from .matrix import AspectMatrix, Subject
-from .slopes import slopes
+from ...kb.findings import AspectEffect, Measure, Verdict
+from .controls import number_groups
+from .factors import FEWEST_MENTIONS, FEWEST_REVIEWS, find_factors
+from .matrix import NEGATIVE, OPINIONS, AspectMatrix, Flags, Subject
+from .segments import judge
+from .significance import correct, t_test
+from .slopes import Slopes
 
 
 @dataclass(frozen=True)
@@ -21,9 +20,11 @@ class Difference:
 
     aspect: str | None
     measure: Measure
+    verdict: Verdict  # of the first slice
     first_share: float
     second_share: float
     difference: float
+    adjusted: float  # the difference once groups are allowed for, which the interval is of
     ci_low: float
     ci_high: float
     p_adjusted: float
@@ -33,52 +34,51 @@ class Difference:
     odds_p: float | None = None  # corrected, of the two odds ratios being the same
 
 
-def compare(
-    matrix: AspectMatrix, first: NDArray[np.bool_], second: NDArray[np.bool_]
-) -> list[Difference]:
-    """Negative reviews, then each measure's largest differences first. The slices are disjoint."""
+def compare(matrix: AspectMatrix, first: Flags, second: Flags) -> list[Difference]:
+    """The real differences come first, and among them the largest. The slices are disjoint."""
     for name, chosen in (("first", first), ("second", second)):
         if chosen.sum() < FEWEST_REVIEWS:
             raise AspectryError(
                 f"The {name} slice has {chosen.sum()} reviews of its own, and a comparison needs"
                 f' {FEWEST_REVIEWS}. Widen it, or use "peers" for one provider.'
             )
-    columns, both = matrix.measures(), first | second
-    found = slopes(matrix.where(both), first[both].astype(float), columns)
     ones, others = _effects(matrix.where(first)), _effects(matrix.where(second))
-    tests = {key: _p(ones[key], others[key]) for key in columns if key in ones and key in others}
-    odds_p = dict(zip(tests, corrected(list(tests.values())), strict=True))
-    rows = [
-        Difference(
-            *key,
-            float(columns[key][first].mean()),
-            float(columns[key][second].mean()),
-            slope.change,
-            slope.low,
-            slope.high,
-            slope.p,
-            ("neither", "first", "second")[slope.sign],
-            ones[key].odds_ratio if key in ones else None,
-            others[key].odds_ratio if key in others else None,
-            odds_p.get(key),
-        )
-        for key, slope in found.items()
-    ]
-    order = [measure for _, measure in columns]
-    return sorted(rows, key=lambda row: (order.index(row.measure), -abs(row.difference)))
+    odds_p = correct({key: _p(ones[key], others[key]) for key in ones if key in others})
+    matrix, first = matrix.where(first | second), first[first | second]
+    group = number_groups(matrix)
+    if not np.ptp(group[first]) or not np.ptp(group[~first]):
+        matrix = replace(matrix, groups=None)  # the question is about that one provider
+    line = Slopes(matrix, first.astype(float))
+    columns = {subject: matrix.column(*subject) for subject in matrix.subjects(FEWEST_MENTIONS)}
+    slopes = {subject: line.fit(columns[subject], subject != NEGATIVE) for subject in columns}
+    rows = []
+    for key, p in correct({key: slopes[key].p for key in slopes}, matrix.family).items():
+        one, other = float(columns[key][first].mean()), float(columns[key][~first].mean())
+        slope = replace(slopes[key], p=p)
+        sign = slope.sign if slope.sign * (one - other) > 0 else 0
+        odds = (each[key].odds_ratio if key in each else None for each in (ones, others))
+        figures = one, other, one - other, slope.value, slope.low, slope.high, p
+        higher = ("neither", "first", "second")[sign]
+        rows.append(Difference(*key, judge(key[1], sign), *figures, higher, *odds, odds_p.get(key)))
+    return sorted(
+        rows,
+        key=lambda r: (
+            r.verdict == "none",
+            r.higher == "neither",
+            bool(r.aspect),
+            -abs(r.difference),
+        ),
+    )
 
 
 def _effects(matrix: AspectMatrix) -> dict[Subject, AspectEffect]:
     """The effects that have an estimate."""
-    effects: dict[Subject, AspectEffect] = {
-        (each.aspect, "mention"): each for each in find_factors(matrix).aspects
-    }
-    if matrix.complaints is not None and matrix.rated:
-        split, subjects = apart(matrix)
-        effects |= {subjects[each.aspect]: each for each in find_factors(split).aspects}
+    effects = dict(find_factors(matrix).effects)
+    if matrix.complaints is not None:
+        effects |= find_factors(matrix, measures=OPINIONS).effects
     return {key: each for key, each in effects.items() if each.se}
 
 
 def _p(one: AspectEffect, other: AspectEffect) -> float:
     gap = (one.coef or 0) - (other.coef or 0)
-    return 2 * float(special.ndtr(-abs(gap) / np.hypot(one.se or 0, other.se or 0)))
+    return t_test(gap, np.hypot(one.se or 0, other.se or 0), np.inf).p

@@ -1,21 +1,73 @@
-"""The stored network as a pgmpy model, and the questions that it answers."""
+"""The network as a pgmpy model: its tables, its arrows, and the questions that it answers."""
 
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+import numpy as np
+import pandas as pd
+
 from ...dsl.diagnostics import AspectryError, did_you_mean
-from ...kb.findings import Findings
+from ...kb.findings import Edge, Findings, LengthBand, Method, ProbabilityTable
+from .controls import length_bands
+from .matrix import AspectMatrix, distinct_rows
 
 with warnings.catch_warnings():
     warnings.simplefilter("ignore", FutureWarning)  # pgmpy imports its own deprecated modules
+    from pgmpy.base import DAG
     from pgmpy.factors.discrete import TabularCPD
     from pgmpy.inference import VariableElimination
     from pgmpy.models import DiscreteBayesianNetwork
-    from pgmpy.readwrite import BIFWriter
+    from pgmpy.parameter_estimator import DiscreteBayesianEstimator
 
 LENGTH = "review-length"  # no aspect can have this name
 STATES = ["absent", "present"]
+
+
+def find_compelled(arcs: Sequence[tuple[int, int]]) -> set[Any]:
+    """The arcs that every equivalent graph shares: the only arrows that data can tell."""
+    return DAG(arcs).to_pdag().directed_edges
+
+
+def fit_tables(
+    matrix: AspectMatrix, edges: Sequence[Edge], method: Method
+) -> tuple[tuple[LengthBand, ...], tuple[ProbabilityTable, ...]]:
+    """The length bands, which are a parent of every aspect by default, and each aspect's table
+    (equation 1). By default, one imagined review at the overall rate fills in thin cells."""
+    band = length_bands(matrix.lengths) if method == "default" else np.zeros(len(matrix), np.intp)
+    lengths = [matrix.lengths[band == each] for each in range(band.max() + 1)]
+    bands = tuple(LengthBand(int(x.min()), int(x.max()), len(x) / len(matrix)) for x in lengths)
+    states = dict.fromkeys(matrix.aspects, (0, 1)) | {LENGTH: tuple(range(len(bands)))}
+    weight = 1.0 if method == "default" else 1e-12
+    parents = {
+        aspect: (
+            *matrix.ancestors(aspect)[:1],
+            *sorted(e.source for e in edges if e.target == aspect),
+        )
+        for aspect in sorted(matrix.aspects)
+    }
+    network = DiscreteBayesianNetwork([(p, a) for a in parents for p in (LENGTH, *parents[a])])
+    imagined = {LENGTH: np.zeros((len(bands), 1))}
+    for aspect, given in parents.items():
+        order = sorted([LENGTH, *given])  # as pgmpy lays a table out
+        cells = np.indices([len(states[node]) for node in order]).reshape(len(order), -1)
+        chance = np.full(cells.shape[1], matrix.column(aspect).mean())
+        if broader := matrix.parents.get(aspect):  # a child never occurs without its parent
+            chance *= cells[order.index(broader)] / (matrix.column(broader).mean() or 1)
+        imagined[aspect] = weight * np.array([1 - chance, chance])
+    rows = distinct_rows(matrix.present, band)
+    data = pd.DataFrame(
+        matrix.present[rows.examples].view(np.int8), columns=pd.Index(matrix.aspects)
+    )
+    estimator = DiscreteBayesianEstimator(states, "dirichlet", pseudo_counts=imagined)
+    network.fit(data.assign(**{LENGTH: band[rows.examples]}), estimator, rows.counts)
+    tables = []
+    for aspect, given in parents.items():
+        fitted: Any = network.get_cpds(aspect)
+        axes = [fitted.variables.index(node) for node in (aspect, LENGTH, *given)]
+        chances = fitted.values.transpose(axes)[1].round(10).ravel().tolist()
+        tables.append(ProbabilityTable(aspect, given, tuple(chances)))
+    return bands if len(bands) > 1 else (), tuple(tables)
 
 
 def to_pgmpy(findings: Findings) -> DiscreteBayesianNetwork:
@@ -48,6 +100,8 @@ def to_pgmpy(findings: Findings) -> DiscreteBayesianNetwork:
 
 def to_bif(findings: Findings, remark: str = "") -> str:
     """The network and its tables in the Bayesian Interchange Format."""
+    from pgmpy.readwrite import BIFWriter
+
     network = to_pgmpy(findings)
     network.name = "aspects"
     return (f"// {remark}\n" if remark else "") + str(BIFWriter(network, round_values=10))

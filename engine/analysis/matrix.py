@@ -1,6 +1,6 @@
 """The aspect-review matrix (the paper's Table 1): all that the statistics know of a corpus."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -9,7 +9,13 @@ from numpy.typing import NDArray
 from ...kb.findings import Measure
 
 Floats = NDArray[np.float64]
+Codes = NDArray[np.intp]
+Flags = NDArray[np.bool_]
 Subject = tuple[str | None, Measure]  # an aspect, or None for whole reviews
+Part = tuple[str, Measure]  # an aspect's mentions, complaints or praise
+
+NEGATIVE: Subject = (None, "negative")
+OPINIONS: tuple[Measure, ...] = ("complaint", "praise")
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,40 +23,55 @@ class AspectMatrix:
     """Which reviews mention which aspects. A review that has a child aspect has its parent too."""
 
     aspects: tuple[str, ...]
-    present: NDArray[np.bool_]  # reviews by aspects
+    present: Flags  # reviews by aspects
     tags: NDArray[np.integer]  # 1 negative, 2 objective, 3 positive
     lengths: NDArray[np.integer]  # in words
     groups: NDArray[np.integer] | None = None  # who is reviewed; below zero where unknown
     parents: Mapping[str, str] = field(default_factory=dict)  # child -> parent
-    complaints: NDArray[np.bool_] | None = None  # like `present`; None with no opinion rules
-    praise: NDArray[np.bool_] | None = None
+    complaints: Flags | None = None  # like `present`; None with no opinion rules
+    praise: Flags | None = None
     dates: NDArray[np.datetime64] | None = None
     rated: bool = True  # else the tags come from the same opinion words as the complaints
+    verdicts: NDArray[np.integer] | None = None  # tags from sentences about no aspect; 0 for none
 
     def __len__(self) -> int:
         return len(self.tags)
 
-    def column(self, aspect: str) -> NDArray[np.bool_]:
-        """Whether each review mentions the aspect."""
-        return self.present[:, self.aspects.index(aspect)]
+    def column(self, aspect: str | None, measure: Measure = "mention") -> Flags:
+        """Whether each review mentions, complains of or praises an aspect, or else is negative."""
+        if aspect is None:
+            return self.tags == 1
+        table = {"complaint": self.complaints, "praise": self.praise}.get(measure, self.present)
+        return np.zeros(len(self), bool) if table is None else table[:, self.aspects.index(aspect)]
 
-    def where(self, reviews: NDArray[np.bool_]) -> "AspectMatrix":
-        """A slice: the chosen reviews alone."""
+    def stack(self, subjects: Iterable[Subject]) -> Flags:
+        """A table of reviews by subjects."""
+        columns = [self.column(*subject) for subject in subjects]
+        return np.array(columns, bool).reshape(len(columns), len(self)).T
+
+    def where(self, reviews: Flags) -> "AspectMatrix":
+        """A slice: the chosen reviews alone, stored by column, as they are read."""
         arrays = {name: v for name, v in vars(self).items() if isinstance(v, np.ndarray)}
-        return replace(self, **{name: array[reviews] for name, array in arrays.items()})
+        return replace(self, **{name: v.T.compress(reviews, -1).T for name, v in arrays.items()})
 
-    def measures(self) -> dict[Subject, NDArray[np.bool_]]:
-        """All that can be counted: negative reviews, then complaints, praise and mentions."""
-        kinds: dict[Measure, NDArray[np.bool_] | None] = {
-            "complaint": self.complaints,
-            "praise": self.praise,
-            "mention": self.present,
-        }
-        columns: dict[Subject, NDArray[np.bool_]] = {(None, "negative"): self.tags == 1}
-        for measure, table in kinds.items():
-            for aspect in sorted(self.aspects) if table is not None else ():
-                columns[aspect, measure] = np.asarray(table)[:, self.aspects.index(aspect)]
-        return columns
+    @property
+    def topics(self) -> list[str]:
+        """The aspects with no parent, by name. If one aspect holds all others, its children."""
+        roots = [aspect for aspect in self.aspects if aspect not in self.parents]
+        below = [child for child, parent in self.parents.items() if [parent] == roots]
+        return sorted(below or roots)
+
+    def subjects(self, fewest: int) -> list[Subject]:
+        """Negative reviews, then complaints, praise and mentions: of every topic, and of other
+        aspects where `fewest` reviews have them."""
+        topics = self.topics
+        measures: tuple[Measure, ...] = (*OPINIONS * (self.complaints is not None), "mention")
+        parts = ((aspect, measure) for measure in measures for aspect in sorted(self.aspects))
+        return [NEGATIVE, *(p for p in parts if p[0] in topics or self.column(*p).sum() >= fewest)]
+
+    def family(self, subject: Subject) -> int:
+        """Tests of whole reviews, of topics and of children are corrected apart."""
+        return 0 if subject[0] is None else 1 + (subject[0] in self.parents)
 
     def ancestors(self, aspect: str) -> tuple[str, ...]:
         """The aspects that this one implies, nearest first."""
@@ -58,20 +79,20 @@ class AspectMatrix:
         return () if parent is None else (parent, *self.ancestors(parent))
 
     def nested(self, one: str, other: str) -> bool:
-        """Whether one aspect is part of the other, so that their link is mere logic."""
-        return one in self.ancestors(other) or other in self.ancestors(one)
+        """Whether one aspect is the other or part of it, so that their link is mere logic."""
+        return one == other or one in self.ancestors(other) or other in self.ancestors(one)
 
 
 @dataclass(frozen=True, eq=False)
 class DistinctRows:
     """Reviews that look alike to a model, counted once: all the speed of the statistics."""
 
-    examples: NDArray[np.intp]  # a review for each row
-    row: NDArray[np.intp]  # the row of each review
-    counts: NDArray[np.intp]
+    examples: Codes  # a review for each row
+    row: Codes  # the row of each review
+    counts: Codes
 
 
-def distinct_rows(present: NDArray[np.bool_], *codes: NDArray[np.integer]) -> DistinctRows:
+def distinct_rows(present: Flags, *codes: NDArray[np.integer]) -> DistinctRows:
     """Rows with the same codes and aspects, sorted by the first code."""
     key = np.zeros(len(present), np.int64)
     for part in (*codes, *np.packbits(present, axis=1).T):

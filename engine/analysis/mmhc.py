@@ -4,7 +4,6 @@ A graph is a list with a set of aspects for each node: its neighbours, or its pa
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations
 
 from .bootstrap import Samples, members
 
@@ -23,12 +22,12 @@ class TooDenseError(Exception):
 
 
 def skeletons(
-    samples: Samples, numbers: Sequence[int], nested: Sequence[int], full: bool = True
+    samples: Samples, numbers: Sequence[int], candidates: Graph, nested: Graph, full: bool = True
 ) -> list[Graph]:
-    """MMPC on each numbered sample: the pairs that no set of neighbours makes independent."""
+    """MMPC on each numbered sample: the candidates that no set of neighbours makes independent."""
     # Node by node, since the samples then ask for the same counts while those are still cached.
     by_node = [
-        [_neighbours(samples, sample, node, nested, full) for sample in numbers]
+        [_neighbours(samples, sample, node, candidates[node], nested, full) for sample in numbers]
         for node in range(samples.aspects)
     ]
     return [
@@ -37,7 +36,9 @@ def skeletons(
     ]
 
 
-def _neighbours(samples: Samples, sample: int, node: int, nested: Sequence[int], full: bool) -> int:
+def _neighbours(
+    samples: Samples, sample: int, node: int, candidates: int, nested: Graph, full: bool
+) -> int:
     """Admits the candidate whose weakest association is strongest, and tests all again given it.
 
     An aspect is neither linked to its own parent or child, nor tested given one.
@@ -45,9 +46,8 @@ def _neighbours(samples: Samples, sample: int, node: int, nested: Sequence[int],
     p_values, alpha, bit = samples.p_values, samples.alpha, 1 << node
     alive = {
         other: p
-        for other in range(samples.aspects)
-        if not (nested[node] | bit) >> other & 1
-        and (p := p_values(bit | 1 << other, 0)[sample]) <= alpha
+        for other in members(candidates & ~nested[node] & ~bit)
+        if (p := p_values(bit | 1 << other, 0)[sample]) <= alpha
     }
     waiting = list(alive)
     subsets = [0]  # of those admitted, with room for one more
@@ -136,25 +136,3 @@ def _descends(parents: Graph, node: int, ancestor: int) -> bool:
             frontier |= parents[each]
         frontier &= ~seen
     return bool(frontier)
-
-
-def compelled(parents: Graph) -> Graph:
-    """The arcs that every equivalent graph shares: common effects, closed under Meek's rules."""
-    near = list(parents)
-    arcs = [(a, b) for b, each in enumerate(parents) for a in members(each)]
-    for a, b in arcs:
-        near[a] |= 1 << b
-    fixed = [sum(1 << a for a in members(each) if each & ~near[a] != 1 << a) for each in parents]
-
-    def follows(a: int, b: int) -> bool:
-        beside = members(fixed[b] & near[a] & ~fixed[a])
-        return (
-            bool(fixed[a] & ~near[b])
-            or any(fixed[c] >> a & 1 for c in members(fixed[b]))
-            or any(not near[c] >> d & 1 for c, d in combinations(beside, 2))
-        )
-
-    while settled := [(a, b) for a, b in arcs if not fixed[b] >> a & 1 and follows(a, b)]:
-        for a, b in settled:
-            fixed[b] |= 1 << a
-    return fixed

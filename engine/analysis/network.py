@@ -1,114 +1,151 @@
 """The aspect network (section 5.2): MMHC on bootstrap samples, averaged into one acyclic graph."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...kb.findings import Edge, Method
+from ...dsl.model import Polarity
+from ...kb.findings import Edge, Measure, Method
+from ...kb.notes import Note
 from .bootstrap import AdjustedSamples, Samples, members
-from .controls import grouping, length_bands
-from .matrix import AspectMatrix
-from .mmhc import Climber, Graph, TooDenseError, compelled, skeletons
+from .controls import length_bands, plan_groups, renumber
+from .inference import find_compelled
+from .matrix import AspectMatrix, Codes, Flags, Part
+from .mmhc import Climber, Graph, TooDenseError, skeletons
 
 BOOTSTRAPS = 100
 SUPPORT = 0.5
 LEANING = 0.65  # the confidence at which the default follows an arrow...
 IDENTIFIED = 0.9  # ...and at which it reports one
 MOST_STRATA = 48
+FEWEST_BANDS = 5
+MOST_CANDIDATES = 5  # the links that each node puts forward. Others may put forward more to it
+
+POLARITY: dict[Measure, Polarity] = {"complaint": "negative", "praise": "positive"}
 
 
 @dataclass(frozen=True, eq=False)
 class Network:
     """The averaged edges, and the votes that they came from."""
 
-    aspects: tuple[str, ...]
+    nodes: tuple[Part, ...]
     votes: NDArray[np.float64]  # share of samples with row -> column; half where either fits
     edges: tuple[Edge, ...] = ()
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
 
 
-def learn_network(matrix: AspectMatrix, method: Method = "default", seed: int = 0) -> Network:
-    """The links found in at least half of the samples, strongest first."""
-    aspects, notes = _nodes(matrix)
-    if len(aspects) < 2:
-        return Network(aspects, np.zeros((len(aspects),) * 2), notes=notes)
-    random = np.random.default_rng(seed)
-    samples = _samples(matrix, aspects, method, random)
-    nested = [sum(1 << i for i, b in enumerate(aspects) if matrix.nested(a, b)) for a in aspects]
+def learn_network(
+    matrix: AspectMatrix,
+    method: Method = "default",
+    seed: int = 0,
+    parts: Sequence[Part] | None = None,
+) -> Network:
+    """The links found in at least half of the samples, strongest first.
+
+    Unless `parts` are given, the nodes are the mentions of topics; for the paper, of all aspects.
+    """
+    aspects = matrix.topics if method == "default" else matrix.aspects
+    nodes, notes = _nodes(matrix, parts or [(aspect, "mention") for aspect in aspects])
+    votes = np.zeros((len(nodes), len(nodes)))
+    if len(nodes) < 2:
+        return Network(nodes, votes, notes=notes)
+    random, present = np.random.default_rng(seed), matrix.stack(nodes)
+    nested = [sum(1 << i for i, b in enumerate(nodes) if matrix.nested(a[0], b[0])) for a in nodes]
+    if method == "paper":
+        samples = Samples(present, BOOTSTRAPS, random)
+        candidates = [2 ** len(nodes) - 1] * len(nodes)
+    else:
+        groups = plan_groups(matrix)
+        strata = _strata(matrix, groups.fixed)
+        samples = AdjustedSamples(present, BOOTSTRAPS, random, strata, groups)
+        candidates = _screen(present, strata, nested)
     numbers = range(1, BOOTSTRAPS + 1)
     try:
-        found = skeletons(samples, numbers, nested, full=method == "paper")
+        found = skeletons(samples, numbers, candidates, nested, full=method == "paper")
     except TooDenseError:
-        found = skeletons(samples, numbers, nested, full=False)
-        notes += ("The network is too dense for every test, so tests had two conditions at most.",)
-    votes = np.zeros((len(aspects), len(aspects)))
+        found = skeletons(samples, numbers, candidates, nested, full=False)
+        notes += (Note("dense"),)
+    graphs: Counter[tuple[int, ...]] = Counter()
     for sample, allowed in zip(numbers, found, strict=True):
         # Ties between arrows fall to the first column, so each sample has its own order.
-        climber = Climber(samples, sample, allowed, random.permutation(len(aspects)).tolist())
-        _vote(votes, climber.climb() if method == "paper" else climber.escape(climber.climb()))
+        climber = Climber(samples, sample, allowed, random.permutation(len(nodes)).tolist())
+        best = climber.climb()
+        graphs[tuple(best if method == "paper" else climber.escape(best))] += 1
+    for parents, count in graphs.items():
+        arcs = [(source, target) for target, each in enumerate(parents) for source in members(each)]
+        compelled = find_compelled(arcs)
+        for arc in arcs:  # one that could point either way counts half for each
+            votes[arc] += count / 2
+            votes[arc if arc in compelled else arc[::-1]] += count / 2
     strength = (votes + votes.T) / BOOTSTRAPS
     confidence = votes / np.maximum(votes + votes.T, 1)
     linked = strength >= SUPPORT
     leaning = linked & (confidence > 0.5 if method == "paper" else confidence >= LEANING)
     directed = leaning if method == "paper" else confidence >= IDENTIFIED
-    implies = np.array([[b in matrix.ancestors(a) for b in aspects] for a in aspects])
+    implies = np.array([[b in matrix.ancestors(a) for b, _ in nodes] for a, _ in nodes])
     edges = [
         Edge(
-            aspects[a],
-            aspects[b],
+            nodes[a][0],
+            nodes[b][0],
             float(strength[a, b]),
             float(confidence[a, b]),
             bool(directed[a, b]),
             "positive" if samples.excess(1 << a | 1 << b, 0)[0][:, 0].sum() > 0 else "negative",
+            POLARITY.get(nodes[a][1]),
+            POLARITY.get(nodes[b][1]),
         )
         for a, b in orient(linked, np.where(leaning, confidence, 0), implies.T)
     ]
     edges.sort(key=lambda edge: (-edge.strength, edge.source, edge.target))
-    return Network(aspects, votes / BOOTSTRAPS, tuple(edges), notes)
+    return Network(nodes, votes / BOOTSTRAPS, tuple(edges), notes)
 
 
-def _vote(votes: NDArray[np.float64], parents: Graph) -> None:
-    """Counts a graph's equivalence class: an arc that could point either way is half of each."""
-    for target, fixed in enumerate(compelled(parents)):
-        for source in members(parents[target]):
-            share = 1 if fixed >> source & 1 else 0.5
-            votes[source, target] += share
-            votes[target, source] += 1 - share
-
-
-def _nodes(matrix: AspectMatrix) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The aspects that vary, by name, less any copy: given its twin, it would seem unlinked."""
+def _nodes(
+    matrix: AspectMatrix, parts: Sequence[Part]
+) -> tuple[tuple[Part, ...], tuple[Note, ...]]:
+    """The parts that vary, by name, less any copy: given its twin, it would seem unlinked."""
     nodes, notes = [], []
     firsts: dict[bytes, str] = {}
-    for aspect in sorted(matrix.aspects):
-        column = matrix.column(aspect)
+    for aspect, measure in sorted(parts):
+        column = matrix.column(aspect, measure)
         if column.any() and not column.all():
             first = firsts.setdefault(np.packbits(column).tobytes(), aspect)
-            if first == aspect or matrix.nested(first, aspect):
-                nodes.append(aspect)
+            if matrix.nested(first, aspect):
+                nodes.append((aspect, measure))
             else:
-                notes.append(
-                    f"{aspect} is in the same reviews as {first}, so the network omits it."
-                )
+                notes.append(Note("twin_node", aspect, name=first))
     return tuple(nodes), tuple(notes)
 
 
-def _samples(
-    matrix: AspectMatrix, aspects: tuple[str, ...], method: Method, random: np.random.Generator
-) -> Samples:
-    present = matrix.present[:, [matrix.aspects.index(aspect) for aspect in aspects]]
-    if method == "paper":
-        return Samples(present, BOOTSTRAPS, random)
-    groups = grouping(matrix)
-    if groups.fixed is None:
-        strata = length_bands(matrix.lengths)
-    else:
-        count = int(groups.fixed.max()) + 1
-        cells = length_bands(matrix.lengths, MOST_STRATA // count) * count + groups.fixed
-        strata = np.unique(cells, return_inverse=True)[1]
-    return AdjustedSamples(present, BOOTSTRAPS, random, strata, groups.clusters)
+def _strata(matrix: AspectMatrix, fixed: Codes | None) -> Codes:
+    if fixed is None:
+        return length_bands(matrix.lengths)
+    count = int(fixed.max()) + 1
+    bands = length_bands(matrix.lengths, max(FEWEST_BANDS, MOST_STRATA // count))
+    return renumber(bands * count + fixed)
+
+
+def _screen(present: Flags, strata: Codes, nested: Graph) -> Graph:
+    """The pairs worth testing: each node's strongest partial correlations within strata. This is
+    the sparse-candidate method, which keeps the work in proportion to the number of nodes."""
+    sums = np.array([np.bincount(strata, column) for column in present.T])
+    covariance = -sums / np.bincount(strata) @ sums.T
+    for start in range(0, len(present), 2**16):
+        block = present[start : start + 2**16].astype(np.float32)
+        covariance += block.T @ block
+    precision = np.linalg.inv(covariance + np.eye(len(covariance)))  # a ridge of one review
+    partial = (np.abs(precision) / np.sqrt(precision.diagonal())).round(12)
+    candidates = [0] * len(partial)
+    for node, strengths in enumerate(partial):
+        order = np.argsort(-strengths, kind="stable").tolist()
+        for other in [each for each in order if not nested[node] >> each & 1][:MOST_CANDIDATES]:
+            candidates[node] |= 1 << other
+            candidates[other] |= 1 << node
+    return candidates
 
 
 def orient(

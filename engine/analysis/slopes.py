@@ -1,73 +1,75 @@
 """Whether yes-or-no facts change with one variable, such as time or being in a slice."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy import special
+from statsmodels.regression.linear_model import WLS
 
-from .bootstrap import ALPHA
-from .controls import corrected, grouping, length_bands
-from .matrix import AspectMatrix, Floats, Subject
+from .controls import demean, effective_count, length_bands, number_groups, plan_groups
+from .matrix import AspectMatrix, Codes, Flags, Floats
+from .significance import ALPHA, Estimate, t_test
 
-
-@dataclass(frozen=True)
-class Slope:
-    """The change in a share for a unit of the variable, with its 95% interval."""
-
-    change: float
-    low: float
-    high: float
-    p: float
-
-    @property
-    def sign(self) -> int:
-        """Zero unless the change is clear."""
-        return int(np.sign(self.change)) if self.p < ALPHA else 0
+LIKENESS = 0.1  # the correlation assumed within a group. It sets weights, and no standard error
 
 
-def slopes(
-    matrix: AspectMatrix, variable: Floats, subjects: Iterable[Subject]
-) -> dict[Subject, Slope]:
-    """Least-squares slopes. An aspect's must hold among reviews of like length too, since longer
-    reviews mention more of everything. P-values are corrected for the number of subjects."""
-    groups, columns = grouping(matrix), matrix.measures()
-    plain = _Line(variable, np.zeros(len(matrix), np.intp), groups.clusters)
-    banded = _Line(variable, length_bands(matrix.lengths), groups.clusters)
-    found = {}
-    for aspect, measure in subjects:
-        slope = plain.fit(columns[aspect, measure])
-        if aspect:
-            check = banded.fit(columns[aspect, measure])
-            slope = replace(
-                slope, p=max(slope.p, check.p) if slope.change * check.change > 0 else 1
-            )
-        found[aspect, measure] = slope
-    adjusted = corrected([slope.p for slope in found.values()])
-    return {key: replace(found[key], p=p) for key, p in zip(found, adjusted, strict=True)}
+class Slopes:
+    """Least-squares slopes that a shifting mix of groups cannot explain.
+
+    Reviews are compared within their group. Where the variable mostly tells whole groups apart,
+    as a town does its doctors, the groups themselves are compared.
+    """
+
+    def __init__(self, matrix: AspectMatrix, variable: Floats) -> None:
+        self.group = number_groups(matrix)
+        self.sizes = np.bincount(self.group)
+        self.weights = self.sizes / (1 + (self.sizes - 1) * LIKENESS)
+        means = np.bincount(self.group, variable) / self.sizes
+        between = self.weights @ (means - np.average(means, weights=self.weights)) ** 2
+        self.within = np.square(variable - means[self.group]).sum() > between
+        clusters = plan_groups(matrix).clusters
+        self.clusters = np.arange(len(matrix)) if clusters is None else clusters
+        base = self.group if self.within else np.zeros(len(matrix), np.intp)
+        self.plain, self.banded = [base], [length_bands(matrix.lengths), base]
+        self.x = demean(variable, base)
+        self.banded_x = _residuals(variable, self.banded * 8)  # projections in turn converge
+
+    def score(self, column: Flags) -> float:
+        """The z-score of the plain slope if reviews were independent: a quick, rough ranking."""
+        spread = column.var() * (self.x @ self.x)
+        return float(self.x @ column / np.sqrt(spread)) if spread > 1e-9 else 0.0
+
+    def fit(self, column: Flags, by_length: bool) -> Estimate:
+        """If `by_length`, a slope must also hold among reviews of like length, since longer
+        reviews mention more of everything."""
+        slope = self._fit(self.x, _residuals(column, self.plain))
+        if not by_length or slope.p >= ALPHA:
+            return slope
+        check = self._fit(self.banded_x, _residuals(column, self.banded))
+        return replace(slope, p=max(slope.p, check.p) if slope.value * check.value > 0 else 1)
+
+    def _fit(self, x: Floats, y: Floats) -> Estimate:
+        """The error is the larger of the classical one and the jackknife over units (HC3)."""
+        if self.within:
+            unit, spare = self.clusters, len(x) - len(self.sizes) - 1
+        else:
+            x, y = (np.bincount(self.group, each) / self.sizes for each in (x, y))
+            x, y = ((v - np.average(v, weights=self.weights)) * self.weights**0.5 for v in (x, y))
+            unit, spare = np.arange(len(x)), len(x) - 2
+        spreads, products = np.bincount(unit, x * x), np.bincount(unit, x * y)
+        spreads, products = spreads[spreads > 1e-12], products[spreads > 1e-12]
+        if min(spare, len(spreads) - 1) < 1 or y @ y < 1e-9:
+            return Estimate()
+        # The slope of all reviews is the weighted mean of the units' own slopes.
+        line = WLS(products / spreads, np.ones(len(spreads)), spreads, hasconst=True).fit()
+        slope, leverage = line.params[0], spreads / spreads.sum()
+        jackknife = np.square(line.resid * leverage / (1 - leverage)).sum()
+        classical = max(0, y @ y / spreads.sum() - slope**2) / spare
+        freedom = min(spare, max(1, effective_count(spreads) - 1)) if self.within else spare
+        return t_test(slope, max(jackknife, classical) ** 0.5, freedom)
 
 
-class _Line:
-    """A regression within strata. Its error is the larger of the null's and the sandwich's."""
-
-    def __init__(
-        self, variable: Floats, strata: NDArray[np.intp], clusters: NDArray[np.intp] | None
-    ) -> None:
-        self.strata, self.sizes, self.clusters = strata, np.bincount(strata), clusters
-        self.x = variable - (np.bincount(strata, variable) / self.sizes)[strata]
-        self.spread = np.bincount(strata, self.x**2)
-        self.freedom = max(1, len(strata) - 2 if clusters is None else int(clusters.max()))
-
-    def fit(self, column: NDArray[np.bool_]) -> Slope:
-        rates, total = np.bincount(self.strata, column) / self.sizes, self.spread.sum()
-        if (null := rates * (1 - rates) @ self.spread) < 1e-9:
-            return Slope(0.0, 0.0, 0.0, 1.0)
-        change = float(self.x @ column / total)
-        scores = self.x * (column - rates[self.strata] - change * self.x)
-        if self.clusters is not None:
-            scores = np.bincount(self.clusters, scores)
-        se = float(np.sqrt(max(null, scores @ scores * (1 + 1 / self.freedom))) / total)
-        margin = float(special.stdtrit(self.freedom, 1 - ALPHA / 2)) * se
-        p = 2 * float(special.stdtr(self.freedom, -abs(change) / se))
-        return Slope(change, change - margin, change + margin, p)
+def _residuals(values: Floats | Flags, classes: list[Codes]) -> Floats:
+    found = values.astype(float)
+    for each in classes:
+        found = demean(found, each)
+    return found

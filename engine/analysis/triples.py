@@ -1,124 +1,147 @@
-"""Triple rules (section 6.1): mined from the network or written by a person, and measured alike."""
+"""Measures a triple rule (section 6.1), whether it was mined or written by a person."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import combinations
 
 import numpy as np
+from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
 
-from ...dsl.model import POLARITIES, Triple
-from ...kb.findings import AspectEffect, Edge, Method, TripleMeasure
-from .matrix import AspectMatrix
+from ...dsl.model import POLARITIES, Polarity, Triple
+from ...kb.findings import Edge, Measure, TripleMeasure
+from .controls import plan_groups
+from .matrix import AspectMatrix, Codes, Flags, Part
+from .regression import Regression
+from .significance import ALPHA
 
-FEWEST_REVIEWS = 20
-MOST_MINED = 25
+FEWEST_TOGETHER = 20
 
-# Whether the arrows from the first and from the last aspect point at the middle one.
+# Whether the arrows from the first and from the last part point at the middle one.
 INWARD = {"chain": (True, False), "common cause": (False, False), "common effect": (True, True)}
+MEASURES: dict[Polarity | None, Measure] = {"negative": "complaint", "positive": "praise"}
+
+Links = Mapping[frozenset[Part], Edge]
 
 
-def measure_triples(
-    matrix: AspectMatrix,
-    edges: Sequence[Edge],
-    effects: Sequence[AspectEffect],
-    hypotheses: Sequence[Triple],
-    method: Method,
-) -> tuple[tuple[TripleMeasure, ...], tuple[str, ...]]:
-    """The hypotheses, then the triples of factorial aspects, most telling first; and notes."""
-    links = {frozenset((edge.source, edge.target)): edge for edge in edges}
-    written = {_arrows(triple) for triple in hypotheses}
-    factorial = {each.aspect for each in effects if each.effect != "none"}
-    mined = [
-        replace(_measure(matrix, links, triple), mined=True)
-        for triple in _candidates(edges, factorial)
-        if _arrows(triple) not in written
-        and frozenset((triple.first, triple.last)) not in links
-        and not matrix.nested(triple.first, triple.last)
-    ]
-    base = float(np.mean(matrix.tags == 1)) if mined else 0
-    # In proportion to the z-score of the triple's negative share against that of all reviews.
-    mined.sort(key=lambda each: -abs((each.negative_share or 0) - base) * each.reviews**0.5)
-    mined.sort(key=lambda each: not each.positive_links)
-    notes = ()
-    if method == "default":
-        mined = [each for each in mined if each.reviews >= FEWEST_REVIEWS]
-        if len(mined) > MOST_MINED:
-            notes = (
-                f"Of {len(mined)} triples, the {MOST_MINED} most telling are kept. "
-                "Write any other as a rule to have it measured.",
-            )
-        mined = mined[:MOST_MINED]
-    tested = dict.fromkeys(_measure(matrix, links, triple) for triple in hypotheses)
-    return (*tested, *mined), notes
+def parts_of(triple: Triple | TripleMeasure) -> list[Part]:
+    pairs = zip(triple.aspects, triple.polarities, strict=True)
+    return [(aspect, MEASURES.get(polarity, "mention")) for aspect, polarity in pairs]
 
 
-def _arrows(triple: Triple) -> frozenset[tuple[str, str]]:
-    ends = zip((triple.first, triple.last), INWARD[triple.connection], strict=True)
-    return frozenset(
-        (end, triple.middle) if inward else (triple.middle, end) for end, inward in ends
+def arc_of(edge: Edge) -> tuple[Part, Part]:
+    source, target = (
+        MEASURES.get(p, "mention") for p in (edge.source_polarity, edge.target_polarity)
     )
+    return (edge.source, source), (edge.target, target)
 
 
-def _candidates(edges: Sequence[Edge], factorial: set[str]) -> Iterator[Triple]:
-    """Every two edges that meet at an aspect."""
-    arcs = sorted((e.source, e.target) for e in edges if {e.source, e.target} <= factorial)
-    for middle in sorted(factorial):
-        parents = [source for source, target in arcs if target == middle]
-        children = [target for source, target in arcs if source == middle]
-        yield from (Triple("", a, middle, b, "common effect") for a, b in combinations(parents, 2))
-        yield from (Triple("", a, middle, b, "common cause") for a, b in combinations(children, 2))
-        yield from (Triple("", a, middle, b, "chain") for a in parents for b in children)
+def index_links(edges: Sequence[Edge]) -> Links:
+    return {frozenset(arc_of(edge)): edge for edge in edges}
 
 
-def _measure(
-    matrix: AspectMatrix, links: dict[frozenset[str], Edge], triple: Triple
+def split_reviews(matrix: AspectMatrix, triple: Triple | TripleMeasure) -> tuple[str, Flags, Flags]:
+    """The third part's aspect, the reviews with all three parts, and those with the other two
+    alone. The third is the one whose polarity the others do not share, or else the last."""
+    kinds, parts = triple.polarities, parts_of(triple)
+    third = parts.pop(min((2, 1, 0), key=lambda place: kinds.count(kinds[place])))
+    pair, column = matrix.column(*parts[0]) & matrix.column(*parts[1]), matrix.column(*third)
+    return third[0], pair & column, pair & ~column
+
+
+def count_negative(
+    matrix: AspectMatrix, reviews: Flags, clusters: Codes | None
+) -> tuple[float, float]:
+    """How many of some reviews are negative, and of how many: both over the design effect, since
+    reviews of one group repeat each other."""
+    negative, effect = matrix.tags[reviews] == 1, 1.0
+    if clusters is not None and len(negative):
+        totals = np.bincount(clusters[reviews], negative - negative.mean())
+        effect = max(1, totals @ totals / max(negative.var() * len(negative), 1e-9))
+    return negative.sum() / effect, len(negative) / effect
+
+
+def measure_triple(
+    matrix: AspectMatrix, links: Links, triple: Triple, mined: bool
 ) -> TripleMeasure:
-    """Equation 5. A tie between tags goes to the worse one."""
-    first, middle, last = triple.first, triple.middle, triple.last
-    tags = matrix.tags[matrix.column(first) & matrix.column(middle) & matrix.column(last)]
-    counts = np.bincount(tags, minlength=4)[1:].tolist()
-    top, reviews = counts.index(max(counts)), len(tags)
+    """Equation 5, and the network's word on the shape. A tie between tags goes to the worse one."""
+    tags = matrix.tags[split_reviews(matrix, triple)[1]]
+    first, middle, last = parts_of(triple)
     own = [links[key] for end in (first, last) if (key := frozenset((end, middle))) in links]
-    objection = _objection(links, triple, own)
+    objection, reviews = _find_objection(links, triple, own), len(tags)
     identified = not objection and all(edge.directed for edge in own)
     positive = len(own) == 2 and all(edge.sign == "positive" for edge in own)
+    circular = not matrix.rated and any(triple.polarities)
     remarks = [
         (not reviews, "No review mentions all three."),
-        (0 < reviews < FEWEST_REVIEWS, "Too few reviews mention all three to trust the share."),
+        (0 < reviews < FEWEST_TOGETHER, "Too few reviews mention all three to trust the share."),
+        (circular, "With no ratings, its own words would decide its polarity, so it has none."),
         (objection, objection),
         (not objection and not identified, "The data cannot tell which way the arrows point."),
         (not objection and not positive, "A link is negative: its aspects crowd each other out."),
     ]
-    return TripleMeasure(
-        first,
-        middle,
-        last,
-        triple.connection,
-        mined=False,
-        reviews=reviews,
-        polarity=POLARITIES[top] if reviews else None,
-        share=counts[top] / reviews if reviews else None,
-        lift=counts[top] / reviews / float(np.mean(matrix.tags == top + 1)) if reviews else None,
-        negative_share=counts[0] / reviews if reviews else None,
-        identified=identified,
-        positive_links=positive,
-        supported=not objection,
-        note=" ".join(remark for applies, remark in remarks if applies) or None,
+    note = " ".join(remark for applies, remark in remarks if applies) or None
+    shape = identified, positive, not objection, note, *triple.polarities
+    measure = TripleMeasure(*triple.aspects, triple.connection, mined, reviews, *[None] * 4, *shape)
+    if circular or not reviews:
+        return measure
+    shares = (np.bincount(tags, minlength=4)[1:] / reviews).tolist()
+    top = shares.index(max(shares))
+    lift = shares[top] / float(np.mean(matrix.tags == top + 1))
+    return replace(
+        measure, polarity=POLARITIES[top], share=shares[top], lift=lift, negative_share=shares[0]
     )
 
 
-def _objection(links: dict[frozenset[str], Edge], triple: Triple, own: list[Edge]) -> str:
+def add_interaction(matrix: AspectMatrix, measure: TripleMeasure, among: int) -> TripleMeasure:
+    """What the third part adds to the other two, and what all three add to the sum of their own
+    effects. `synergy` allows for there being `among` triples."""
+    negative, share = matrix.tags == 1, measure.negative_share
+    if share is None or not matrix.rated or negative.all() or not negative.any():
+        return measure
+    third, together, pair = split_reviews(matrix, measure)
+    clusters = plan_groups(matrix).clusters
+    counted = count_negative(matrix, together, clusters)
+    if pair.any():
+        without = float(negative[pair].mean())
+        ends = confint_proportions_2indep(*counted, *count_negative(matrix, pair, clusters))
+        measure = replace(measure, third=third, pair_share=without, added=share - without)
+        measure = replace(measure, added_low=float(ends[0]), added_high=float(ends[1]))
+    # With a column of their own, the triple's reviews have no say in the effects of its parts.
+    columns = {part: matrix.column(*part) for part in parts_of(measure)} | {"all": together}
+    model = Regression(replace(matrix, tags=np.where(negative, 1, 3)), columns, adjusted=True)
+    if "all" not in model.places:
+        return measure
+    mean = model.expect(1, "all", removed=True) / measure.reviews
+
+    def interval(alpha: float) -> tuple[float, float]:
+        """Wilson's interval and the prediction's, combined as Newcombe does."""
+        expected = model.delta(mean[0], mean[1:], alpha)
+        low, high = np.array(proportion_confint(*counted, alpha, "wilson"))
+        down, up = np.hypot([share - low, high - share], expected.high - expected.value)
+        return max(-1.0, float(share - mean[0] - down)), min(1.0, float(share - mean[0] + up))
+
+    (low, high), (lowest, highest) = interval(ALPHA), interval(ALPHA / among)
+    return replace(
+        measure,
+        expected_share=float(mean[0]),
+        interaction=float(share - mean[0]),
+        interaction_low=low,
+        interaction_high=high,
+        synergy="worse" if lowest > 0 else "better" if highest < 0 else "none",
+    )
+
+
+def _find_objection(links: Links, triple: Triple, own: list[Edge]) -> str:
     """Why the network does not have the triple's shape, if it does not."""
-    first, middle, last = triple.first, triple.middle, triple.last
+    first, middle, last = parts_of(triple)
     for end in (first, last):
         if frozenset((end, middle)) not in links:
-            return f"The network has no link between {end} and {middle}."
+            return f"The network has no link between {end[0]} and {middle[0]}."
     if frozenset((first, last)) in links:
-        return f"{first} and {last} are also linked directly."
-    for edge in own:
-        if edge.directed and (edge.source, edge.target) not in _arrows(triple):
+        return f"{first[0]} and {last[0]} are also linked directly."
+    inward = tuple(arc_of(edge)[1] == middle for edge in own)
+    for edge, found, written in zip(own, inward, INWARD[triple.connection], strict=True):
+        if edge.directed and found != written:
             return f"The network's arrow runs from {edge.source} to {edge.target}."
-    collides = all(edge.target == middle for edge in own)
-    if collides != (triple.connection == "common effect"):
-        return f"The network has {'a' if collides else 'no'} common effect at {middle}."
+    if all(inward) != (triple.connection == "common effect"):
+        return f"The network has {'a' if all(inward) else 'no'} common effect at {middle[0]}."
     return ""

@@ -48,7 +48,7 @@ def suggest(workspace: Workspace, aspect: str, limit: int) -> Table:
 
 
 def learn_opinions(workspace: Workspace) -> Table:
-    from ..analysis.tags import check_direction
+    from ..matching.tags import check_direction
     from .opinion_words import learned_words, with_edited_words, with_words
     from .wording import wording
 
@@ -61,7 +61,7 @@ def learn_opinions(workspace: Workspace) -> Table:
 
 
 def check_tags(workspace: Workspace, seed: int) -> Table:
-    from ..analysis.tags import review_tags
+    from ..matching.tags import review_tags
     from .classifiers import checked_tags
 
     knowledge = workspace.knowledge

@@ -40,7 +40,7 @@ def recommend(
 
 
 def _quoter(workspace: Workspace, where: str, most: int) -> Quoter:
-    from ..analysis.tags import review_tags
+    from ..matching.tags import review_tags
     from ..reporting.quotes import Quoter
 
     corpus, annotation = workspace.corpus(), workspace.annotation()

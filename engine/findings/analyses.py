@@ -21,8 +21,8 @@ from ..tables.registry import SLICED, find_schema, open_source
 from ..workspace import Workspace
 
 if TYPE_CHECKING:
-    from ..analysis.tags import Tagged
     from ..nlp.tokens import Mask
+    from .matrix import Tagged
 
 # The last slice that was only looked at. A report asks for it several times.
 _unstored: WeakKeyDictionary[Workspace, tuple[Knowledge, Analysis]] = WeakKeyDictionary()
@@ -64,10 +64,12 @@ def forget_slice(workspace: Workspace, where: str) -> None:
 
 def tag_reviews(workspace: Workspace, knowledge: Knowledge, where: str = "") -> Tagged:
     """The reviews that count, among those that a filter chooses, as a matrix."""
-    from ..analysis.tags import tagged
+    from .matrix import build_matrix
 
     among = select_reviews(workspace, where)
-    reviews = tagged(workspace.corpus(), workspace.annotation(knowledge), knowledge.rulebook, among)
+    reviews = build_matrix(
+        workspace.corpus(), workspace.annotation(knowledge), knowledge.rulebook, among
+    )
     if where.strip() and not len(reviews.matrix):
         raise AspectryError(f'No review that counts has "{where.strip()}". Widen the filter.')
     return reviews
@@ -91,5 +93,7 @@ def _measure(
 
     stamp = workspace.stamp(knowledge, workspace.corpus().digest, seed)
     reviews = tag_reviews(workspace, knowledge, where)
-    findings = analyze(reviews.matrix, method, hypotheses(knowledge), seed)
-    return Analysis(stamp, replace(findings, notes=reviews.notes + findings.notes), where.strip())
+    findings = analyze(
+        reviews.matrix, method, hypotheses(knowledge), seed, reviews.others, reviews.notes
+    )
+    return Analysis(stamp, findings, where.strip())

@@ -1,11 +1,30 @@
-"""Compares slices, and providers with their peers. Nothing is stored."""
+"""Compares slices, segments, and providers with their peers. Nothing is stored."""
 
-from ...dsl.diagnostics import AspectryError
+import re
+from typing import cast, get_args
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ...dsl.diagnostics import AspectryError, require_choice
+from ...kb.findings import Measure, Unit
 from ...kb.query.table import Table
 from ..analysis.comparisons import Difference, compare
-from ..analysis.peers import Standing, standings
+from ..analysis.factors import FEWEST_MENTIONS
+from ..analysis.matrix import NEGATIVE
+from ..analysis.segments import Standing, find_standings
+from ..analysis.trends import name_periods
+from ..corpus.corpus import Corpus
+from ..tables.findings import NO_OPINIONS
 from ..workspace import Workspace
 from .analyses import select_reviews, tag_reviews
+
+MOST_VALUES = 20
+_IDENTIFIER = re.compile(r"(?i:\b|_)(?i:id|code|codigo|código|sku|zip|number|no)$|[a-z]I[dD]$")
+SHRUNK = (
+    "A share is shrunk toward peer_share, that of a typical {}: the fewer its reviews, the more."
+)
 
 
 def compare_slices(workspace: Workspace, first: str, second: str) -> Table:
@@ -19,9 +38,9 @@ def compare_slices(workspace: Workspace, first: str, second: str) -> Table:
         f"First: {first.strip()} ({one.sum():,} reviews)."
         f" Second: {second.strip() or 'all the others'} ({other.sum():,} reviews).",
         *([f"{both:,} reviews are in both slices, and are left out."] if both else []),
-        "An aspect's share is called higher only if it is so among reviews of like length too.",
+        "The verdict is of the first slice, and holds among reviews of like length and group.",
     ]
-    brief = "aspect measure first_share second_share p_adjusted higher first_odds second_odds"
+    brief = "verdict aspect measure first_share second_share p_adjusted higher"
     return Table.of_records(Difference, compare(reviews.matrix, one, other), notes, brief)
 
 
@@ -33,6 +52,50 @@ def compare_peers(workspace: Workspace, provider: str | None, where: str, by: st
             " them again with --group COLUMN."
         )
     reviews = tag_reviews(workspace, workspace.knowledge, where)
-    rows = standings(reviews.matrix, corpus.column(by)[reviews.reviews], provider)
-    note = "The share is shrunk toward the peers': the fewer the reviews, the more."
-    return Table.of_records(Standing, rows, [note])
+    matrix, providers = reviews.matrix, corpus.column(by)[reviews.reviews]
+    subjects = [NEGATIVE] if provider is None else matrix.subjects(FEWEST_MENTIONS)
+    rows = find_standings(matrix, providers, subjects, provider)
+    if provider is None:
+        rows.sort(key=lambda row: -row.share)
+    return _tabulate(rows, "provider")
+
+
+def compare_segments(workspace: Workspace, by: str, where: str, measure: str) -> Table:
+    """Negative reviews, and one measure of each topic: complaints, where the rules tell them."""
+    reviews = tag_reviews(workspace, workspace.knowledge, where)
+    matrix = reviews.matrix
+    measure = measure or ("mention" if matrix.complaints is None else "complaint")
+    require_choice("measure", measure, ("complaint", "praise", "mention"))
+    if measure != "mention" and matrix.complaints is None:
+        raise AspectryError(NO_OPINIONS)
+    subjects = [NEGATIVE, *((topic, cast(Measure, measure)) for topic in matrix.topics)]
+    segments = _name_segments(workspace.corpus(), by)[reviews.reviews]
+    return _tabulate(find_standings(matrix, segments, subjects), "segment")
+
+
+def _name_segments(corpus: Corpus, by: str) -> NDArray[np.object_]:
+    """A column's values. Dates go by period, and a column of many numbers by fifths."""
+    name = by.lower()
+    if name == "date" or (name in get_args(Unit) and name not in map(str.lower, corpus.header)):
+        return name_periods(corpus.dates, "year" if name == "date" else cast(Unit, name))
+    cells = corpus.column(by)
+    values = cast(pd.Series, pd.to_numeric(pd.Series(cells), errors="coerce"))
+    codes = name in ("group", *((info.columns.group or "").lower() for info in corpus.corpora))
+    if (
+        codes
+        or _IDENTIFIER.search(by)
+        or values.count() < (cells != "").sum()
+        or values.nunique() <= MOST_VALUES
+    ):
+        return cells
+    fifths = values.groupby(pd.qcut(values, 5, duplicates="drop"), observed=True)
+    ends = zip(fifths.transform("min"), fifths.transform("max"), strict=True)
+    return np.array([f"{low:g} to {high:g}" if low <= high else "" for low, high in ends], object)
+
+
+def _tabulate(standings: list[Standing], segment: str) -> Table:
+    """A table whose first column has the name `segment`."""
+    names = (segment, *list(Standing.__annotations__)[1:])
+    rows = tuple(dict(zip(names, vars(each).values(), strict=True)) for each in standings)
+    brief = segment, "verdict", "aspect", "measure", "reviews", "share", "peer_share", "standing"
+    return Table(names, rows, (SHRUNK.format(segment),), brief)

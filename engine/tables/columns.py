@@ -10,11 +10,11 @@ import numpy as np
 from ...dsl.model import POLARITIES
 from ...kb.query.selection import Column
 from ..analysis.matrix import distinct_rows
-from ..analysis.tags import review_tags
 from ..corpus.corpus import Corpus
 from ..matching.annotation import Annotation
 from ..matching.excerpts import excerpt
 from ..matching.opinions import tags_of
+from ..matching.tags import review_tags
 from ..nlp.tokens import Ints
 from .schema import Field, Rows, Take
 

@@ -12,6 +12,7 @@ from .files import free_name, generated, without_generated
 FILE = "rules/triples.rules"
 HEADER = """Triples mined by "aspectry analyze", with their figures as they were then.
 The next analysis replaces them. One that you edit stays, and is measured as your hypothesis."""
+_PREFIXES = {"negative": "bad_", "positive": "good_", None: ""}
 
 
 def hypotheses(knowledge: Knowledge) -> list[Triple]:
@@ -52,17 +53,19 @@ def with_analysis(knowledge: Knowledge, analysis: Analysis) -> Knowledge:
     triples = []
     for measure in analysis.findings.triples:
         if measure.mined and shape(measure) not in written:
-            aspects = measure.first, measure.middle, measure.last
-            taken.append(free_name("_".join(name[:30] for name in aspects).lower(), taken))
-            triples.append(
-                Triple(taken[-1], *aspects, measure.connection, comment=_figures(measure))
+            parts = zip(measure.aspects, measure.polarities, strict=True)
+            name = "_".join(_PREFIXES[polarity] + aspect[:30] for aspect, polarity in parts)
+            taken.append(free_name(name.lower(), taken))
+            triple = Triple(
+                taken[-1], *measure.aspects, measure.connection, False, *measure.polarities
             )
+            triples.append(replace(triple, comment=_figures(measure)))
     return generated(knowledge, FILE, triples, "analyze", analysis.findings.method, header=HEADER)
 
 
 def _figures(measure: TripleMeasure) -> str:
-    if not measure.reviews:
-        return measure.note or ""
+    if measure.share is None:
+        return f"In {measure.reviews:,} reviews.\n{measure.note or ''}"
     return (
         f"{measure.share:.0%} {measure.polarity} in {measure.reviews:,} reviews,"
         f" lift {measure.lift:.2f}.\n{measure.note or ''}"

@@ -58,7 +58,7 @@ def test_a_child_is_never_linked_to_its_parent(world, method):
     matrix.present[:, 2] = matrix.present[:, :2].any(axis=1)
     edges = analyze(replace(matrix, parents={"A": "C", "B": "C"}), method).edges
     links = {"".join(sorted(edge.source + edge.target)) for edge in edges}
-    assert {"AD"} <= links <= {"AD", "CD"}
+    assert links == {"CD"} if method == "default" else {"AD"} <= links <= {"AD", "CD"}
 
 
 @pytest.mark.parametrize("seed", range(60))

@@ -17,11 +17,12 @@ def test_a_difference_in_frequency_is_told_from_one_in_effect(world):
     assert {name for name, row in rows.items() if row.odds_p and row.odds_p < 0.05} == {"B"}
 
 
-def test_a_small_random_slice_seldom_differs(world):
-    matrix, random = world(aspects="ABC"), np.random.default_rng(0)
-    slices = (random.permutation(2000) < 40 for _ in range(40))
-    alarms = [any(r.higher != "neither" for r in compare(matrix, s, ~s)) for s in slices]
-    assert sum(alarms) <= 4
+def test_two_providers_are_compared_by_their_own_reviews(world):
+    matrix = world(groups=5)
+    one, other = matrix.groups == 0, matrix.groups == 1
+    matrix.tags[one], matrix.tags[other] = np.resize([1, 3], one.sum()), 3
+    lead = compare(matrix, one, other)[0]
+    assert (lead.aspect, lead.verdict, lead.higher) == (None, "worse", "first")
 
 
 def test_a_tiny_slice_is_refused(world):

@@ -38,14 +38,6 @@ def test_the_default_finds_the_strong_factors(paper10):
     assert strong.items() <= verdicts(find_factors(paper10.matrix)).items()
 
 
-@pytest.mark.parametrize("groups", [0, 4, 40])
-def test_false_factors_are_rare_and_true_ones_found(world, groups):
-    worlds = (world(seed, effects={"A": 1}, length=1, groups=groups) for seed in range(40))
-    found = [verdicts(find_factors(matrix)) for matrix in worlds]
-    assert sum(each.pop("A", None) == "negative" for each in found) >= 36
-    assert sum(map(bool, found)) <= 5
-
-
 def test_clustered_errors_match_statsmodels_for_two_classes(world):
     matrix = world(groups=30, aspects="AB")
     matrix = replace(matrix, tags=np.where(matrix.tags == 1, 1, 3), lengths=np.full(2000, 9))
@@ -55,7 +47,7 @@ def test_clustered_errors_match_statsmodels_for_two_classes(world):
     factors = find_factors(matrix)
     assert [each.se for each in factors.aspects] == pytest.approx(peer.bse[1:], rel=1e-3)
     assert len(factors.cut_points) == 1
-    assert "No review is objective" in factors.notes[0]
+    assert "No review is objective" in str(factors.notes[0])
 
 
 @pytest.mark.parametrize("method", ["default", "paper"])

@@ -5,7 +5,9 @@ import pytest
 
 from aspectry.engine.analysis.analysis import analyze
 from aspectry.engine.analysis.factors import find_factors
-from aspectry.engine.analysis.impacts import UNRATED, find_impacts
+from aspectry.engine.analysis.impacts import find_impacts
+from aspectry.engine.analysis.matrix import OPINIONS
+from aspectry.kb.notes import Note
 
 
 def ranked(findings):
@@ -30,7 +32,7 @@ def test_intervals_cover_the_true_share_of_negative_reviews(voiced):
     covered = []
     for seed in range(40):
         matrix, truth = voiced(seed, n=1500)
-        impacts = find_impacts(matrix, find_factors(matrix))[0]
+        impacts = find_impacts(matrix, [find_factors(matrix, measures=OPINIONS)])
         complaints = [each for each in impacts if each.measure == "complaint"]
         covered += [e.tied_low <= t <= e.tied_high for e, t in zip(complaints, truth, strict=True)]
     assert 0.9 <= np.mean(covered) < 1
@@ -54,7 +56,7 @@ def test_without_ratings_complaints_are_counted_and_never_tested_against_their_o
     findings = analyze(replace(voiced()[0], rated=False))
     assert [aspect for aspect, _ in ranked(findings)] == ["A", "C", "B"]
     assert all(each.odds_ratio is None and each.change is None for each in findings.ranking)
-    assert UNRATED in findings.notes
+    assert Note("circular") in findings.messages
 
 
 def test_with_no_clear_effect_the_commonest_complaints_come_first(voiced):

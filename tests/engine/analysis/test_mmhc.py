@@ -4,16 +4,21 @@ import numpy as np
 import pytest
 
 from aspectry.engine.analysis.bootstrap import Samples, members
-from aspectry.engine.analysis.mmhc import Climber, compelled, skeletons
+from aspectry.engine.analysis.inference import find_compelled
+from aspectry.engine.analysis.mmhc import Climber, skeletons
 
 
 def unsampled(reference):
     return Samples(reference.matrix.present, 0, np.random.default_rng(0))
 
 
+def skeleton(samples):
+    count = samples.aspects
+    return skeletons(samples, [0], [2**count - 1] * count, [0] * count)[0]
+
+
 def climbed(samples):
-    allowed = skeletons(samples, [0], [0] * samples.aspects)[0]
-    return Climber(samples, 0, allowed, range(samples.aspects)).climb()
+    return Climber(samples, 0, skeleton(samples), range(samples.aspects)).climb()
 
 
 def named(reference, graph):
@@ -32,7 +37,7 @@ def test_chi_square_tests_match_bnlearn(reference):
 
 def test_the_skeleton_matches_bnlearn(reference):
     samples = unsampled(reference)
-    found = named(reference, skeletons(samples, [0], [0] * samples.aspects)[0])
+    found = named(reference, skeleton(samples))
     assert set(map(frozenset, found)) == set(map(frozenset, reference.arcs("mmpc_skeleton")))
 
 
@@ -43,7 +48,7 @@ def test_arcs_scores_and_equivalence_class_match_bnlearn(reference):
     assert arcs == reference.arcs("mmhc_arcs")
     scores = [samples.scores(node, each)[0] for node, each in enumerate(parents)]
     assert scores == pytest.approx(list(reference.table("mmhc_bic").bic), abs=1e-9)
-    either_way = {(b, a) for a, b in arcs - named(reference, compelled(parents))}
+    either_way = {(b, a) for a, b in arcs - find_compelled(arcs)}
     assert arcs | either_way == reference.arcs("mmhc_cpdag")
 
 
@@ -56,10 +61,7 @@ def test_compelled_arcs_are_those_that_all_equivalent_graphs_share(seed):
         meeting = ((a, b, c) for a, b in graph for c, d in graph if b == d and a < c)
         return {(a, b, c) for a, b, c in meeting if (a, c) not in arcs}
 
-    def parents(graph):
-        return [sum(1 << a for a, b in graph if b == node) for node in range(5)]
-
     orders = permutations(range(5))
     graphs = ({tuple(sorted(arc, key=order.index)) for arc in arcs} for order in orders)
     shared = set.intersection(*(g for g in graphs if colliders(g) == colliders(arcs)))
-    assert compelled(parents(arcs)) == parents(shared)
+    assert find_compelled(arcs) == shared

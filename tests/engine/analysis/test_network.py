@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from aspectry.engine.analysis.network import learn_network, orient
+from aspectry.kb.notes import Note
 
 
 def links(network):
@@ -15,7 +16,7 @@ def test_bootstrap_strengths_and_average_match_bnlearn(reference):
     network = learn_network(reference.matrix, "paper")
     averaged = {"".join(sorted(arc)) for arc in reference.arcs("averaged_arcs")}
     for a, b, strength, direction in reference.table("boot_strength").itertuples(index=False):
-        i, j = network.aspects.index(a), network.aspects.index(b)
+        i, j = (network.nodes.index((each, "mention")) for each in (a, b))
         found = network.votes[i, j] + network.votes[j, i]
         assert found == pytest.approx(strength, abs=0.25)
         if strength > 0.7:
@@ -59,7 +60,7 @@ def test_a_copy_does_not_hide_the_links_of_its_twin(world):
     matrix.present[:, 5] = matrix.present[:, 0]
     network = learn_network(matrix)
     assert links(network) == {"AB"}
-    assert "F is in the same reviews as A" in network.notes[0]
+    assert network.notes == (Note("twin_node", "F", name="A"),)
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -74,5 +75,5 @@ def test_any_arrows_are_oriented_without_a_cycle(seed):
 def test_a_search_that_would_not_end_is_cut_short_and_says_so(paper10, monkeypatch):
     monkeypatch.setattr("aspectry.engine.analysis.mmhc.MOST_TABLES", 100)
     network = learn_network(paper10.matrix, "paper")
-    assert "too dense" in network.notes[0]
+    assert network.notes == (Note("dense"),)
     assert links(network) >= {"".join(sorted(arc)) for arc in paper10.arcs("true_dag")}

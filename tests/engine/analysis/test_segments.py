@@ -2,8 +2,12 @@ import numpy as np
 import pytest
 
 from aspectry.dsl.diagnostics import AspectryError
-from aspectry.engine.analysis.matrix import AspectMatrix
-from aspectry.engine.analysis.peers import standings
+from aspectry.engine.analysis.matrix import NEGATIVE, AspectMatrix
+from aspectry.engine.analysis.segments import find_standings
+
+
+def standings(matrix, names, only=None):
+    return find_standings(matrix, names, matrix.subjects(5) if only else [NEGATIVE], only)
 
 
 def reviewed(names, negative):
@@ -23,7 +27,7 @@ def town():
 def test_shrunk_shares_are_nearer_the_truth_and_their_intervals_cover_it(town):
     truth, names, negative = town
     rows = standings(*reviewed(names, negative))
-    true = truth[[int(row.provider) for row in rows]]
+    true = truth[[int(row.segment) for row in rows]]
     raw, shrunk, low, high = np.array(
         [(row.raw_share, row.share, row.low_share, row.high_share) for row in rows]
     ).T
@@ -35,7 +39,7 @@ def test_one_bad_review_ranks_below_a_long_bad_record(town):
     _, names, negative = town
     extra = np.arange(61) < 31
     matrix, who = reviewed([*names, "Once", *["Often"] * 60], np.append(negative, extra))
-    rows = {row.provider: row for row in standings(matrix, who)}
+    rows = {row.segment: row for row in standings(matrix, who)}
     assert rows["Often"].share > rows["Once"].share
     assert (rows["Often"].standing, rows["Once"].standing) == ("above", "typical")
     assert [row.measure for row in standings(matrix, who, "often")] == ["negative", "mention"]
@@ -46,3 +50,16 @@ def test_one_bad_review_ranks_below_a_long_bad_record(town):
 def test_a_lone_provider_has_no_peers():
     with pytest.raises(AspectryError, match="two providers"):
         standings(*reviewed(["a", "a", ""], np.array([True, False, True])))
+
+
+@pytest.mark.parametrize("negative", [False, True])
+def test_where_all_reviews_are_alike_nobody_stands_out(negative):
+    rows = standings(*reviewed(list("abcde") * 400, np.full(2000, negative)))
+    assert {(row.standing, row.verdict) for row in rows} == {("typical", "none")}
+
+
+def test_a_segment_of_long_reviews_does_not_stand_out_for_mentioning_more(world):
+    matrix = world(n=4000, length=1)
+    wordy = np.log(matrix.lengths) + np.random.default_rng(1).normal(size=4000) > 4.5
+    rows = find_standings(matrix, np.where(wordy, "wordy", "terse"), matrix.subjects(5))
+    assert {row.aspect for row in rows if row.standing != "typical"} == {None}

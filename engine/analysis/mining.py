@@ -1,0 +1,191 @@
+"""Mines triple rules from a network, and keeps those that tell something and hold up."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+from scipy.special import ndtr
+from statsmodels.stats.proportion import test_proportions_2indep
+
+from ...dsl.model import Connection, Triple, shape
+from ...kb.findings import AspectEffect, Edge, Method, TripleMeasure
+from ...kb.notes import Note
+from .controls import plan_groups
+from .factors import FEWEST_REVIEWS
+from .matrix import AspectMatrix, Flags, Part, distinct_rows
+from .network import POLARITY, learn_network
+from .significance import ALPHA, correct
+from .triples import (
+    FEWEST_TOGETHER,
+    Links,
+    add_interaction,
+    arc_of,
+    count_negative,
+    index_links,
+    measure_triple,
+    parts_of,
+    split_reviews,
+)
+
+MOST_MINED = 20
+MOST_PLEASED = 5  # of those, the triples with no complaint that are better than usual
+CLEAR = 1.645  # standard errors, on the mining half
+WEAKEST = 1.5  # the odds ratio of a negative review that makes a triple worth reading
+TWIN_GAP = 0.1  # between the negative shares of triples that have two parts in common
+
+
+def find_triples(
+    matrix: AspectMatrix,
+    edges: Sequence[Edge],
+    opinion_edges: Sequence[Edge],
+    effects: Mapping[Part, AspectEffect],
+    hypotheses: Sequence[Triple],
+    method: Method,
+    seed: int,
+) -> tuple[tuple[TripleMeasure, ...], list[Note]]:
+    """The hypotheses, then the mined triples, most telling first; and notes.
+
+    Triples of mentions are mined only where those of complaints and praise give none.
+    """
+    links, written = index_links([*edges, *opinion_edges]), set(map(shape, hypotheses))
+    untested = () if matrix.rated else (part for part in effects if part[1] != "mention")
+    factorial = {*untested, *(part for part in effects if effects[part].effect != "none")}
+    mined, notes = [], []
+    for network in (opinion_edges, edges):
+        mined = [
+            measure_triple(matrix, links, triple, mined=True)
+            for triple in _list_candidates(network, factorial, links)
+            if not matrix.nested(triple.first, triple.last)
+        ]
+        if mined and method == "paper":
+            # In proportion to the z-score of the negative share against that of all reviews.
+            usual = float(np.mean(matrix.tags == 1))
+            mined.sort(
+                key=lambda each: -abs((each.negative_share or 0) - usual) * each.reviews**0.5
+            )
+            mined.sort(key=lambda each: not each.positive_links)
+        elif mined := [each for each in mined if each.reviews >= FEWEST_TOGETHER]:
+            mined, notes = _select(matrix, mined, seed)
+        if mined:
+            break
+    tested = dict.fromkeys(
+        measure_triple(matrix, _links_for(matrix, triple, links, method, seed), triple, mined=False)
+        for triple in hypotheses
+    )
+    found = [*tested, *(each for each in mined if shape(each) not in written)]
+    if method == "default":
+        found = [add_interaction(matrix, each, len(found)) for each in found]
+    return tuple(found), notes
+
+
+def _links_for(
+    matrix: AspectMatrix, triple: Triple, links: Links, method: Method, seed: int
+) -> Links:
+    """A triple whose parts no one network holds is judged by a network of those three alone."""
+    kinds = set(map(bool, triple.polarities))
+    topical = set(triple.aspects) <= set(matrix.topics) and len(kinds) == 1
+    if len(matrix) < FEWEST_REVIEWS or (topical if method == "default" else kinds == {False}):
+        return links
+    return index_links(learn_network(matrix, method, seed, parts_of(triple)).edges)
+
+
+def _list_candidates(edges: Sequence[Edge], factorial: set[Part], links: Links) -> Iterator[Triple]:
+    """Every two edges that meet, among factorial parts, with no edge between their ends."""
+    arcs = sorted(arc for arc in map(arc_of, edges) if set(arc) <= factorial)
+    for middle in sorted(factorial):
+        parents = [source for source, target in arcs if target == middle]
+        children = [target for source, target in arcs if source == middle]
+        ends: dict[Connection, list[tuple[Part, Part]]] = {
+            "common effect": list(combinations(parents, 2)),
+            "common cause": list(combinations(children, 2)),
+            "chain": [(first, last) for first in parents for last in children],
+        }
+        for connection, pairs in ends.items():
+            for first, last in (pair for pair in pairs if frozenset(pair) not in links):
+                polarities = (POLARITY.get(part[1]) for part in (first, middle, last))
+                yield Triple("", first[0], middle[0], last[0], connection, False, *polarities)
+
+
+def _select(
+    matrix: AspectMatrix, candidates: list[TripleMeasure], seed: int
+) -> tuple[list[TripleMeasure], list[Note]]:
+    """Chooses by the ratings of half of the reviews, and keeps what the other half confirms.
+    With no ratings there is nothing to confirm, and the commonest are chosen."""
+    held, clusters = _hold_out(matrix, seed), plan_groups(matrix).clusters
+
+    def score(measure: TripleMeasure, half: Flags) -> tuple[float, float]:
+        """The z-score and odds ratio of its negative share, against all other reviews; where it
+        mixes complaint and praise, against those with its first two parts alone."""
+        _, together, pair = split_reviews(matrix, measure)
+        rest = pair if len(set(measure.polarities)) > 1 else ~together
+        (a, n), (b, m) = (
+            count_negative(matrix, each & half, clusters) for each in (together, rest)
+        )
+        if not n or not m:
+            return 0, 1
+        z = test_proportions_2indep(a, n, b, m, method="agresti-caffo", return_results=False)[0]
+        return z, (a + 0.5) * (m - b + 0.5) / ((n - a + 0.5) * (b + 0.5))
+
+    if matrix.rated:
+        scores = {each: score(each, ~held) for each in candidates}
+        merit = {
+            t: z
+            for t, (z, odds) in scores.items()
+            if abs(z) > CLEAR and max(odds, 1 / odds) > WEAKEST
+        }
+    else:
+        merit = {
+            t: t.reviews * (-1) ** ("negative" not in t.polarities)
+            for t in candidates
+            if t.positive_links
+        }
+    pleased = {t for t in merit if merit[t] < 0 and "negative" not in t.polarities}
+    order = sorted(merit, key=lambda t: (t in pleased, "positive" in t.polarities, -abs(merit[t])))
+    distinct = _drop_twins(matrix, order, ~held)
+    liked = [each for each in distinct if each in pleased][:MOST_PLEASED]
+    chosen = [each for each in distinct if each not in pleased][: MOST_MINED - len(liked)] + liked
+    cut = len(chosen) < len(distinct)
+    if matrix.rated:
+        p = correct({t: float(ndtr(-np.sign(merit[t]) * score(t, held)[0])) for t in chosen})
+        chosen = [_add_held_out(matrix, each, held) for each in chosen if p[each] < ALPHA]
+    return chosen, [Note("many_triples", count=len(distinct), limit=len(chosen))] * (
+        cut and bool(chosen)
+    )
+
+
+def _hold_out(matrix: AspectMatrix, seed: int) -> Flags:
+    """A random half: of the clusters where there are any, and else of the reviews."""
+    random, clusters = np.random.default_rng(seed), plan_groups(matrix).clusters
+    if clusters is not None:
+        return random.permutation(clusters.max() + 1)[clusters] % 2 == 0
+    present = matrix.stack((topic, "mention") for topic in matrix.topics)
+    held = np.empty(len(matrix), bool)
+    # Reviews are put in order of their content, so that their order in the file is moot.
+    order = distinct_rows(present, matrix.tags, matrix.lengths).row.argsort(kind="stable")
+    held[order] = random.permutation(len(matrix)) % 2 == 0
+    return held
+
+
+def _drop_twins(
+    matrix: AspectMatrix, triples: list[TripleMeasure], half: Flags
+) -> list[TripleMeasure]:
+    """Leaves out one that says what an earlier one does: with two parts of that one and much the
+    same negative share, or with most of its reviews."""
+    kept: list[tuple[TripleMeasure, Flags, float]] = []
+    for triple in triples:
+        together = split_reviews(matrix, triple)[1]
+        rows, parts = np.flatnonzero(together), set(parts_of(triple))
+        share = np.sum(matrix.tags[together & half] == 1) / max(1, half[rows].sum()) * matrix.rated
+        if not any(
+            others[rows].mean() > 0.5
+            or (len(parts & set(parts_of(other))) == 2 and abs(share - theirs) < TWIN_GAP)
+            for other, others, theirs in kept
+        ):
+            kept.append((triple, together, share))
+    return [triple for triple, _, _ in kept]
+
+
+def _add_held_out(matrix: AspectMatrix, measure: TripleMeasure, held: Flags) -> TripleMeasure:
+    tags = matrix.tags[split_reviews(matrix, measure)[1] & held]
+    return replace(measure, held_out_reviews=len(tags), held_out_share=float(np.mean(tags == 1)))

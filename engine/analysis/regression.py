@@ -1,0 +1,99 @@
+"""One ordered logit of the tags on yes-or-no columns, and what can be read from it."""
+
+from collections.abc import Hashable, Mapping
+from typing import Any
+
+import numpy as np
+from scipy.special import chdtrc, expit
+
+from .controls import Grouping, length_curve, plan_groups
+from .matrix import AspectMatrix, Flags, Floats, distinct_rows
+from .ordered_logit import WeightedOrderedLogit, build_design, fit_logit
+from .significance import ALPHA, Estimate, t_test
+
+SLICE_SPREAD = 0.5  # how far a slice's log odds ratio is expected to lie from the other reviews'
+
+
+class Regression:
+    """If `adjusted`, it allows for review length and for groups."""
+
+    def __init__(self, matrix: AspectMatrix, columns: Mapping[Any, Flags], adjusted: bool) -> None:
+        self.groups = plan_groups(matrix) if adjusted else Grouping()
+        self.columns = columns
+        present = np.array(list(columns.values()), bool).reshape(-1, len(matrix)).T
+        codes = [matrix.tags, matrix.lengths] if adjusted else [matrix.tags]
+        controls = [length_curve(matrix.lengths)] if adjusted else []
+        if (fixed := self.groups.fixed) is not None:
+            codes.append(fixed)
+            controls.append(fixed[:, None] == np.arange(1, fixed.max() + 1))
+        self.rows = rows = distinct_rows(present, *codes)
+        self.design, kept = build_design(*(block[rows.examples] for block in (*controls, present)))
+        keys = [None] * sum(block.shape[1] for block in controls) + list(columns)
+        self.places = {keys[index]: at for at, index in enumerate(kept) if keys[index]}
+        self.tags, self.width = matrix.tags[rows.examples], len(kept)
+        self.model = WeightedOrderedLogit(self.tags, self.design, rows.counts)
+        self._fit()
+
+    def _fit(self) -> None:
+        self.fit = fit_logit(self.model, self.rows, self.groups.clusters)
+        self.leaning: Floats = self.design @ self.fit.params[: self.width]
+
+    def borrow(self, others: "Regression") -> None:
+        """Fits again, with a prior around the coefficients of other reviews. Each prior widens as
+        far as these reviews clearly disagree with it, so a real difference is not shrunk away."""
+        for key, at in self.places.items():
+            if key in others.places and not others.fit.unbounded[there := others.places[key]]:
+                mean, se = others.fit.params[there], others.fit.se[there]
+                excess = (self.fit.params[at] - mean) ** 2 - self.fit.se[at] ** 2
+                self.model.prior_mean[at] = mean
+                self.model.prior_precision[at] = 1 / max(SLICE_SPREAD**2 + se**2, excess)
+        self._fit()
+
+    def coefficient(self, at: int) -> Estimate:
+        return t_test(self.fit.params[at], self.fit.se[at], self.groups.freedom)
+
+    def likelihood_ratio(self, key: Hashable, refit: bool) -> float:
+        """The p-value that still works under separation. A cluster's reviews count as one.
+
+        Without `refit`, a column whose reviews all have one tag is simply given no effect.
+        """
+        at, column = self.places[key], self.columns[key]
+        others = np.arange(len(self.fit.params)) != at
+        if refit or np.ptp(self.tags[self.rows.row[column]]):
+            design = self.design[:, others[: self.width]]
+            without = WeightedOrderedLogit(self.tags, design, self.rows.counts)
+            without.prior_mean = self.model.prior_mean[others]
+            without.prior_precision = self.model.prior_precision[others]
+            loglike = without.maximize().llf
+        else:
+            loglike = self.model.loglike(self.fit.params * others)
+        statistic = 2 * max(0, self.model.loglike(self.fit.params) - loglike)
+        if self.groups.clusters is not None:
+            statistic *= len(np.unique(self.groups.clusters[column])) / column.sum()
+        return float(chdtrc(1, statistic))
+
+    def expect(self, tag: int, key: Hashable = None, removed: bool = False) -> Floats:
+        """How many reviews the model expects to have an extreme `tag`, and then that number's
+        gradient: of all reviews or those in a column, and perhaps with its effect `removed`."""
+        params, design, leaning, counts = (
+            self.fit.params,
+            self.design,
+            self.leaning,
+            self.rows.counts,
+        )
+        if key:
+            rows = np.flatnonzero(self.columns[key][self.rows.examples])
+            design, leaning, counts = design[rows], leaning[rows], counts[rows]
+        cut, sign = (self.width, 1) if tag == 1 else (len(params) - 1, -1)
+        chance = expit(sign * (leaning + params[cut] - (removed and params[self.places[key]])))
+        slope = sign * counts * chance * (1 - chance)
+        gradient = np.concatenate([slope @ design, np.zeros(len(params) - self.width)])
+        gradient[cut] = slope.sum()
+        if removed:
+            gradient[self.places[key]] = 0
+        return np.concatenate([[counts @ chance], gradient])
+
+    def delta(self, value: float, gradient: Floats, alpha: float = ALPHA) -> Estimate:
+        """The interval of a function of the parameters, by the delta method."""
+        variance = max(0, *(gradient @ each @ gradient for each in self.fit.covariances))
+        return t_test(value, variance**0.5, self.groups.freedom, alpha)

@@ -1,0 +1,108 @@
+"""Segments, such as providers or years, against each other. Small samples are shrunk."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import optimize, special
+from statsmodels.stats.multitest import fdrcorrection
+
+from ...dsl.diagnostics import AspectryError, did_you_mean
+from ...kb.findings import Measure, Verdict
+from .matrix import NEGATIVE, AspectMatrix, Floats, Subject
+from .shares import ShareTests, indicators
+from .significance import ALPHA
+
+STRONGEST_PRIOR = 1000  # in reviews; a few alike segments do not prove that all are the same
+
+
+@dataclass(frozen=True)
+class Standing:
+    """One segment's share of reviews that a measure counts, raw and shrunk, beside its peers'."""
+
+    segment: str
+    aspect: str | None
+    measure: Measure
+    verdict: Verdict
+    reviews: int
+    count: int  # those that the measure counts
+    raw_share: float
+    share: float
+    low_share: float  # the 95% credible interval of `share`
+    high_share: float
+    peer_share: float  # of a typical segment
+    standing: str  # above, below or typical
+
+
+def judge(measure: Measure, sign: int) -> Verdict:
+    """More complaints are worse, more praise is better, and more mentions are neither."""
+    if not sign or measure == "mention":
+        return "none"
+    return "better" if (sign > 0) == (measure == "praise") else "worse"
+
+
+def find_standings(
+    matrix: AspectMatrix,
+    segments: NDArray[np.object_],
+    subjects: list[Subject],
+    only: str | None = None,
+) -> list[Standing]:
+    """Each subject in every segment, or in one. What stands out comes first, by its size.
+
+    A standing needs a credible interval that excludes the peers' share, and a test that passes
+    with the false discovery rate of all the rows held at 5%.
+    """
+    names, codes = np.unique(segments[segments != ""].astype(str), return_inverse=True)
+    if len(names) < 2:
+        raise AspectryError("There must be two providers or segments, or more. Widen the slice.")
+    matrix, sizes = matrix.where(segments != ""), np.bincount(codes)
+    shown = slice(None) if only is None else [_place(only, names.tolist())]
+    tests = ShareTests(matrix, indicators(codes))
+    results = [tests.test(matrix.column(*each), each != NEGATIVE) for each in subjects]
+    hits, signs, p = np.array(results).transpose(1, 0, 2)
+    signs, p, n = signs[:, shown], p[:, shown], sizes[shown]
+    families = np.array([matrix.family(subject) for subject in subjects])
+    for family in (present := np.unique(families)):
+        passed = fdrcorrection(p[families == family].ravel(), ALPHA / len(present))[0]
+        signs[families == family] *= passed.reshape(-1, len(n))
+    rows = []
+    for subject, counts, sign in zip(subjects, hits, signs, strict=True):
+        (mean, weight), k = _fit_prior(counts, sizes), counts[shown]
+        yes, no = k + mean * weight, n - k + (1 - mean) * weight
+        low, high = (special.betaincinv(yes, no, tail) for tail in (ALPHA / 2, 1 - ALPHA / 2))
+        shares = np.array([k / n, yes / (yes + no), low, high, np.full(len(n), mean)]).round(6)
+        sign = np.where(np.where(sign > 0, low > mean, high < mean), sign, 0)
+        counted = np.array([sign, n, k], int).T.tolist()
+        for name, (side, *totals), figures in zip(
+            names[shown].tolist(), counted, shares.T.tolist(), strict=True
+        ):
+            verdict, standing = judge(subject[1], side), ("typical", "above", "below")[side]
+            rows.append(Standing(name, *subject, verdict, *totals, *figures, standing))
+    return sorted(rows, key=_prominence)
+
+
+def _prominence(row: Standing) -> tuple[bool, bool, float]:
+    typical = row.standing == "typical"
+    return row.verdict == "none", typical, 0 if typical else -abs(row.share - row.peer_share)
+
+
+def _place(provider: str, names: list[str]) -> int:
+    for spellings, wanted in ((names, provider), ([n.lower() for n in names], provider.lower())):
+        if wanted in spellings:
+            return spellings.index(wanted)
+    remedy = did_you_mean(provider, names)
+    raise AspectryError(f'None of these reviews is of the provider "{provider}". {remedy}')
+
+
+def _fit_prior(hits: Floats, sizes: NDArray[np.intp]) -> tuple[float, float]:
+    """The mean and the weight, in reviews, of the beta distribution that fits segments best."""
+    (k, n), counts = np.unique([hits, sizes], axis=1, return_counts=True)
+
+    def misfit(point: Floats) -> float:
+        a, b = special.expit([point[0], -point[0]]) * np.exp(point[1])
+        return -float(counts @ (special.betaln(a + k, b + n - k) - special.betaln(a, b)))
+
+    start = special.logit((hits.sum() + 0.5) / (sizes.sum() + 1))
+    bounds = [(start - 4, start + 4), (np.log(2), np.log(STRONGEST_PRIOR))]
+    mean, weight = optimize.minimize(misfit, [start, np.log(20)], bounds=bounds).x
+    return float(special.expit(mean)), float(np.exp(weight))
