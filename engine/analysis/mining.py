@@ -124,7 +124,8 @@ def _select(
         )
         if not n or not m:
             return 0, 1
-        z = test_proportions_2indep(a, n, b, m, method="agresti-caffo", return_results=False)[0]
+        with np.errstate(all="ignore"):  # its own odds ratio, which is not used, may be infinite
+            z = test_proportions_2indep(a, n, b, m, method="agresti-caffo").statistic
         return z, (a + 0.5) * (m - b + 0.5) / ((n - a + 0.5) * (b + 0.5))
 
     if matrix.rated:
