@@ -6,6 +6,7 @@ import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -138,3 +139,12 @@ class Corpora:
                 f"Cannot write to {self.folder}: {error.strerror or error}.\n"
                 "Put that right and run the command again; what was parsed is kept."
             ) from error
+
+
+def detect_source_language(source: Source, options: ReadOptions | None = None) -> str | None:
+    """The language of most of a file's first reviews, as an ISO 639 code such as "en"."""
+    from ..io.reviews.reviews import read_reviews
+    from ..nlp.languages import detect_language
+
+    batches = islice(read_reviews(source, options), 3)
+    return detect_language(text for batch in batches for text in batch.texts)

@@ -1,50 +1,41 @@
-"""Tells a review in another language, which the rules cannot read, by its commonest words."""
+"""Language identification, with py3langid."""
 
 import re
+from collections import Counter
+from collections.abc import Iterable
+from functools import cache
+from typing import Any
 
-# Model-written lists. A word that two languages share counts for both.
-_FUNCTION_WORDS = {
-    "en": """the and to i a is was he she my of in for with very me his her it that you have has not
-        this on at be they are had would but so we an as all no do great good""",
-    "pt": """o a e é de do da que não nao um uma com para pra em no na os as muito mais mas foi meu
-        minha eu se por bem bom boa ótimo otimo produto recomendo ele ela tem está já como me ao dos
-        das só até pelo sem são estou ainda gostei chegou excelente este esta todo antes porque""",
-    "es": """el la los las y es de del que no un una con para en muy más pero fue mi yo se por bien
-        bueno buena él ella tiene está ya como me al lo su sus le sin son estoy excelente este esta
-        todo antes porque siempre gracias a""",
-    "fr": """le la les et est de du des que ne pas un une avec pour en très tres mais mon ma mes je
-        il elle se bien bon bonne qui au ce son sa ses nous vous sur dans à a me plus c'est j'ai été
-        suis médecin merci toujours on""",
-    "de": """der die das und ist nicht ein eine mit für in sehr aber war mein ich er sie es zu den
-        dem von auf sich auch gut hat wir bei mir nur wird man immer so was an""",
-    "it": """il la le gli e è di del della che non un una con per in molto ma mio mia io si bene lui
-        lei ha sono mi al lo ho più anche questo ottimo stato a i sempre""",
-    "nl": """de het een en is niet met voor in zeer heel maar was mijn ik hij zij ze te van op dat
-        ook goed heeft wij bij zijn er naar erg we had""",
-}
-FUNCTION_WORDS = {lang: frozenset(words.split()) for lang, words in _FUNCTION_WORDS.items()}
-WORD = re.compile(r"[^\W\d_]+(?:'[^\W\d_]+)?")
-LATIN = re.compile("[a-z\u00c0-\u024f]")
+NAME = re.compile(r"\b[A-ZÀ-Ý][a-zß-ÿ]+")  # "Dr. De La Cruz" says nothing of a text's language
+OPENING = 250  # characters, which are enough to tell by
+SHORTEST = 15  # bytes
+NO_LANGUAGE = "zxx"
 
 
-def is_foreign(text: str, lang: str) -> bool:
-    """Whether the text is plainly not in `lang`. A text too short to tell is not."""
-    if not (own := FUNCTION_WORDS.get(lang)):
+def detect_language(texts: Iterable[str]) -> str | None:
+    """The ISO 639 code of the language that most of the texts are in; None if there is no text."""
+    votes: Counter[str] = Counter()
+    for text in filter(None, texts):
+        language, probability = _identifier().classify(text[:OPENING])
+        # Short Portuguese is often taken for Galician, in which hardly any review is written.
+        votes["pt" if language == "gl" else language] += probability
+    del votes[NO_LANGUAGE]
+    return max(votes, key=votes.__getitem__, default=None)
+
+
+def is_foreign(text: str, language: str) -> bool:
+    """Whether the text is plainly in another language. A text too short to tell is not."""
+    text = NAME.sub("", text[:OPENING])
+    if len(text.encode()) < SHORTEST:
         return False
-    text = text.lower()
-    spaced = text.split(maxsplit=40)
-    if sum(map(own.__contains__, spaced)) > len(spaced) / 4 and lang == "en":
-        return False  # the usual case, settled cheaply: English shares few words with the others
-    words = WORD.findall(text)
-    if 2 * sum(len(word) for word in words if not LATIN.match(word)) > sum(map(len, words)):
-        return True
-    distinct = set(words)
-    for other in FUNCTION_WORDS.values():
-        against = len(distinct & other - own)
-        if (
-            against >= 2
-            and against > 2 * len(distinct & own - other)
-            and against > len(distinct) / 12
-        ):
-            return True
-    return False
+    likeliest, probability = _identifier().classify(text)
+    if likeliest in (language, NO_LANGUAGE) or probability < 0.5:
+        return False
+    return dict(_identifier().rank(text)).get(language, 1) < 0.02
+
+
+@cache
+def _identifier() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
