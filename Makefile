@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN = .venv/bin
 SOURCE = aspectry dsl engine examples grammars kb shell
 
-.PHONY: install demo test lint bench
+.PHONY: install demo test test-lowest vocabularies lint bench
 
 install: .venv/ready
 
@@ -18,6 +18,18 @@ demo: install
 
 test: install
 	$(BIN)/pytest --numprocesses=auto --dist=loadfile
+
+# With the oldest release of each dependency that pyproject.toml allows.
+test-lowest: install
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/lowest
+	$(BIN)/uv pip install --quiet --python .venv/lowest --resolution lowest-direct --editable '.[dev]'
+	.venv/lowest/bin/pytest --numprocesses=auto --dist=loadfile
+
+# The W3C's own files of SKOS and PROV-O, for the tests that run an OWL reasoner.
+vocabularies: install
+	mkdir -p .venv/vocabularies
+	cd .venv/vocabularies && for name in skos prov; do \
+	  tar -xzf "$$(npm pack --silent @vocabulary/$$name)" --strip-components=1 package/$$name.nq; done
 
 lint: install
 	$(BIN)/ruff check .

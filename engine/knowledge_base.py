@@ -20,10 +20,11 @@ from ..kb.query.table import Row, Table
 from ..kb.store import editing
 from ..kb.store.history import Edit, History
 from ..kb.store.store import Store
-from . import exchange, rules
+from . import rules
 from .corpus.corpora import AddReport, Progress
 from .corpus.index import CorpusInfo
 from .discovery import workflow as discovery
+from .exchange import workflow as exchange
 from .findings import analyses, network
 from .io.reviews.options import ReadOptions
 from .learning import workflow as learning

@@ -115,6 +115,16 @@ def test_review_text_leaves_only_on_request_and_with_right_offsets(analysed):
     )
 
 
+def test_findings_link_to_the_reviews_that_they_count(analysed):
+    graph = parsed(analysed.export(mentions=True))
+    for effect in graph.subjects(RDF.type, ASP.AspectEffect):
+        cited = list(graph.objects(effect, ASP.evidence))
+        assert len(cited) == int(graph.value(effect, ASP.reviews))
+        assert all(1 <= float(graph.value(review, ASP.rating)) <= 5 for review in cited)
+    review = next(graph.subjects(RDF.type, NIF.Context))
+    assert review.fragment == f"offset_0_{len(graph.value(review, NIF.isString))}"
+
+
 def test_a_clash_is_named_and_overwrites_nothing_unless_told(analysed, make_base, tmp_path):
     base = make_base("aspect Price { keywords cost }\naspect Staff { keywords staff }\n")
     before = base.export()

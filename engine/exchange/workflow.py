@@ -1,23 +1,25 @@
-"""RDF out and in."""
+"""Exports a knowledge base or part of it, and imports RDF into one."""
 
 from __future__ import annotations
 
 import logging
 import re
+from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 
-from ..dsl.diagnostics import AspectryError
-from ..dsl.query import Query, parse_query
-from ..kb.knowledge import Knowledge, Statement
-from ..kb.query.selection import chosen, select
-from ..kb.rdf.exporting import part, rebased
-from ..kb.rdf.formats import read_quads, syntax_of
-from ..kb.rdf.importing import ImportReport, merged, read_knowledge
-from ..kb.rdf.reading import Facts
-from ..kb.store.store import Store
-from .nlp.models import DEFAULT_MODELS
-from .tables.registry import open_source
-from .workspace import Workspace
+from ...dsl.diagnostics import AspectryError
+from ...dsl.query import Query, parse_query
+from ...kb.knowledge import Knowledge, Statement
+from ...kb.query.selection import chosen, select
+from ...kb.rdf.exporting import part, rebased
+from ...kb.rdf.formats import read_quads, syntax_of
+from ...kb.rdf.importing import ImportReport, merged, read_knowledge
+from ...kb.rdf.reading import Facts
+from ...kb.store.store import Store
+from ..nlp.models import DEFAULT_MODELS
+from ..tables.registry import open_source
+from ..workspace import Workspace
 
 log = logging.getLogger(__name__)
 
@@ -25,7 +27,7 @@ log = logging.getLogger(__name__)
 def export(
     workspace: Workspace, format: str, query: str | None, base: str | None, mentions: bool
 ) -> str:
-    from ..kb.rdf.graph import publish, serialize
+    from ...kb.rdf.graph import publish, serialize
 
     syntax, knowledge = syntax_of(format), workspace.knowledge
     asked = parse_query(query) if query else None
@@ -34,22 +36,20 @@ def export(
     if asked and source != "reviews":
         knowledge = part(knowledge, source, select(asked, open_source(workspace, asked)))
     knowledge = rebased(knowledge, base) if base else knowledge
-    quoted = _nif(workspace, reviews, knowledge.base) if reviews else []
-    return serialize([publish(knowledge), quoted], syntax)
+    quoted = _describe_reviews(workspace, reviews, knowledge) if reviews else ()
+    return serialize(chain([publish(knowledge)], quoted), syntax)
 
 
-def _nif(workspace: Workspace, query: Query, base: str) -> list[Statement]:
-    import numpy as np
-
-    from .matching.nif import review_statements
+def _describe_reviews(
+    workspace: Workspace, query: Query, knowledge: Knowledge
+) -> Iterable[list[Statement]]:
+    from .nif import describe_reviews
 
     if query.group:
         raise AspectryError('Groups of reviews cannot be exported. Remove "group by".')
-    corpus, rows = workspace.corpus(), chosen(query, open_source(workspace, query))[1]
-    ids = [corpus.ids[row] for row in rows]
-    reviews = workspace.annotation().reviews(corpus.texts(rows), ids, np.array(rows, np.intp))
-    pairs = zip(reviews, rows, strict=True)
-    return [each for review, row in pairs for each in review_statements(review, base, row + 1)]
+    rows = chosen(query, open_source(workspace, query))[1]
+    fresh = not workspace.changed_since(knowledge.analysis, workspace.knowledge)
+    return describe_reviews(workspace.corpus(), workspace.annotation(), rows, knowledge, fresh)
 
 
 def import_rdf(store: Store, path: Path, format: str | None, overwrite: bool) -> ImportReport:
@@ -63,7 +63,7 @@ def import_rdf(store: Store, path: Path, format: str | None, overwrite: bool) ->
     reports = []
 
     def change(own: Knowledge) -> Knowledge:
-        from ..kb.rdf.taxonomies import read_taxonomy
+        from ...kb.rdf.taxonomies import read_taxonomy
 
         incoming = other or read_taxonomy(facts.annotations(), own, path.stem)
         result, report = merged(own, incoming, overwrite)

@@ -1,0 +1,115 @@
+"""Reviews and their mentions as NIF 2.1 strings with Marl opinions, linked to from the findings."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from ...kb.knowledge import Knowledge, Statement
+from ...kb.rdf.turtle import MARL, label, link, literal
+from ...kb.rdf.vocabulary import NAMES
+from ..corpus.corpus import Corpus
+from ..matching.annotation import Annotation, Mention, Review
+
+BATCH = 1000  # reviews
+
+
+def describe_reviews(
+    corpus: Corpus, annotation: Annotation, rows: Sequence[int], knowledge: Knowledge, fresh: bool
+) -> Iterator[list[Statement]]:
+    """The statements of some stored reviews, in batches. Only `fresh` findings cite them."""
+    base, evidence = knowledge.base, _findings(knowledge) if fresh else {}
+    groups = corpus.column("group") if corpus.groups is not None else [""] * len(corpus)
+    counted = corpus.usable & ((corpus.tags > 0) | ~corpus.tags.any())
+    yield [
+        (_scoring(base), "a", "marl:SentimentAnalysis"),
+        (_scoring(base), "marl:minPolarityValue", literal(-1.0)),
+        (_scoring(base), "marl:maxPolarityValue", literal(1.0)),
+    ]
+    for at in range(0, len(rows), BATCH):
+        batch, found = rows[at : at + BATCH], []
+        ids, places = [corpus.ids[row] for row in batch], np.array(batch, np.intp)
+        for row, review in zip(
+            batch, annotation.reviews(corpus.texts(batch), ids, places), strict=True
+        ):
+            # A review goes by its place in the corpus, as ids need not be unique across files.
+            home = link(base, f"review/{row + 1}")[:-1] + ("/" if "#" in base else "#")
+            context = f"{home}offset_0_{len(review.text)}>"
+            found += _review(review, home, knowledge)
+            if not np.isnan(rating := corpus.ratings[row]):
+                found.append((context, "asp:rating", literal(float(rating))))
+            if not np.isnat(date := corpus.dates[row]):
+                found.append((context, "dcterms:date", f'"{date}"^^xsd:date'))
+            if groups[row]:
+                found.append((context, "asp:group", literal(groups[row])))
+            keys = _counted_as(review, knowledge) & evidence.keys() if counted[row] else ()
+            found += (
+                (finding, "asp:evidence", context) for key in keys for finding in evidence[key]
+            )
+        yield found
+
+
+def _findings(knowledge: Knowledge) -> dict[tuple[str, str], list[str]]:
+    """The IRIs of the findings, by the aspect and measure that they count."""
+    found: dict[tuple[str, str], list[str]] = {}
+    if knowledge.analysis:
+        findings, folder = knowledge.analysis.findings, f"<{knowledge.base}analysis/findings"
+        for effect in findings.aspects:
+            found[effect.aspect, "mention"] = [
+                f"{folder}/aspectEffect/{NAMES[type(effect)](effect)}>"
+            ]
+        for impact in findings.impacts:
+            iri = f"{folder}/impact/{NAMES[type(impact)](impact)}>"
+            found.setdefault((impact.aspect, impact.measure), []).append(iri)
+    return found
+
+
+def _counted_as(review: Review, knowledge: Knowledge) -> set[tuple[str, str]]:
+    measures = {"negative": "complaint", "objective": "mention", "positive": "praise"}
+    return {
+        (aspect, measure)
+        for mention in review.mentions
+        for aspect in (knowledge.rulebook.lineage(mention.aspect) if mention.aspect else ())
+        for measure in ("mention", measures[mention.polarity])
+    }
+
+
+def _review(review: Review, home: str, knowledge: Knowledge) -> Iterator[Statement]:
+    base, context = knowledge.base, f"{home}offset_0_{len(review.text)}>"
+    yield from _string(context, 0, len(review.text))
+    yield from _opinion(context, f"{home}opinion>", review, base)
+    yield context, "a", "nif:Context"
+    yield context, "nif:isString", literal(review.text)
+    yield context, "dcterms:identifier", literal(str(review.id))
+    yield context, "rdfs:label", label(str(review.id), knowledge.language)
+    for mention in review.mentions:
+        phrase = f"{home}offset_{mention.start}_{mention.end}>"
+        opinion = f"{phrase[:-1]}/opinion>"
+        yield from _string(phrase, mention.start, mention.end)
+        yield from _opinion(phrase, opinion, mention, base)
+        yield phrase, "a", "nif:Phrase"
+        yield phrase, "nif:referenceContext", context
+        yield phrase, "nif:anchorOf", literal(mention.text)
+        yield phrase, "itsrdf:taClassRef", f"asp:{'Im' if mention.implicit else 'Ex'}plicitMention"
+        yield from ((phrase, "prov:wasDerivedFrom", link(base, f"rule/{r}")) for r in mention.rules)
+        if mention.aspect:
+            yield phrase, "itsrdf:taIdentRef", (aspect := link(base, f"aspect/{mention.aspect}"))
+            yield opinion, "marl:describesFeature", aspect
+
+
+def _string(string: str, start: int, end: int) -> Iterator[Statement]:
+    yield string, "a", "nif:OffsetBasedString"
+    yield string, "nif:beginIndex", f'"{start}"^^xsd:nonNegativeInteger'
+    yield string, "nif:endIndex", f'"{end}"^^xsd:nonNegativeInteger'
+
+
+def _opinion(string: str, opinion: str, judged: Review | Mention, base: str) -> Iterator[Statement]:
+    yield string, "marl:hasOpinion", opinion
+    yield opinion, "a", "marl:Opinion"
+    yield opinion, "marl:hasPolarity", MARL[judged.polarity]
+    yield opinion, "marl:polarityValue", literal(judged.score)
+    yield opinion, "prov:wasGeneratedBy", _scoring(base)
+
+
+def _scoring(base: str) -> str:
+    """The activity that gives every opinion its value, and states their range."""
+    return link(base, "review/scoring")
