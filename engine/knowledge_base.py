@@ -195,6 +195,22 @@ class KnowledgeBase:
 
         return compare_peers(self.workspace, provider, where, by)
 
+    def segments(self, by: str = "group", where: str = "", measure: str = "") -> Table:
+        """Each topic's complaints (or `measure`) for each value of a column, or for each `year`,
+        `quarter`, `month` or `week`. The rows that truly stand out come first."""
+        from .findings.comparisons import compare_segments
+
+        return compare_segments(self.workspace, by, where, measure)
+
+    def subratings(self, pairs: Mapping[str, str] | None = None, where: str = "") -> Table:
+        """How the files' sub-ratings weigh on the overall rating, and agree with the text.
+
+        `pairs` maps aspects to columns. Other columns are paired by their names.
+        """
+        from .findings.subratings import compare_subratings
+
+        return compare_subratings(self.workspace, pairs or {}, where)
+
     def probability(
         self, aspect: str, given: Mapping[str, bool] | Iterable[str] = (), where: str = ""
     ) -> Table:

@@ -9,6 +9,7 @@ from .matrix import AspectMatrix, Codes, Floats
 
 MOST_BANDS = 12
 FEWEST_CLUSTERS = 10  # with fewer, a clustered standard error is itself too noisy to use
+LIKENESS = 0.1  # a correlation within a group. It sets weights, and no standard error
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +44,11 @@ def number_groups(matrix: AspectMatrix) -> Codes:
     alone = -1 - np.arange(len(matrix))
     groups = matrix.groups
     return -1 - alone if groups is None else renumber(np.where(groups >= 0, groups, alone))
+
+
+def weigh_groups(sizes: NDArray[np.number]) -> Floats:
+    """How many independent reviews each group is worth, at a typical likeness within groups."""
+    return sizes / (1 + (sizes - 1) * LIKENESS)
 
 
 def renumber(codes: NDArray[np.integer]) -> Codes:

@@ -63,7 +63,10 @@ def find_standings(
     signs, p, n = signs[:, shown], p[:, shown], sizes[shown]
     families = np.array([matrix.family(subject) for subject in subjects])
     for family in (present := np.unique(families)):
-        passed = fdrcorrection(p[families == family].ravel(), ALPHA / len(present))[0]
+        # Each cell's part of the level goes by its expected count: most cells are too thin to tell.
+        expected = np.outer(hits[families == family].sum(axis=1) + 1, n)
+        weighted = p[families == family] * expected.mean() / expected
+        passed = fdrcorrection(weighted.ravel(), ALPHA / len(present))[0]
         signs[families == family] *= passed.reshape(-1, len(n))
     rows = []
     for subject, counts, sign in zip(subjects, hits, signs, strict=True):

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse, special
 
-from .controls import length_bands, number_groups
+from .controls import length_bands, number_groups, weigh_groups
 from .matrix import AspectMatrix, Codes, Flags, Floats
 
 
@@ -50,12 +50,14 @@ class ShareTests:
         return 2 * special.rel_entr(cells(nearer), cells(expected)).sum(axis=0).clip(0)
 
     def _likeness(self, column: Flags) -> float:
-        """The correlation between two reviews of one group."""
-        pairs = self.group_sizes @ self.group_sizes * (1 - 1 / len(self.group_sizes)) - self.total
-        if pairs <= 0 or not self.exposure.any() or not (variance := column.var()):
+        """The correlation between two reviews of one group. No one large group decides it."""
+        sizes, weights = self.group_sizes, weigh_groups(self.group_sizes)
+        if not self.exposure.any() or not (variance := column.var()):
             return 0.0
-        totals = np.bincount(self.group, column - column.mean())
-        return float(np.clip((totals @ totals / variance - self.total) / pairs, 0, 1))
+        means = np.bincount(self.group, column) / sizes
+        squares = (means - np.average(means, weights=weights)) ** 2 / (1 - weights / weights.sum())
+        excess = weights**2 @ (squares / variance - 1 / sizes)
+        return float(np.clip(excess / max(weights**2 @ (1 - 1 / sizes), 1e-9), 0, 1))
 
 
 def indicators(codes: Codes) -> sparse.csr_array:

@@ -5,11 +5,16 @@ from dataclasses import replace
 import numpy as np
 from statsmodels.regression.linear_model import WLS
 
-from .controls import demean, effective_count, length_bands, number_groups, plan_groups
+from .controls import (
+    demean,
+    effective_count,
+    length_bands,
+    number_groups,
+    plan_groups,
+    weigh_groups,
+)
 from .matrix import AspectMatrix, Codes, Flags, Floats
 from .significance import ALPHA, Estimate, t_test
-
-LIKENESS = 0.1  # the correlation assumed within a group. It sets weights, and no standard error
 
 
 class Slopes:
@@ -22,7 +27,7 @@ class Slopes:
     def __init__(self, matrix: AspectMatrix, variable: Floats) -> None:
         self.group = number_groups(matrix)
         self.sizes = np.bincount(self.group)
-        self.weights = self.sizes / (1 + (self.sizes - 1) * LIKENESS)
+        self.weights = weigh_groups(self.sizes)
         means = np.bincount(self.group, variable) / self.sizes
         between = self.weights @ (means - np.average(means, weights=self.weights)) ** 2
         self.within = np.square(variable - means[self.group]).sum() > between

@@ -20,11 +20,13 @@ class Subrating:
     column: str
     aspect: str | None
     reviews: int  # that give a mark
+    mark: float | None  # their mean
+    gain: float | None  # in the overall rating, by `weight`, if all gave the highest mark
     weight: float | None  # points of overall rating for a point of it, the other marks held fixed
     weight_low: float | None
     weight_high: float | None
     complaints: int | None = None  # of those reviews
-    complaint_mark: float | None = None  # their mean mark
+    complaint_mark: float | None = None  # the mean mark of those
     praise: int | None = None
     praise_mark: float | None = None
     other_mark: float | None = None
@@ -37,14 +39,16 @@ def check_subratings(
     marks: Mapping[str, Floats],
     pairs: Sequence[tuple[str, str | None]],
 ) -> list[Subrating]:
-    """A row for each pair of column and aspect, the weightiest first. NaN is no mark."""
+    """A row for each pair of column and aspect, the most to gain first. NaN is no mark."""
     weights, rows = _weigh(matrix, ratings, marks), []
     for column, aspect in pairs:
-        weight = weights.get(column)
+        given, weight = marks[column][np.isfinite(marks[column])], weights.get(column)
+        mean = float(given.mean()) if len(given) else None
+        gain = weight and weight.value * float(given.max() - given.mean())
         figures = (weight.value, weight.low, weight.high) if weight else (None, None, None)
-        row = Subrating(column, aspect, int(np.isfinite(marks[column]).sum()), *figures)
+        row = Subrating(column, aspect, len(given), mean, gain, *figures)
         rows.append(_add_agreement(row, matrix, marks[column]) if aspect else row)
-    return sorted(rows, key=lambda row: -(row.weight or 0))
+    return sorted(rows, key=lambda row: -(row.gain or 0))
 
 
 def _add_agreement(row: Subrating, matrix: AspectMatrix, marks: Floats) -> Subrating:

@@ -38,21 +38,15 @@ def compare_slices(workspace: Workspace, first: str, second: str) -> Table:
         f"First: {first.strip()} ({one.sum():,} reviews)."
         f" Second: {second.strip() or 'all the others'} ({other.sum():,} reviews).",
         *([f"{both:,} reviews are in both slices, and are left out."] if both else []),
-        "The verdict is of the first slice, and holds among reviews of like length and group.",
+        "A verdict is of the first slice. Length and the mix of groups do not explain it.",
     ]
     brief = "verdict aspect measure first_share second_share p_adjusted higher"
     return Table.of_records(Difference, compare(reviews.matrix, one, other), notes, brief)
 
 
 def compare_peers(workspace: Workspace, provider: str | None, where: str, by: str) -> Table:
-    corpus = workspace.corpus()
-    if by == "group" and by not in map(str.lower, corpus.header):
-        raise AspectryError(
-            "The reviews do not say who is reviewed. Name the column with --by COLUMN, or add"
-            " them again with --group COLUMN."
-        )
     reviews = tag_reviews(workspace, workspace.knowledge, where)
-    matrix, providers = reviews.matrix, corpus.column(by)[reviews.reviews]
+    matrix, providers = reviews.matrix, _read_column(workspace.corpus(), by)[reviews.reviews]
     subjects = [NEGATIVE] if provider is None else matrix.subjects(FEWEST_MENTIONS)
     rows = find_standings(matrix, providers, subjects, provider)
     if provider is None:
@@ -73,12 +67,21 @@ def compare_segments(workspace: Workspace, by: str, where: str, measure: str) ->
     return _tabulate(find_standings(matrix, segments, subjects), "segment")
 
 
+def _read_column(corpus: Corpus, by: str) -> NDArray[np.object_]:
+    if by == "group" and by not in map(str.lower, corpus.header):
+        raise AspectryError(
+            "The reviews do not say who is reviewed. Name the column with --by COLUMN, or add"
+            " them again with --group COLUMN."
+        )
+    return corpus.column(by)
+
+
 def _name_segments(corpus: Corpus, by: str) -> NDArray[np.object_]:
     """A column's values. Dates go by period, and a column of many numbers by fifths."""
     name = by.lower()
     if name == "date" or (name in get_args(Unit) and name not in map(str.lower, corpus.header)):
         return name_periods(corpus.dates, "year" if name == "date" else cast(Unit, name))
-    cells = corpus.column(by)
+    cells = _read_column(corpus, by)
     values = cast(pd.Series, pd.to_numeric(pd.Series(cells), errors="coerce"))
     codes = name in ("group", *((info.columns.group or "").lower() for info in corpus.corpora))
     if (

@@ -3,6 +3,8 @@
 import shlex
 from collections.abc import Callable, Iterable, Sequence
 
+from ...dsl.model import Triple
+from ...dsl.printer import print_path
 from ...kb.findings import AspectEffect, Edge, Findings, Impact, Trend, TripleMeasure
 from ...kb.knowledge import Analysis, Knowledge
 from ...kb.query.table import Row
@@ -75,6 +77,15 @@ def _factors(findings: Findings, knowledge: Knowledge) -> Iterable[Row]:
     return (_describe(each.aspect, knowledge) | vars(each) for each in moving)
 
 
+def _edge(edge: Edge) -> Row:
+    return vars(edge) | {"aspects": [edge.source, edge.target]}
+
+
+def _triple(measure: TripleMeasure) -> Row:
+    triple = Triple("", *measure.aspects, measure.connection, False, *measure.polarities)
+    return vars(measure) | {"aspects": list(measure.aspects), "path": print_path(triple)}
+
+
 def _periods(findings: Findings, knowledge: Knowledge) -> Iterable[Row]:
     for trend in findings.trends:
         for period, share in zip(findings.periods, trend.rates, strict=True):
@@ -114,15 +125,25 @@ _EFFECTS = [
 ]
 _EFFECTS_BRIEF = "aspect reviews frequency coef se p odds_ratio ci_low ci_high effect"
 
+_ENDS = Field("aspects", "list", aspect_names, shown=False)
+
 ASPECTS = _schema("aspects", "The aspects, with their figures", _EFFECTS, _aspects, _EFFECTS_BRIEF)
 SCHEMAS = [
     ASPECTS,
     _schema("factors", "The aspects that move opinion", _EFFECTS, _factors, _EFFECTS_BRIEF),
     _schema(
         "edges",
-        "The links of the network",
-        [*fields_of(Edge), Field("aspects", "list", aspect_names, shown=False)],
-        lambda found, _: (vars(e) | {"aspects": [e.source, e.target]} for e in found.edges),
+        "The links of the network of mentions",
+        [*fields_of(Edge, "source target strength confidence directed sign"), _ENDS],
+        lambda found, _: map(_edge, found.edges),
+    ),
+    _schema(
+        "opinion_edges",
+        "The links of the network of complaints and praise",
+        [*fields_of(Edge), _ENDS],
+        lambda found, _: map(_edge, found.opinion_edges),
+        "source source_polarity target target_polarity strength directed sign",
+        _opinions_note,
     ),
     _schema(
         "impacts",
@@ -145,7 +166,7 @@ SCHEMAS = [
         "What rises and falls over time",
         [*fields_of(Trend), Field("unit")],
         lambda found, _: (vars(trend) | {"unit": found.unit} for trend in found.trends),
-        "aspect measure start_share end_share p_adjusted direction",
+        "aspect measure start_share end_share since p_adjusted direction",
         _dates_note,
     ),
     _schema(
@@ -163,11 +184,9 @@ SCHEMAS = [
     _schema(
         "triples",
         "The measured triples",
-        [Field("aspects", "list", aspect_names), *fields_of(TripleMeasure)[3:]],
-        lambda found, _: (
-            vars(t) | {"aspects": [t.first, t.middle, t.last]} for t in found.triples
-        ),
-        "aspects connection identified reviews polarity share negative_share positive_links",
+        [Field("aspects", "list", aspect_names), Field("path"), *fields_of(TripleMeasure)[3:]],
+        lambda found, _: map(_triple, found.triples),
+        "path reviews polarity share negative_share pair_share expected_share",
     ),
     Schema(
         "slices",

@@ -1,5 +1,6 @@
 """Commands that analyse the stored reviews, compare parts of them, and question the network."""
 
+from functools import partial
 from typing import get_args
 
 import click
@@ -7,11 +8,17 @@ import click
 from ...dsl.diagnostics import AspectryError
 from ...kb.findings import Method
 from ...kb.query.table import Table
+from ..render.differences import draw_comparison, draw_peers, draw_segments
 from ..render.findings import show_findings
+from ..render.tables import View
 from ..render.terminal import notify
 from ..session import Session
 from .options import SEED, where_option
 from .registry import Task, command
+
+all_option = click.option(
+    "--all", "everything", is_flag=True, help="Show every measure, not only the real differences."
+)
 
 
 @command(Task.EVERYDAY, "analyze where date>=2015", phrase="[paper] [where FILTER]")
@@ -37,21 +44,59 @@ def analyze(session: Session, method: Method, seed: int, where: str) -> Table | 
 @command(Task.FINDINGS, "compare date>=2015 with date<2015", phrase="FILTER [with FILTER]")
 @click.argument("first")
 @click.argument("second", default="")
-def compare(session: Session, first: str, second: str) -> Table:
+@all_option
+def compare(session: Session, first: str, second: str, everything: bool) -> View:
     """Compare two slices of the reviews, or one with all the others."""
-    return session.base.compare(first, second)
+    table = session.base.compare(first, second)
+    return View(table, partial(draw_comparison, table, everything))
 
 
 @command(Task.FINDINGS, "peers where date>=2015", phrase="[PROVIDER] [by COLUMN] [where FILTER]")
 @click.argument("provider", required=False)
 @click.option("--by", metavar="COLUMN", default="group", help="The column that names providers.")
 @where_option
-def peers(session: Session, provider: str | None, by: str, where: str) -> Table:
+@all_option
+def peers(
+    session: Session, provider: str | None, by: str, where: str, everything: bool
+) -> Table | View:
     """Set one provider against its peers, or rank them all.
 
     Small samples are shrunk to the mean.
     """
-    return session.base.peers(provider, where, by)
+    table = session.base.peers(provider, where, by)
+    return table if provider is None else View(table, partial(draw_peers, table, everything))
+
+
+@command(Task.FINDINGS, "segments by year", phrase="[by COLUMN] [where FILTER]")
+@click.option(
+    "--by", metavar="COLUMN", default="group", help="A column, or year, quarter or month."
+)
+@click.option(
+    "--measure",
+    type=click.Choice(["complaint", "praise", "mention"], case_sensitive=False),
+    help="What to count of each topic. The default is complaints.",
+)
+@where_option
+def segments(session: Session, by: str, measure: str | None, where: str) -> View:
+    """Tabulate the topics by any column, and say what stands out.
+
+    Small segments are shrunk to the mean.
+    """
+    table = session.base.segments(by, where, measure or "")
+    return View(table, partial(draw_segments, table))
+
+
+@command(Task.FINDINGS, "subratings Staff=staff_rating")
+@click.argument("pairs", metavar="[ASPECT=COLUMN]...", nargs=-1)
+@where_option
+def subratings(session: Session, pairs: tuple[str, ...], where: str) -> Table:
+    """Check the text against the sub-ratings, and see which weigh most.
+
+    Columns that you do not pair with an aspect are paired by their names.
+    """
+    if not all("=" in pair for pair in pairs):
+        raise AspectryError("Pair an aspect with a column, as in: subratings Staff=staff_rating")
+    return session.base.subratings(dict(pair.split("=", 1) for pair in pairs), where)
 
 
 @command(Task.FINDINGS, "within date>=2015 show factors", phrase="FILTER show QUERY")
