@@ -5,10 +5,13 @@ A graph is a list with a set of aspects for each node: its neighbours, or its pa
 
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from .bootstrap import Samples, members
 
 Graph = list[int]
 
+ADD, DROP, TURN = range(3)
 TOLERANCE = 1.5e-8  # equivalent arcs score alike but for rounding, and the first must win
 
 # Testing given every subset of neighbours is exponential. A short search takes subsets of up to
@@ -76,30 +79,42 @@ class Climber:
         self.scores, self.sample = samples.scores, sample
         self.arcs = [(a, b) for a in order for b in order if allowed[a] >> b & 1]
         self.allowed = allowed
-        self._gains: dict[tuple[int, int], dict[int, float]] = {}
+        place = {arc: at for at, arc in enumerate(self.arcs)}
+        self._reverse = np.array([place[b, a] for a, b in self.arcs], np.intp)
+        self._into = [
+            np.array([place[a, b] for a in members(near)], np.intp)
+            for b, near in enumerate(allowed)
+        ]
+        self._gains: dict[tuple[int, int], list[float]] = {}
 
     def climb(self, start: Graph | None = None) -> Graph:
         """Adds, drops or turns the arc that gains most, until none gains."""
         parents = list(start or [0] * len(self.allowed))
-        gains = [self._toggles(node, each) for node, each in enumerate(parents)]
-        while True:
-            best, move = TOLERANCE, None
-            for a, b in self.arcs:
-                if gains[b][a] > best and not parents[b] >> a & 1 and not _descends(parents, a, b):
-                    best, move = gains[b][a] + TOLERANCE, [(a, b)]
-            held = [(a, b) for a, b in self.arcs if parents[b] >> a & 1]
-            for a, b in held:
-                if gains[b][a] > best:
-                    best, move = gains[b][a] + TOLERANCE, [(a, b)]
-            for a, b in held:
-                gain = gains[b][a] + gains[a][b]
-                if gain > best and not any(_descends(parents, p, a) for p in members(parents[b])):
-                    best, move = gain + TOLERANCE, [(a, b), (b, a)]
-            if move is None:
-                return parents
-            for a, b in move:
+        held = np.array([parents[b] >> a & 1 for a, b in self.arcs], bool)
+        gain = np.empty(len(held))
+        for node, each in enumerate(parents):
+            gain[self._into[node]] = self._toggles(node, each)
+        cyclic = np.zeros((3, len(held)), bool)  # moves known to be so, until an arc is taken away
+        while len(held):
+            possible = np.array([~held, held, held]) & ~cyclic
+            moves = np.array([gain, gain, gain + gain[self._reverse]]) * possible
+            if (best := moves.max()) <= TOLERANCE:
+                break
+            kind, at = divmod(int((moves > best - TOLERANCE).argmax()), len(held))
+            a, b = self.arcs[at]
+            if (kind == ADD and _descends(parents, a, b)) or (
+                kind == TURN and any(_descends(parents, p, a) for p in members(parents[b]))
+            ):
+                cyclic[kind, at] = True
+                continue
+            if kind != ADD:
+                cyclic[:] = False
+            for each in (at, self._reverse[at]) if kind == TURN else (at,):
+                a, b = self.arcs[each]
+                held[each] = not held[each]
                 parents[b] ^= 1 << a
-                gains[b] = self._toggles(b, parents[b])
+                gain[self._into[b]] = self._toggles(b, parents[b])
+        return parents
 
     def escape(self, parents: Graph) -> Graph:
         """Climbs on from equivalent graphs: a plain climb often stalls beside a common effect."""
@@ -117,14 +132,14 @@ class Climber:
                 turned[a], turned[b] = parents[a] | 1 << b, parents[a]
                 yield turned
 
-    def _toggles(self, node: int, parents: int) -> dict[int, float]:
+    def _toggles(self, node: int, parents: int) -> list[float]:
         """What adding or dropping each allowed parent gains."""
         if (node, parents) not in self._gains:
             now = self.scores(node, parents)[self.sample]
-            self._gains[node, parents] = {
-                other: self.scores(node, parents ^ 1 << other)[self.sample] - now
+            self._gains[node, parents] = [
+                self.scores(node, parents ^ 1 << other)[self.sample] - now
                 for other in members(self.allowed[node])
-            }
+            ]
         return self._gains[node, parents]
 
 

@@ -9,10 +9,12 @@ from statsmodels.stats.multitest import fdrcorrection
 
 from ...dsl.diagnostics import AspectryError, did_you_mean
 from ...kb.findings import Measure, Verdict
-from .matrix import NEGATIVE, AspectMatrix, Floats, Subject
+from .matrix import NEGATIVE, AspectMatrix, Codes, Floats, Subject
 from .shares import ShareTests, indicators
 from .significance import ALPHA
+from .slopes import Slopes
 
+MOST_EXPOSURE = 20
 STRONGEST_PRIOR = 1000  # in reviews; a few alike segments do not prove that all are the same
 
 
@@ -57,9 +59,7 @@ def find_standings(
         raise AspectryError("There must be two providers or segments, or more. Widen the slice.")
     matrix, sizes = matrix.where(segments != ""), np.bincount(codes)
     shown = slice(None) if only is None else [_place(only, names.tolist())]
-    tests = ShareTests(matrix, indicators(codes))
-    results = [tests.test(matrix.column(*each), each != NEGATIVE) for each in subjects]
-    hits, signs, p = np.array(results).transpose(1, 0, 2)
+    hits, signs, p = _test(matrix, codes, subjects)
     signs, p, n = signs[:, shown], p[:, shown], sizes[shown]
     families = np.array([matrix.family(subject) for subject in subjects])
     for family in (present := np.unique(families)):
@@ -84,6 +84,22 @@ def find_standings(
     return sorted(rows, key=_prominence)
 
 
+def _test(matrix: AspectMatrix, codes: Codes, subjects: list[Subject]) -> Floats:
+    """The counts, signs and p-values, each by subject and segment. A segment that rests on a few
+    large groups has no design effect to trust, so it must pass as a comparison of slices."""
+    tests = ShareTests(matrix, indicators(codes))
+    lumpy = np.flatnonzero(tests.exposure > MOST_EXPOSURE)
+    tests.exposure[lumpy] = 0
+    results = [tests.test(matrix.column(*each), each != NEGATIVE) for each in subjects]
+    _, signs, p = found = np.array(results).transpose(1, 0, 2)
+    for code in lumpy:
+        line = Slopes(matrix, (codes == code).astype(float))
+        for at in np.flatnonzero(p[:, code] < ALPHA):
+            slope = line.fit(matrix.column(*subjects[at]), subjects[at] != NEGATIVE)
+            p[at, code] = max(p[at, code], slope.p) if slope.sign == signs[at, code] else 1
+    return found
+
+
 def _prominence(row: Standing) -> tuple[bool, bool, float]:
     typical = row.standing == "typical"
     return row.verdict == "none", typical, 0 if typical else -abs(row.share - row.peer_share)
@@ -97,7 +113,7 @@ def _place(provider: str, names: list[str]) -> int:
     raise AspectryError(f'None of these reviews is of the provider "{provider}". {remedy}')
 
 
-def _fit_prior(hits: Floats, sizes: NDArray[np.intp]) -> tuple[float, float]:
+def _fit_prior(hits: Floats, sizes: Codes) -> tuple[float, float]:
     """The mean and the weight, in reviews, of the beta distribution that fits segments best."""
     (k, n), counts = np.unique([hits, sizes], axis=1, return_counts=True)
 

@@ -22,7 +22,8 @@ class ShareTests:
         # Sum over groups of (its reviews in the set, less its fair part of the set) squared.
         uneven = squares - 2 * share * (held @ groups) + share**2 * (groups @ groups)
         exposure = uneven / np.maximum(self.sizes * (1 - share), 1e-9) - 1
-        # A set that is one provider's is a question about that provider.
+        # `exposure` is what the likeness within groups is multiplied by in the design effect. It is
+        # nil where a set, or the rest, is one provider's: the question is then about that provider.
         rest = (self.total - self.sizes) ** 2 - (groups @ groups - 2 * (held @ groups) + squares)
         self.exposure = np.where((squares < self.sizes**2) & (rest > 0), exposure.clip(0), 0)
 

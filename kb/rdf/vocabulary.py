@@ -141,7 +141,11 @@ NAMES: dict[type, Callable[[Any], str]] = {
     knowledge.Origin: lambda origin: escaped(origin.definition),
     knowledge.Deletion: lambda deletion: escaped(deletion.key),
     findings.AspectEffect: lambda effect: segment(effect.aspect),
-    findings.Edge: lambda edge: segment(f"{edge.source}-{edge.target}"),
+    findings.Edge: lambda edge: segment(
+        "-".join(
+            filter(None, (edge.source, edge.source_polarity, edge.target, edge.target_polarity))
+        )
+    ),
     findings.Impact: lambda impact: segment(f"{impact.aspect}-{impact.measure}"),
     findings.Trend: lambda trend: segment(f"{trend.aspect or ''}-{trend.measure}"),
     findings.Period: lambda period: segment(period.name),
