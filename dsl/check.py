@@ -18,6 +18,7 @@ from .model import (
     Lexicon,
     Opinion,
     Pattern,
+    Reasons,
     Rule,
     Test,
     Triple,
@@ -48,6 +49,7 @@ def check(
     """Every problem in `book`. Names in `unread` exist, but their definitions did not parse."""
     problems = [*_duplicate_names(book), *_shared_words(book), *check_rivals(book)]
     for definition in book:
+        problems += _reason_problems(definition)
         broken = list(_references(definition, book))
         problems += [problem for problem in broken if problem.word not in unread]
         problems += _vocabulary(definition, book, labels)
@@ -92,6 +94,20 @@ def _shared_words(book: Rulebook) -> Iterator[Problem]:
         for word in (w for w in aspect.words("complaints", "bad") if w.lower() in positive):
             message = f'"{word}" is both for and against {aspect.name}'
             yield Problem(aspect, message, "Keep it in one list.", "value", word)
+
+
+def _reason_problems(definition: Definition) -> Iterator[Problem]:
+    taken: dict[tuple[str, str], str] = {}
+    for reason in definition.reasons if isinstance(definition, Aspect | Reasons) else ():
+        if isinstance(definition, Reasons) and not reason.words:
+            remedy = "List its words in braces, or move it into an aspect."
+            yield Problem(definition, "this reason has no words", remedy, "text", reason.label)
+        for word in sorted(reason.words) or [""]:
+            first = taken.setdefault((reason.polarity, word.lower()), reason.label)
+            if first != reason.label:
+                what = f'"{word}"' if word else definition.name
+                message = f'{what} already has the reason "{first}"'
+                yield Problem(definition, message, "Keep one.", "text", reason.label)
 
 
 def _blocks(definition: Definition) -> Iterable[Block]:

@@ -33,7 +33,8 @@ def rule_completions(text: str, book: Rulebook, labels: Labels | None) -> list[s
     if re.search(r"(^|[\s\]<])-([\w:]+\|)*$", done):
         return _starting(partial, deps)
     starts = [
-        m.start() for m in re.finditer(r"^(lexicon|aspect|pattern|rule|triple)\b", done, re.M)
+        m.start()
+        for m in re.finditer(r"^(lexicon|aspect|pattern|rule|triple|reasons)\b", done, re.M)
     ]
     done = done[max(starts, default=0) :]
     if "#" in done.rpartition("\n")[2] or not (place := _place("rules", done)):

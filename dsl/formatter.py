@@ -43,7 +43,7 @@ class _Page:
     def braces(self, owner: Tree[Token], children: list[Tree[Token] | Token], depth: int) -> None:
         opener, *inside, closer = children
         assert isinstance(opener, Token) and isinstance(closer, Token)
-        listed = owner.data == "lexicon"
+        listed = owner.data in ("lexicon", "reason")
         if not listed:
             inside = [child for child in inside if isinstance(child, Tree)]
         broken = "\n" in self.text[opener.start_pos : closer.start_pos] or (

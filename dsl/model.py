@@ -181,6 +181,18 @@ class Entry:
 
 
 @dataclass(frozen=True)
+class Reason:
+    """A name for some complaints, or some praise: those that say its words, or else an aspect's.
+
+    `{}` in a label stands for the aspect's name, and makes it a last resort.
+    """
+
+    label: str
+    polarity: Polarity = "negative"
+    words: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True)
 class Definition:
     """Something named in a rule file, with its text as typed and whatever stands above it."""
 
@@ -228,6 +240,7 @@ class Aspect(Definition):
     good: frozenset[str] = frozenset()  # positive where said of this aspect or its parent
     bad: frozenset[str] = frozenset()  # negative where said of this aspect or its parent
     exceptions: frozenset[str] = frozenset()  # phrases in which its words do not count
+    reasons: tuple[Reason, ...] = ()
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "clues", self.clues - self.keywords)  # the keyword would win
@@ -236,6 +249,13 @@ class Aspect(Definition):
         """The words of some of its lists, named as in a rule file."""
         fields = ("exceptions" if kind == "except" else kind for kind in kinds)
         return frozenset().union(*(getattr(self, name) for name in fields))
+
+
+@dataclass(frozen=True)
+class Reasons(Definition):
+    """Groups of opinion words that give one reason, whatever the aspect."""
+
+    reasons: tuple[Reason, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -269,6 +289,7 @@ class Triple(Definition):
     first_polarity: Polarity | None = None  # only complaints, or only praise; else any mention
     middle_polarity: Polarity | None = None
     last_polarity: Polarity | None = None
+    examples: tuple[Example, ...] = ()
 
     @property
     def aspects(self) -> tuple[str, str, str]:

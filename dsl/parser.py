@@ -32,6 +32,8 @@ from .model import (
     Node,
     Opinion,
     Pattern,
+    Reason,
+    Reasons,
     Rule,
     RuleFile,
     Scale,
@@ -45,7 +47,7 @@ MAX_NAME_CHARACTERS = 100
 MAX_BLOCK_FACTS = 200
 SCORES = {"positive": 1.0, "objective": 0.0, "negative": -1.0}
 
-_HEADER = re.compile(r"^[ \t]*(lexicon|aspect|pattern|rule|triple)[ \t]+(\w+)\s*[{(]", re.M)
+_HEADER = re.compile(r"^[ \t]*(lexicon|aspect|pattern|rule|triple|reasons)[ \t]+(\w+)\s*[{(]", re.M)
 _RESERVED = re.compile(r"_\d+|before|after|just|up|in|refers|sibling|unless|maybe|either|or")
 _LINE_END = re.compile(r"[ \t]*#[^\n]*|")
 _FILLER = re.compile(r"(\n[ \t]*(#[^\n]*)?)*+")
@@ -214,8 +216,17 @@ class _Builder(Transformer[Token, Any]):
     def aspect(self, name: Token, *items: Any) -> Aspect:
         parent = _single(items, "parent")
         keywords, clues, *more = (frozenset().union(*_named(items, kind)) for kind in WORD_KINDS)
-        examples = _all(items, Example)
-        return Aspect(_identifier(name), keywords, clues, parent and str(parent), examples, *more)
+        rest = _all(items, Example), *more, _all(items, Reason)
+        return Aspect(_identifier(name), keywords, clues, parent and str(parent), *rest)
+
+    def reasons(self, name: Token, *reasons: Reason) -> Reasons:
+        return Reasons(_identifier(name), reasons)
+
+    def reason(self, label: Token, *items: Any) -> Reason:
+        praised = "positive" in _all(items, Token)
+        return Reason(
+            self.value(label), "positive" if praised else "negative", frozenset(_words(items))
+        )
 
     def parent(self, name: Token) -> _Part:
         return _Part("parent", name)
@@ -223,7 +234,7 @@ class _Builder(Transformer[Token, Any]):
     def words(self, kind: Token, *words: str) -> _Part:
         return _Part(str(kind), words)
 
-    def triple(self, name: Token, path: tuple[Any, ...], off: _Part | None = None) -> Triple:
+    def triple(self, name: Token, path: tuple[Any, ...], *items: Any) -> Triple:
         left, right = path[1::2]
         first, middle, last = path[::-2] if left == right == "<-" else path[::2]
         connection = "chain" if left == right else "common cause" if left == "<-" else None
@@ -233,10 +244,11 @@ class _Builder(Transformer[Token, Any]):
             middle.name,
             last.name,
             connection or "common effect",
-            bool(off),
+            bool(_named(items, "off")),
             first.value,
             middle.value,
             last.value,
+            _all(items, Example),
         )
 
     def path(self, *path: Any) -> tuple[Any, ...]:

@@ -19,6 +19,8 @@ from .model import (
     Link,
     Opinion,
     Pattern,
+    Reason,
+    Reasons,
     Rule,
     Scale,
     Test,
@@ -47,7 +49,9 @@ def print_definition(definition: Definition) -> str:
             body = [f"parent {definition.parent}"] if definition.parent else []
             for kind in WORD_KINDS:
                 body += _word_list(kind, definition.words(kind))
-            body += map(_example, definition.examples)
+            body += [*_reasons(definition.reasons), *map(_example, definition.examples)]
+        case Reasons():
+            body = list(_reasons(definition.reasons))
         case Pattern():
             head += _arguments(definition.parameters)
             body = list(_block(definition.body))
@@ -60,6 +64,7 @@ def print_definition(definition: Definition) -> str:
             body += [*map(_action, definition.actions), *map(_example, definition.examples)]
         case Triple():
             body = [print_path(definition), *["off"] * definition.off]
+            body += map(_example, definition.examples)
         case _:
             raise TypeError(definition)
     comment = [f"# {line}".rstrip() for line in definition.comment.splitlines()]
@@ -102,9 +107,18 @@ def _wrapped(words: list[str]) -> list[str]:
     return [*lines[:-1], *(last[:-1] for last in lines[-1:])]
 
 
+def _sorted_words(words: Iterable[str]) -> list[str]:
+    return [print_word(word) for word in sorted(words, key=lambda w: (w.casefold(), w))]
+
+
+def _reasons(reasons: Iterable[Reason]) -> Iterator[str]:
+    for reason in reasons:
+        head = f"reason {quote(reason.label)}" + " positive" * (reason.polarity == "positive")
+        yield from _braced(head, _wrapped(_sorted_words(reason.words))) if reason.words else [head]
+
+
 def _word_list(keyword: str, words: Iterable[str]) -> list[str]:
-    printed = [print_word(word) for word in sorted(words, key=lambda w: (w.casefold(), w))]
-    if not printed:
+    if not (printed := _sorted_words(words)):
         return []
     first, *rest = _wrapped([f"{keyword} {printed[0]}", *printed[1:]])
     return [first, *(f"  {line}" for line in rest)]

@@ -14,6 +14,7 @@ from .model import (
     Lexicon,
     Opinion,
     Pattern,
+    Reasons,
     Rule,
     RuleFile,
     Triple,
@@ -96,6 +97,10 @@ class Rulebook:
     @cached_property
     def triples(self) -> dict[str, Triple]:
         return self._of(Triple)
+
+    @cached_property
+    def reasons(self) -> dict[str, Reasons]:
+        return self._of(Reasons)
 
     @cached_property
     def homes(self) -> dict[str, RuleFile]:

@@ -10,7 +10,17 @@ from lark import Token
 from .syntax import extent, parse_tree, unquote
 
 Role = Literal[
-    "lexicon", "aspect", "pattern", "rule", "triple", "node", "attribute", "label", "value", "text"
+    "lexicon",
+    "aspect",
+    "pattern",
+    "rule",
+    "triple",
+    "reasons",
+    "node",
+    "attribute",
+    "label",
+    "value",
+    "text",
 ]
 
 _ROLES: dict[str, Role] = {
@@ -23,7 +33,7 @@ _ROLES: dict[str, Role] = {
     "label": "label",
     "value": "value",
 }
-_DEFINITIONS: tuple[Role, ...] = ("lexicon", "aspect", "pattern", "rule", "triple")
+_DEFINITIONS: tuple[Role, ...] = ("lexicon", "aspect", "pattern", "rule", "triple", "reasons")
 
 
 @dataclass(frozen=True, order=True)

@@ -10,7 +10,7 @@ from spacy.tokens import Doc
     "aspectry",
     default_config={"kb": "."},
     requires=["token.dep", "token.lemma", "token.pos"],
-    assigns=["doc.spans", "doc._.mentions", "doc._.polarity"],
+    assigns=["doc.spans", "doc._.mentions", "doc._.polarity", "doc._.triples"],
 )
 def make_component(nlp: Language, name: str, kb: str) -> Callable[[Doc], Doc]:
     # spaCy imports this module whenever it makes any pipeline, so the rest waits until now.

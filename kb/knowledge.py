@@ -6,7 +6,7 @@ from hashlib import sha256
 from typing import Literal
 from uuid import uuid4
 
-from ..dsl.model import Aspect, Definition, Rule, RuleFile, Triple, shape
+from ..dsl.model import Aspect, Definition, Reasons, Rule, RuleFile, Triple, shape
 from ..dsl.printer import print_definition
 from ..dsl.rulebook import Rulebook
 from .findings import Findings, TripleMeasure
@@ -143,7 +143,7 @@ class Knowledge:
     @cached_property
     def rules_digest(self) -> str:
         """Changes with anything that can change a mention, and not with comments or examples."""
-        matching = (d for d in self.rulebook if not isinstance(d, Triple))
+        matching = (d for d in self.rulebook if not isinstance(d, Triple | Reasons))
         return digest(" ".join(sorted(map(meaning, matching))))
 
 
@@ -151,4 +151,5 @@ class Knowledge:
 def meaning(definition: Definition) -> str:
     """A digest of what a definition does, whatever its layout, comments and examples."""
     bare = replace(definition, examples=()) if isinstance(definition, Rule | Aspect) else definition
+    bare = replace(bare, reasons=()) if isinstance(bare, Aspect) else bare
     return digest(print_definition(replace(bare, comment="")))

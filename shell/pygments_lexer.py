@@ -27,7 +27,7 @@ class RulesLexer(RegexLexer):
             (r'"(\\.|[^"\\\n])*"?|“[^”\n]*”?', String.Double),
             (r"(!?~)(\s*)(/(?:\\.|[^/\\\n])+/)", bygroups(Operator, Text.Whitespace, String.Regex)),
             (
-                r"(lexicon|aspect|pattern|rule|triple)(\s+)(\w+)(?=\s*[{(])",
+                r"(lexicon|aspect|pattern|rule|triple|reasons)(\s+)(\w+)(?=\s*[{(])",
                 bygroups(Keyword.Declaration, Text.Whitespace, Name.Class),
             ),
             (r"(-|<<?-)([\w:|]+)(->>?|-)", bygroups(Operator, Name.Label, Operator)),

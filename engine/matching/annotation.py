@@ -1,22 +1,35 @@
 """A program's results on some tokens, each part worked out when it is first asked for."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from ...dsl.model import POLARITIES, Polarity, Scale, Veto
+from ...dsl.model import POLARITIES, Polarity, Scale, Triple, Veto
 from ..nlp.tokens import Floats, Ints, Mask, Tokens
 from .aspect_opinions import settle_aspect_opinions
 from .cache import ClaimCache
 from .claims import Claim, claims_of
+from .index import ranges
 from .matchers import ColumnMatcher, Matcher
 from .mentions import NO_ASPECT, Mentions, resolve
-from .opinions import Opinions, pooled, score_mentions, score_words, tags_of
+from .opinions import Opinions, Ties, pooled, score_mentions, score_words, tags_of, tie_opinions
 from .plans import Runner
 from .program import CompiledRule, Extraction, Program, Scoring, Targeting
+from .reasons import MentionReasons, assign_reasons
 from .spans import holder
+
+
+@dataclass(frozen=True)
+class ScoredWord:
+    """An opinion word behind a mention's score: its own score after scaling, and its weight."""
+
+    start: int
+    end: int
+    text: str
+    score: float
+    weight: float
 
 
 @dataclass(frozen=True)
@@ -31,6 +44,8 @@ class Mention:
     polarity: Polarity
     score: float
     rules: tuple[str, ...]
+    opinions: tuple[ScoredWord, ...] = ()  # the weightiest first
+    reason: str | None = None
 
 
 @dataclass(frozen=True)
@@ -42,6 +57,7 @@ class Review:
     polarity: Polarity
     score: float
     mentions: tuple[Mention, ...]
+    triples: tuple[str, ...] = ()  # the names of those that fire
 
 
 class Annotator:
@@ -122,8 +138,48 @@ class Annotation:
         return score_words(self.claims(Scoring, Scale), self.annotator.runner)
 
     @cached_property
+    def ties(self) -> Ties:
+        return tie_opinions(self.claims(Targeting), self.opinions, self.mentions)
+
+    @cached_property
     def mention_scores(self) -> Floats:
-        return score_mentions(self.claims(Targeting), self.opinions, self.mentions)
+        return score_mentions(self.ties, self.opinions, len(self.mentions))
+
+    @cached_property
+    def reasons(self) -> MentionReasons:
+        """The reason of each complaint, and of each mention of praise."""
+        return assign_reasons(self)
+
+    def mentions_of(self, aspect: str, polarity: Polarity | None = None) -> Mask:
+        """Which mentions count for an aspect: all, or those of one polarity."""
+        counted = np.array([*(aspect in lineage for lineage in self.program.lineages), False])
+        found = counted.take(self.mentions.aspect)  # NO_ASPECT is the last
+        return found & (self._tags == POLARITIES.index(polarity) + 1) if polarity else found
+
+    @cached_property
+    def _tags(self) -> Ints:
+        return tags_of(self.mention_scores)
+
+    def fires(self, triple: Triple) -> Mask:
+        """Which documents hold all three parts of a triple."""
+        size = self.tokens.documents
+        parts = map(self.mentions_of, triple.aspects, triple.polarities)
+        held = [np.bincount(self.documents[part], minlength=size) > 0 for part in parts]
+        return np.logical_and.reduce(held)
+
+    def parts_of(self, triple: Triple) -> Mask:
+        """Which mentions are a part of a triple, in a document where it fires."""
+        parts = list(map(self.mentions_of, triple.aspects, triple.polarities))
+        return np.logical_or.reduce(parts) & self.fires(triple).take(self.documents)
+
+    @cached_property
+    def fired(self) -> list[tuple[str, ...]]:
+        """The names of the triples that fire on each document."""
+        names: list[tuple[str, ...]] = [()] * self.tokens.documents
+        for triple in self.program.triples:
+            for document in np.flatnonzero(self.fires(triple)).tolist():
+                names[document] += (triple.name,)
+        return names
 
     def document_scores(self, aspect_words: bool = True) -> Floats:
         """Without `aspect_words`, "helpful" cannot go on to prove that Helpfulness helps."""
@@ -156,31 +212,48 @@ class Annotation:
             for low, high in zip(lows, highs, strict=True)
         ]
 
+    def opinions_of(self, mentions: Ints, texts: Mapping[int, str]) -> list[tuple[ScoredWord, ...]]:
+        """The opinion words behind some mentions, given the texts of their documents."""
+        ties, opinions = self.ties, self.opinions
+        low, high = (np.searchsorted(ties.mention, mentions + step) for step in (0, 1))
+        found: list[list[ScoredWord]] = [[] for _ in mentions]
+        for rows, places in ranges(low, high - low):
+            word = ties.word.take(places)
+            spans = self.tokens.characters(opinions.start.take(word), opinions.end.take(word))
+            figures = opinions.score.take(word).round(4), ties.weight.take(places)
+            columns = rows, self.documents.take(mentions.take(rows)), *spans, *figures
+            for row, document, start, end, *more in zip(
+                *(c.tolist() for c in columns), strict=True
+            ):
+                found[row].append(ScoredWord(start, end, texts[document][start:end], *more))
+        return [tuple(sorted(words, key=lambda w: -abs(w.score * w.weight))) for words in found]
+
     def reviews(
         self, texts: Sequence[str], ids: Sequence[str | int], documents: Ints | None = None
     ) -> list[Review]:
         """Some documents, or all, with their mentions as plain values."""
         documents = np.arange(self.tokens.documents) if documents is None else documents
-        rows = np.flatnonzero(np.isin(self.documents, documents))
-        mentions, scores = self.mentions, self.mention_scores.take(rows)
+        rows, mentions = np.flatnonzero(np.isin(self.documents, documents)), self.mentions
         starts, ends = self.tokens.characters(mentions.start.take(rows), mentions.end.take(rows))
         text_of = dict(zip(documents.tolist(), texts, strict=True))
         found: dict[int, list[Mention]] = {document: [] for document in text_of}
         aspects = (*self.program.aspects, None)  # NO_ASPECT is the last
         columns = self.documents[rows], starts, ends, mentions.aspect[rows], mentions.implicit[rows]
-        cells = zip(*(column.tolist() for column in columns), strict=True)
-        for (document, start, end, aspect, implicit), (polarity, score), rules in zip(
-            cells, _judged(scores), self.rules_of(rows), strict=True
+        for (document, start, end, aspect, implicit), judgement, *evidence in zip(
+            zip(*(column.tolist() for column in columns), strict=True),
+            _judge(self.mention_scores.take(rows)),
+            self.rules_of(rows),
+            self.opinions_of(rows, text_of),
+            self.reasons.names_of(rows),
+            strict=True,
         ):
-            text, name = text_of[document][start:end], aspects[aspect]
-            found[document].append(
-                Mention(start, end, text, name, implicit, polarity, score, rules)
-            )
-        opinions = _judged(self.document_scores().take(documents))
+            span = start, end, text_of[document][start:end]
+            found[document].append(Mention(*span, aspects[aspect], implicit, *judgement, *evidence))
+        judgements = _judge(self.document_scores().take(documents))
         return [
-            Review(name, text, *opinion, tuple(found[document]))
-            for document, name, text, opinion in zip(
-                documents.tolist(), ids, texts, opinions, strict=True
+            Review(name, text, *judgement, tuple(found[document]), self.fired[document])
+            for document, name, text, judgement in zip(
+                documents.tolist(), ids, texts, judgements, strict=True
             )
         ]
 
@@ -189,6 +262,6 @@ def _is_aspect_opinion(claim: Claim) -> bool:
     return claim.rule.is_list and isinstance(claim.effect, Scoring)
 
 
-def _judged(scores: Floats) -> list[tuple[Polarity, float]]:
+def _judge(scores: Floats) -> list[tuple[Polarity, float]]:
     pairs = zip(tags_of(scores).tolist(), scores.round(4).tolist(), strict=True)
     return [(POLARITIES[tag - 1], score + 0.0) for tag, score in pairs]

@@ -81,7 +81,17 @@ def compile_rules(book: Rulebook, language: str) -> Program:
     rules = [rule for aspect in book.aspects.values() for rule in word_rules(aspect)]
     rules += [rule for rule in book.rules.values() if not rule.off]
     lineages = tuple(tuple(book.lineage(aspect)) for aspect in book.aspects)
-    return Program(lineages, tuple(map(compiler.rule, rules)), _said_of(book, language))
+    triples = tuple(
+        t for t in book.triples.values() if not t.off and book.aspects.keys() >= {*t.aspects}
+    )
+    shipped = _shipped("reasons", language).reasons  # one of the base's own comes first
+    groups = sorted((shipped | book.reasons).values(), key=lambda each: each.name in shipped)
+    reasons = [
+        (aspect.name, reason) for aspect in book.aspects.values() for reason in aspect.reasons
+    ]
+    reasons += [(None, reason) for group in groups for reason in group.reasons]
+    compiled, said_of = tuple(map(compiler.rule, rules)), _said_of(book, language)
+    return Program(lineages, compiled, said_of, triples, tuple(reasons), language)
 
 
 def dependency_patterns(book: Rulebook, program: Program) -> dict[str, list[list[dict[str, Any]]]]:
@@ -126,14 +136,15 @@ def _said_of(book: Rulebook, language: str) -> CompiledRule | None:
     if not words:
         return None
     if SAID_OF not in book.patterns or len(book.patterns[SAID_OF].parameters) != 2:
-        book = book.plus(_shipped_said_of(language))
+        book = book.plus(_shipped(SAID_OF, language))
     body = _one_of(words) & Block(calls=(Call(SAID_OF, ("word", "thing")),))
     return Compiler(book, language).rule(Rule(SAID_OF, body, (Opinion("word", target="thing"),)))
 
 
 @cache
-def _shipped_said_of(language: str) -> Rulebook:
-    path = files("aspectry.kb.packs") / language / f"{SAID_OF}.rules"
+def _shipped(stem: str, language: str) -> Rulebook:
+    """A file of the opinion pack that applies even where it is not installed."""
+    path = files("aspectry.kb.packs") / language / f"{stem}.rules"
     return Rulebook.parse(path.read_text("utf-8"))
 
 

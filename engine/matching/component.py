@@ -1,13 +1,15 @@
 """A spaCy pipeline component that puts a program's mentions on each Doc."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict
+from typing import Any
 
 import numpy as np
 from spacy.tokens import Doc, Span
 from spacy.util import minibatch
 
 from ..nlp.tokens import Tokens
-from .annotation import Annotator, Mention
+from .annotation import Annotator, Mention, ScoredWord
 from .matchers import DocMatcher, Matcher
 from .program import Program
 
@@ -16,12 +18,13 @@ _MENTIONS = "aspectry.mentions"
 
 
 class Component:
-    """Sets `doc._.mentions`, `doc._.polarity`, and a span for each mention in `doc.spans[name]`."""
+    """Sets `doc._.mentions`, `doc._.polarity`, `doc._.triples` and `doc.spans[name]`."""
 
     def __init__(self, name: str, program: Program) -> None:
         self.name, self.program = name, program
         Doc.set_extension("mentions", getter=_mentions, force=True)
         Doc.set_extension("polarity", default=None, force=True)
+        Doc.set_extension("triples", default=(), force=True)
 
     def __call__(self, doc: Doc) -> Doc:
         tokens = (matcher := DocMatcher(doc)).index.tokens
@@ -42,10 +45,14 @@ class Component:
         for doc, review in zip(docs, reviews, strict=True):
             labels = (mention.aspect or "" for mention in review.mentions)
             doc.spans[self.name] = [Span(doc, *next(places), label=label) for label in labels]
-            doc.user_data[_MENTIONS] = [vars(mention) for mention in review.mentions]
-            doc._.polarity = review.polarity
+            doc.user_data[_MENTIONS] = [asdict(mention) for mention in review.mentions]
+            doc._.polarity, doc._.triples = review.polarity, review.triples
 
 
 def _mentions(doc: Doc) -> tuple[Mention, ...]:
-    stored = doc.user_data.get(_MENTIONS, ())
-    return tuple(Mention(**{**each, "rules": tuple(each["rules"])}) for each in stored)
+    return tuple(map(_mention, doc.user_data.get(_MENTIONS, ())))
+
+
+def _mention(stored: dict[str, Any]) -> Mention:
+    opinions = tuple(ScoredWord(**word) for word in stored["opinions"])
+    return Mention(**stored | {"rules": tuple(stored["rules"]), "opinions": opinions})

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...dsl.diagnostics import Diagnostic
 from ...dsl.examples import Span, unmark
-from ...dsl.model import POLARITIES, Aspect, Example, Scale
+from ...dsl.model import POLARITIES, Aspect, Example, Scale, Triple
 from ...dsl.problems import Problem, locate
 from ...dsl.rulebook import Rulebook
 from ..nlp.tokens import Ints, Tokens
@@ -30,6 +30,7 @@ class TestRun:
 
 def run_examples(book: Rulebook, program: Program, parse: Callable[[list[str]], Tokens]) -> TestRun:
     owners = [*book.aspects.values(), *(rule for rule in book.rules.values() if not rule.off)]
+    owners += [book.triples[triple.name] for triple in program.triples]
     cases = [(owner, example) for owner in owners for example in owner.examples]
     if not cases:
         return TestRun(0, ())
@@ -44,6 +45,10 @@ def run_examples(book: Rulebook, program: Program, parse: Callable[[list[str]], 
                 book, owner.name, review, unmark(example.text)[1] * example.expected
             )
             overall = [polarities[span] for span in sorted(found)]
+        elif isinstance(owner, Triple):
+            parts = annotation.parts_of(owner) & (annotation.documents == document)
+            spans = annotation.mentions.start[parts], annotation.mentions.end[parts]
+            found, overall = _characters(annotation, *spans), [review.polarity]
         else:
             found, overall = rule_spans(annotation, owner.name, document), [review.polarity]
         for message in _faults(example, found, overall, polarities):
@@ -72,7 +77,11 @@ def rule_spans(annotation: Annotation, name: str, document: int) -> set[Span]:
         spans = spans or ties
     start, end = joined(span[0] for span in spans), joined(span[1] for span in spans)
     here = annotation.tokens.document_of(start) == document
-    starts, ends = annotation.tokens.characters(start[here], end[here])
+    return _characters(annotation, start[here], end[here])
+
+
+def _characters(annotation: Annotation, start: Ints, end: Ints) -> set[Span]:
+    starts, ends = annotation.tokens.characters(start, end)
     return set(zip(starts.tolist(), ends.tolist(), strict=True))
 
 

@@ -26,6 +26,16 @@ class Opinions:
     end: Ints
     score: Floats
     listed: Mask  # whether an aspect's own list scored it
+    turned: Mask  # whether scaling changed its sign
+
+
+@dataclass(frozen=True)
+class Ties:
+    """Each opinion word that counts for a mention, in the order of mentions and then of words."""
+
+    mention: Ints
+    word: Ints
+    weight: Floats
 
 
 def score_words(claims: Sequence[Claim], runner: Runner) -> Opinions:
@@ -45,11 +55,12 @@ def score_words(claims: Sequence[Claim], runner: Runner) -> Opinions:
     won = np.flatnonzero(winners(start, end, ranks(-priority, start - end, start, -listed, score)))
     won = won[np.argsort(start.take(won))]
     start, end, score = start.take(won), end.take(won), score.take(won)
+    unscaled = score.copy()
     for claim in claims:
         if isinstance(claim.effect, Scale):
             words = holder(start, end, scaled_tokens(claim, start, end))
             score[distinct(words[words >= 0])] *= claim.effect.factor
-    return Opinions(start, end, score, listed.take(won) > 0)
+    return Opinions(start, end, score, listed.take(won) > 0, score * unscaled < 0)
 
 
 def scaled_tokens(claim: Claim, start: Ints, end: Ints) -> Ints:
@@ -62,7 +73,11 @@ def scaled_tokens(claim: Claim, start: Ints, end: Ints) -> Ints:
     return distinct(claim.first[~np.isin(word, exempt)])
 
 
-def score_mentions(claims: Sequence[Claim], opinions: Opinions, mentions: Mentions) -> Floats:
+def score_mentions(ties: Ties, opinions: Opinions, size: int) -> Floats:
+    return pooled(ties.mention, opinions.score.take(ties.word) * ties.weight, size)
+
+
+def tie_opinions(claims: Sequence[Claim], opinions: Opinions, mentions: Mentions) -> Ties:
     """Each opinion counts once for a mention, by its heaviest tie. One inside it has weight 1.
 
     A mention that holds an aspect's opinion word is scored by the words inside it alone.
@@ -79,11 +94,12 @@ def score_mentions(claims: Sequence[Claim], opinions: Opinions, mentions: Mentio
         weights.append(np.full(len(keys[-1]), weight))
     pairs, first = np.unique(joined(keys), return_index=True)
     mention, word = pairs >> 32, pairs & 0xFFFFFFFF
-    scores = opinions.score.take(word) * np.concatenate(weights).take(first)
+    weight, scored = np.concatenate(weights).take(first), opinions.score.take(word) != 0
     inside = holder(mentions.start, mentions.end, opinions.start.take(word)) == mention
     decided = np.zeros(len(mentions), bool)
-    decided[mention[inside & opinions.listed.take(word) & (scores != 0)]] = True
-    return pooled(mention, scores * (inside | ~decided.take(mention)), len(mentions))
+    decided[mention[inside & opinions.listed.take(word) & scored]] = True
+    kept = scored & (weight != 0) & (inside | ~decided.take(mention))
+    return Ties(mention[kept], word[kept], weight[kept])
 
 
 def pooled(owner: Ints, scores: Floats, size: int) -> Floats:

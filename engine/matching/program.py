@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from ...dsl.model import Scale, Veto
+from ...dsl.model import Reason, Scale, Triple, Veto
 from .numerals import Numerals
 from .patterns import Filter, Relation, Steps, fragments, plain
 from .words import WordList
@@ -122,6 +122,9 @@ class Program:
     lineages: tuple[tuple[str, ...], ...]  # each aspect, followed by its ancestors
     rules: tuple[CompiledRule, ...]
     said_of: CompiledRule | None = None  # ties each `good` or `bad` word to what it is said of
+    triples: tuple[Triple, ...] = ()
+    reasons: tuple[tuple[str | None, Reason], ...] = ()  # each with the aspect that holds it
+    language: str = "en"
 
     @property
     def aspects(self) -> tuple[str, ...]:

@@ -41,7 +41,7 @@ def packs_of(language: str) -> dict[str, Pack]:
         )
         for name, entry in sorted(entries.items())
     )
-    opinion = (*_stems(language, "opinion*"), "sentiment")
+    opinion = (*_stems(language, "opinion*"), "sentiment", "said_of", "reasons")
     standalone = (
         Pack("doctors", "The ten aspects of the paper on reviews of doctors.", ("doctors",)),
         Pack("opinion", "Opinion words, negation, and what each opinion is about.", opinion),
