@@ -72,11 +72,15 @@ def print_definition(definition: Definition) -> str:
 
 
 def print_path(triple: Triple) -> str:
-    left, right = ARROWS[triple.connection]
+    (left, right), (first, middle, last) = ARROWS[triple.connection], print_parts(triple)
+    return f"{first} {left} {middle} {right} {last}"
+
+
+def print_parts(triple: Triple) -> list[str]:
+    """Each aspect of a triple with its qualifier: `complaint Staff`."""
     qualifiers = {None: "", **{polarity: f"{word} " for word, polarity in QUALIFIERS.items()}}
     members = zip(triple.polarities, triple.aspects, strict=True)
-    first, middle, last = (qualifiers[polarity] + aspect for polarity, aspect in members)
-    return f"{first} {left} {middle} {right} {last}"
+    return [qualifiers[polarity] + aspect for polarity, aspect in members]
 
 
 def print_word(word: str) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import lru_cache
 
-from .model import Definition, Extract, Lexicon, Rule, Triple, Veto
+from .model import Definition, Extract, Lexicon, Opinion, Rule, Triple, Veto
 from .rulebook import Rulebook
 from .symbols import symbols
 
@@ -49,3 +49,19 @@ def rule_aspects(rule: Rule | Triple, book: Rulebook) -> list[str]:
 @lru_cache(maxsize=256)
 def lexicon_words(lexicon: Lexicon) -> frozenset[str]:
     return frozenset(entry.word.lower() for entry in lexicon.entries)
+
+
+def rule_lexicons(rule: Rule, book: Rulebook) -> list[str]:
+    """The lexicons that a rule uses: itself, through patterns, or through @scored."""
+    blocks, called = list(rule.body.walk()), set()
+    for block in blocks:
+        for name in {call.pattern for call in block.calls} & book.patterns.keys() - called:
+            called.add(name)
+            blocks += book.patterns[name].body.walk()
+    growths = (g for a in rule.actions if isinstance(a, Extract) for g in a.growths + a.spreads)
+    holders = (*(node for block in blocks for node in block.nodes), *growths)
+    names = {n for each in holders for c in each.conditions for t in c.tests for n in t.lexicons}
+    names |= {a.lexicon for a in rule.actions if isinstance(a, Opinion) and a.lexicon}
+    return sorted(
+        names | book.scoring_lexicons if "scored" in names - book.lexicons.keys() else names
+    )

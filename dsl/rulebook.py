@@ -20,6 +20,7 @@ from .model import (
     Triple,
 )
 from .parser import parse_file
+from .word_lists import word_rules
 
 BUILT_IN_LEXICONS = ("keywords", "scored")
 
@@ -70,13 +71,15 @@ class Rulebook:
         return Lexicon("keywords", frozenset(map(Entry, words)))
 
     @cached_property
+    def scoring_lexicons(self) -> set[str]:
+        """The names of the lexicons that a rule takes scores from."""
+        rules = (rule for rule in self.rules.values() if not rule.off)
+        opinions = (each for rule in rules for each in rule.actions if isinstance(each, Opinion))
+        return self.lexicons.keys() & {opinion.lexicon or "" for opinion in opinions}
+
+    @cached_property
     def _scored(self) -> Lexicon:
-        """The aspects' opinion words, and those of each lexicon that a rule takes scores from."""
-        actions = (
-            action for rule in self.rules.values() if not rule.off for action in rule.actions
-        )
-        sources = {action.lexicon for action in actions if isinstance(action, Opinion)}
-        lists = (each.entries for each in self.lexicons.values() if each.name in sources)
+        lists = (self.lexicons[name].entries for name in self.scoring_lexicons)
         words = {entry.word for entries in lists for entry in entries if entry.score is not None}
         for aspect in self.aspects.values():
             words |= aspect.words("complaints", "praise", "good", "bad")
@@ -93,6 +96,11 @@ class Rulebook:
     @cached_property
     def rules(self) -> dict[str, Rule]:
         return self._of(Rule)
+
+    @cached_property
+    def word_lists(self) -> dict[str, Rule]:
+        """The aspects' word lists, as rules."""
+        return {rule.name: rule for each in self.aspects.values() for rule in word_rules(each)}
 
     @cached_property
     def triples(self) -> dict[str, Triple]:

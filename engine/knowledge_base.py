@@ -44,7 +44,7 @@ if TYPE_CHECKING:
     from .explain.effects import Effect
     from .explain.profiles import Profile
     from .explain.trials import Outcome, Word
-    from .explain.why import Verdict
+    from .explain.why import Explanation
     from .io.reviews.formats import Source
     from .io.wordlists.importing import ImportedLexicon
     from .learning.mistakes import Assessment
@@ -299,7 +299,7 @@ class KnowledgeBase:
         from .explain.workflow import show
 
         knowledge = self.knowledge
-        definition = knowledge.rulebook.find(name)
+        definition = knowledge.rulebook.find(name.partition(".")[0])  # Price.keywords too
         return show(self.workspace, definition, self.measurements(definition, knowledge))
 
     def measurements(self, definition: Definition, knowledge: Knowledge) -> Row:
@@ -316,16 +316,16 @@ class KnowledgeBase:
         """A text's mentions, opinion words and vetoed terms, with the rules behind each."""
         from .explain.workflow import try_text
 
-        return try_text(self.knowledge, text).outcome()
+        return try_text(self.knowledge, text)
 
-    def why(self, name: str, text: str) -> list[Verdict]:
-        """What a rule or an aspect matches in a text and what comes of it, or why it does not."""
+    def why(self, name: str, text: str) -> list[Explanation]:
+        """What a rule, aspect or triple matches in a text and what comes of it, or why not."""
         from .explain.workflow import why
 
         return why(self.knowledge, name, text)
 
     def find(self, pattern: str) -> Concordance:
-        """The matches in the stored reviews of `{ a block }`, a rule, an aspect or a word."""
+        """The matches in the stored reviews of `{ a block }`, a definition or a word."""
         from .explain.workflow import find
 
         return find(self.workspace, pattern)
@@ -371,16 +371,16 @@ class KnowledgeBase:
         return editing.drop(self.store, name)
 
     def add_words(self, aspect: str, words: Iterable[str], kind: WordKind = "keywords") -> Edit:
-        """Gives an aspect keywords or clues. One that belongs to another aspect is refused."""
+        """Adds words to one of an aspect's lists. One that belongs to another is refused."""
         return editing.add_words(self.store, aspect, _listed(words), kind)
 
     def move_words(self, words: Iterable[str], aspect: str) -> Edit:
         """Moves keywords and clues to another aspect, where they are keywords and clues still."""
         return editing.move_words(self.store, _listed(words), aspect)
 
-    def remove_words(self, words: Iterable[str]) -> Edit:
-        """Takes keywords and clues from their aspects."""
-        return editing.remove_words(self.store, _listed(words))
+    def remove_words(self, words: Iterable[str], aspect: str | None = None) -> Edit:
+        """Takes words from their aspects. Name the aspect for a word that several list."""
+        return editing.remove_words(self.store, _listed(words), aspect)
 
     def undo(self) -> Edit:
         """Takes back the last of these edits, by any process, and never a later change."""

@@ -11,6 +11,7 @@ from ..dsl.printer import print_definition
 from ..dsl.rulebook import Rulebook
 from .findings import Findings, TripleMeasure
 from .scores import Scores
+from .usage import RuleUsage
 
 DEFAULT_BASE = "urn:aspectry:kb/"  # of format 1, and a name for "this one" in imported triples
 
@@ -78,6 +79,7 @@ class Analysis:
     stamp: Stamp
     findings: Findings
     where: str = ""
+    usage: frozenset[RuleUsage] = frozenset()  # none for a slice
 
 
 @dataclass(frozen=True)

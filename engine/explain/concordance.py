@@ -8,15 +8,16 @@ import numpy as np
 
 from ...dsl.check import Labels, check, refuse
 from ...dsl.diagnostics import AspectryError, Diagnostic, LocatedError, did_you_mean
-from ...dsl.model import Block, Extract, Rule, RuleFile
+from ...dsl.model import Block, Extract, Rule, RuleFile, Triple
 from ...dsl.parser import parse_file
+from ...dsl.printer import print_parts
 from ...dsl.rulebook import Rulebook
 from ...kb.edits.files import free_name
 from ..corpus.corpus import Corpus
 from ..matching.annotation import Annotation
-from ..matching.compiler import word_rules
 from ..matching.index import distinct, joined
 from ..matching.plans import Matches
+from ..matching.tags import available_tags
 from ..nlp.tokens import ATTRIBUTES, Ints
 from .effects import spread
 from .misses import unnamed
@@ -50,8 +51,7 @@ class Count:
 def read_pattern(text: str, book: Rulebook, labels: Labels | None) -> Block:
     """The block of a rule, of a word or phrase, or of `{ ... }` with any clauses after it."""
     if not (text := text.strip()).startswith("{"):
-        lists = (rule for aspect in book.aspects.values() for rule in word_rules(aspect))
-        for named in (*book.rules.values(), *book.patterns.values(), *lists):
+        for named in (*book.rules.values(), *book.patterns.values()):
             if text in (named.name, named.key):
                 return named.body
         sign = "in" if text.startswith("@") else "="
@@ -76,19 +76,37 @@ def _unwrapped(problem: Diagnostic, text: str) -> Diagnostic:
     return Diagnostic.at("pattern", text, 0, 1, problem.message, problem.remedy)
 
 
-def mentions_of(aspect: str, annotation: Annotation) -> Matches:
-    """As matches of one node, `word`: the last of each mention."""
-    mentions, lineages = annotation.mentions, annotation.program.lineages
-    own = np.isin(mentions.aspect, [n for n, lineage in enumerate(lineages) if aspect in lineage])
-    start, end = mentions.start[own], mentions.end[own]
+def match_spans(start: Ints, end: Ints) -> Matches:
+    """Spans as matches of one node, `word`: the last of each."""
     return Matches({"word": end - 1}, {"word": (start, end)})
+
+
+def find_triple(corpus: Corpus, annotation: Annotation, triple: Triple) -> "Concordance":
+    """The first mention of each part in each review that the triple counts."""
+    counted, mentions = available_tags(corpus, annotation) > 0, annotation.mentions
+    reviews, matches, held = np.flatnonzero(annotation.fires(triple) & counted), Matches({}), []
+    for part, *wanted in zip(print_parts(triple), triple.aspects, triple.polarities, strict=True):
+        own = np.flatnonzero(annotation.mentions_of(*wanted))
+        held.append(counted & (np.bincount(annotation.documents[own], minlength=len(corpus)) > 0))
+        first, node = (
+            own[np.searchsorted(annotation.documents[own], reviews)],
+            part.replace(" ", "_"),
+        )
+        matches.nodes[node] = mentions.end[first] - 1
+        matches.phrases[node] = mentions.start[first], mentions.end[first]
+    two = np.sum(held, axis=0) == 2
+    lacking = (
+        f"{part} in {(two & ~has).sum():,}"
+        for part, has in zip(print_parts(triple), held, strict=True)
+    )
+    return Concordance(corpus, [matches], f"One part alone is missing: {', '.join(lacking)}.")
 
 
 class Concordance:
     """Matches in the order of the corpus. Those that differ only in a `_` count as one."""
 
-    def __init__(self, corpus: Corpus, chunks: Iterable[Matches]) -> None:
-        self._corpus, self._tokens = corpus, corpus.tokens
+    def __init__(self, corpus: Corpus, chunks: Iterable[Matches], note: str = "") -> None:
+        self._corpus, self._tokens, self.note = corpus, corpus.tokens, note
         self._chunks, size = list[Matches](), 0
         for chunk in chunks:
             self._chunks.append(chunk)

@@ -4,10 +4,12 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ...dsl.model import Aspect, Definition, Rule, Triple
+from ...dsl.word_lists import word_rules
 from ...kb.edits.revisions import users_of
 from ...kb.knowledge import Knowledge, fingerprint
 from ...kb.query.table import Row
-from ..matching.compiler import Compiler, compile_rules, dependency_patterns, word_rules
+from ..matching.compiler import Compiler, compile_rules, dependency_patterns
+from ..matching.usage import WordCount
 
 
 @dataclass(frozen=True)
@@ -23,9 +25,10 @@ class Profile:
     stale: bool
     patterns: tuple[list[dict[str, Any]], ...]
     matches: int | None = None
+    words: tuple[WordCount, ...] = ()  # an aspect's, in the stored reviews
 
 
-def profile(definition: Definition, knowledge: Knowledge, measurements: Row) -> Profile:
+def build_profile(definition: Definition, knowledge: Knowledge, measurements: Row) -> Profile:
     home = knowledge.rulebook.homes[definition.key]
     above = home.definitions[: [each.key for each in home.definitions].index(definition.key)]
     line = "".join([*(d.preamble + d.source for d in above), definition.preamble]).count("\n") + 1

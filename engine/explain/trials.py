@@ -55,12 +55,23 @@ class Vetoed:
 
 
 @dataclass(frozen=True)
+class FiredTriple:
+    """A triple that fires, with its polarity and share in the analysed reviews."""
+
+    name: str
+    path: str
+    polarity: Polarity | None = None
+    share: float | None = None
+
+
+@dataclass(frozen=True)
 class Outcome:
     """What all the rules make of a text."""
 
     review: Review
     opinions: tuple[OpinionWord, ...]
     vetoed: tuple[Vetoed, ...]
+    triples: tuple[FiredTriple, ...] = ()
 
 
 class Trial:

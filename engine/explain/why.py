@@ -2,18 +2,20 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Literal
 
 import numpy as np
 
 from ...dsl.diagnostics import AspectryError
 from ...dsl.expansion import alternatives, inline
-from ...dsl.model import Aspect, Block, Extract, Pattern, Rule, Scale, Veto
-from ...dsl.printer import print_definition
+from ...dsl.model import Aspect, Block, Extract, Pattern, Polarity, Rule, Scale, Triple, Veto
+from ...dsl.printer import print_definition, print_parts
 from ...dsl.rulebook import Rulebook
+from ...dsl.word_lists import word_rules
 from ...kb.knowledge import Knowledge
 from ..matching.claims import Claim
-from ..matching.compiler import Compiler, word_rules
+from ..matching.compiler import Compiler
 from ..matching.program import CompiledRule, Extraction, Scoring, Targeting
 from .misses import Miss, nearest_miss, shown, unnamed
 from .trials import TokenSpan, Trial, pairs
@@ -24,7 +26,7 @@ Result = Literal["off", "matched", "vetoed", "outranked", "idle", "blocked", "mi
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Explanation:
     """One step of an explanation: tokens as `node=word`, or a reason and the rules behind it."""
 
     rule: str
@@ -34,17 +36,44 @@ class Verdict:
     by: tuple[str, ...] = ()
 
 
-def verdicts(rules: list[Rule], knowledge: Knowledge, trial: Trial) -> list[Verdict]:
+def explain_rules(rules: list[Rule], knowledge: Knowledge, trial: Trial) -> list[Explanation]:
     """Explains those of the rules that match, or if none does, the first and the nearest."""
-    judge = _Judge(knowledge.rulebook, Compiler(knowledge.rulebook, knowledge.language), trial)
-    firing = [rule for rule in rules if judge.bindings(rule.body)]
-    chosen = firing or dict.fromkeys([rules[0], min(rules, key=lambda r: judge.nearest(r).cost)])
-    return [verdict for rule in chosen for verdict in judge.explain(rule)]
+    explainer = _Explainer(
+        knowledge.rulebook, Compiler(knowledge.rulebook, knowledge.language), trial
+    )
+    firing = [rule for rule in rules if explainer.bindings(rule.body)]
+    chosen = firing or dict.fromkeys(
+        [rules[0], min(rules, key=lambda r: explainer.nearest(r).cost)]
+    )
+    return [step for rule in chosen for step in explainer.explain(rule)]
 
 
-def rules_named(name: str, book: Rulebook) -> list[Rule]:
+def explain_triple(triple: Triple, trial: Trial) -> Iterator[Explanation]:
+    """Which mentions give each part of a triple, and which parts are missing."""
+    if triple.off:
+        yield Explanation(triple.name, "off", f'it does nothing until "enable {triple.name}"')
+    annotation, spans = trial.annotation, trial.mention_spans()
+
+    def quote(aspect: str, polarity: Polarity | None) -> str:
+        own = compress(spans, annotation.mentions_of(aspect, polarity).tolist())
+        return ", ".join(f'"{trial.quote(span)}"' for span in own)
+
+    for part, aspect, polarity in zip(
+        print_parts(triple), triple.aspects, triple.polarities, strict=True
+    ):
+        if found := quote(aspect, polarity):
+            yield Explanation(triple.name, "matched", f"{part}: {found}")
+        else:
+            others = quote(aspect, None)
+            seen = f"{others} is not {polarity}" if others else f"nothing mentions {aspect}"
+            yield Explanation(triple.name, "missed", f"{part} is missing: {seen}")
+    if not triple.off and annotation.fires(triple).any():
+        yield Explanation(triple.name, "matched", "all three are here, so it fires")
+
+
+def find_rules(name: str, book: Rulebook) -> list[Rule]:
     """A rule, a pattern, `Price.keywords`, or all the rules that give an aspect its mentions."""
-    lists = {rule.name.casefold(): rule for a in book.aspects.values() for rule in word_rules(a)}
+    lists = {each.casefold(): rule for each, rule in book.word_lists.items()}
     if name.casefold() in lists:
         return [lists[name.casefold()]]
     match definition := book.find(name):
@@ -56,7 +85,7 @@ def rules_named(name: str, book: Rulebook) -> list[Rule]:
             return rules
     raise AspectryError(
         f"{definition.keyword.capitalize()} {definition.name} matches nothing by itself."
-        " Name a rule, a pattern, or an aspect that has keywords."
+        " Name a rule, a triple, a pattern, or an aspect that has keywords."
     )
 
 
@@ -67,41 +96,43 @@ def _giving(aspect: Aspect, book: Rulebook) -> Iterator[Rule]:
 
 
 @dataclass(frozen=True)
-class _Judge:
+class _Explainer:
     book: Rulebook
     compiler: Compiler
     trial: Trial
 
-    def explain(self, rule: Rule) -> Iterator[Verdict]:
+    def explain(self, rule: Rule) -> Iterator[Explanation]:
         if rule.off:
-            yield Verdict(rule.name, "off", f'it does nothing until "enable {rule.name}"')
+            yield Explanation(rule.name, "off", f'it does nothing until "enable {rule.name}"')
         if not (matches := self.bindings(rule.body)):
-            yield from self._unmatched(rule)
+            yield from self._explain_miss(rule)
         for nodes in matches[:MAX_MATCHES]:
-            yield Verdict(rule.name, "matched", "", nodes)
+            yield Explanation(rule.name, "matched", "", nodes)
         if not rule.off:
-            yield from dict.fromkeys(self._fates(self.compiler.rule(rule)))
+            yield from dict.fromkeys(self._trace_claims(self.compiler.rule(rule)))
 
-    def _fates(self, rule: CompiledRule) -> Iterator[Verdict]:
+    def _trace_claims(self, rule: CompiledRule) -> Iterator[Explanation]:
         claims = self.trial.annotation.claims_by(rule)
         for claim in claims:
             scaling = isinstance(claim.effect, Scale)
             for first, second in pairs(claim):
-                yield self._fate(claim, (first, first + 1 if scaling else second))
+                yield self._trace_claim(claim, (first, first + 1 if scaling else second))
         counted = {span for c in claims if isinstance(c.effect, Scoring) for span in pairs(c)}
         for claim in self.trial.annotator.claims(rule):
             for span in pairs(claim) if isinstance(claim.effect, Scoring) else ():
                 if span not in counted:
-                    yield self._uncounted(rule, span)
+                    yield self._explain_idle_word(rule, span)
 
-    def _uncounted(self, rule: CompiledRule, span: TokenSpan) -> Verdict:
+    def _explain_idle_word(self, rule: CompiledRule, span: TokenSpan) -> Explanation:
         """Why one of an aspect's opinion words does not count where it stands."""
         trial, text = self.trial, self.trial.quote(span)
         term = Claim(rule, Extraction((), rule.aspect), np.array(span[:1]), np.array(span[1:]))
         if by := trial.vetoes(term, span):
-            return Verdict(rule.name, "vetoed", f'"{text}" is removed by {", ".join(by)}', by=by)
+            return Explanation(
+                rule.name, "vetoed", f'"{text}" is removed by {", ".join(by)}', by=by
+            )
         if longer := [each for each in _overlapping(trial.mention_spans(), span) if each != span]:
-            return Verdict(
+            return Explanation(
                 rule.name, "outranked", f'"{text}" is part of "{trial.quote(longer[0])}"'
             )
         said_of = trial.annotation.program.said_of
@@ -111,7 +142,7 @@ class _Judge:
         things = [trial.words[thing].text for word, thing in ties if span[0] <= word < span[1]]
         aspects = " or ".join(self.book.lineage(rule.aspect)[:2])
         seen = f'said of "{", ".join(things)}", and not' if things else "not said"
-        return Verdict(rule.name, "idle", f'"{text}" is {seen} of {aspects}')
+        return Explanation(rule.name, "idle", f'"{text}" is {seen} of {aspects}')
 
     def bindings(self, block: Block) -> list[tuple[str, ...]]:
         """Each match, in the order of the text."""
@@ -121,24 +152,24 @@ class _Judge:
             for row in range(len(matches))
         }
         ordered = sorted(found, key=lambda match: (sorted(token for _, token in match), match))
-        return list(dict.fromkeys(self._named(dict(match)) for match in ordered))
+        return list(dict.fromkeys(self._name_tokens(dict(match)) for match in ordered))
 
     def nearest(self, rule: Rule) -> Miss:
-        ways = alternatives(inline(rule.body, self.book.patterns))
-        misses = (nearest_miss(way, self.trial, self.compiler) for way in ways)
+        branches = alternatives(inline(rule.body, self.book.patterns))
+        misses = (nearest_miss(branch, self.trial, self.compiler) for branch in branches)
         return min(misses, key=lambda miss: miss.cost)
 
-    def _named(self, tokens: Mapping[str, int]) -> tuple[str, ...]:
+    def _name_tokens(self, tokens: Mapping[str, int]) -> tuple[str, ...]:
         ordered = sorted(tokens, key=tokens.__getitem__)
         return tuple(f"{_short(name)}={self.trial.words[tokens[name]].text}" for name in ordered)
 
-    def _unmatched(self, rule: Rule) -> Iterator[Verdict]:
-        ways = alternatives(inline(rule.body, self.book.patterns))
+    def _explain_miss(self, rule: Rule) -> Iterator[Explanation]:
+        branches = alternatives(inline(rule.body, self.book.patterns))
         blocked = [
-            Verdict(rule.name, "blocked", f"by {_printed(part)}", nodes)
-            for way in ways
-            for part in way.unless
-            for nodes in self.bindings(Block(way.nodes, way.links) & replace(part, maybe=()))[
+            Explanation(rule.name, "blocked", f"by {_print_unless(part)}", nodes)
+            for branch in branches
+            for part in branch.unless
+            for nodes in self.bindings(Block(branch.nodes, branch.links) & replace(part, maybe=()))[
                 :MAX_MATCHES
             ]
         ]
@@ -147,21 +178,21 @@ class _Judge:
             return
         miss = self.nearest(rule)
         for failure in miss.failures:
-            yield Verdict(rule.name, "missed", failure, self._named(miss.tokens))
+            yield Explanation(rule.name, "missed", failure, self._name_tokens(miss.tokens))
 
-    def _fate(self, claim: Claim, span: TokenSpan) -> Verdict:
+    def _trace_claim(self, claim: Claim, span: TokenSpan) -> Explanation:
         """What became of one thing that the rule claims, once all rules are weighed."""
         trial, effect = self.trial, claim.effect
         text = trial.quote((span[0], span[0] + 1) if isinstance(effect, Targeting) else span)
 
-        def verdict(result: Result, reason: str, by: Iterable[str] = ()) -> Verdict:
+        def step(result: Result, reason: str, by: Iterable[str] = ()) -> Explanation:
             by = tuple(name for name in by if name != claim.rule.name)
             rivals = f" by {', '.join(by)}" if by else ""
-            return Verdict(claim.rule.name, result, f'"{text}" {reason}{rivals}', by=by)
+            return Explanation(claim.rule.name, result, f'"{text}" {reason}{rivals}', by=by)
 
         match effect:
             case Extraction() if by := trial.vetoes(claim, span):
-                return verdict("vetoed", "is removed", by)
+                return step("vetoed", "is removed", by)
             case Extraction():
                 (review,) = trial.annotation.reviews([trial.text], [1])
                 mentions = dict(zip(trial.mention_spans(), review.mentions, strict=True))
@@ -170,10 +201,10 @@ class _Judge:
                 what = f"{kind} of {mention.aspect or 'no aspect'}"
                 if span not in mentions:
                     reason = f'gives way to "{mention.text}", {what}'
-                    return verdict("outranked", reason, mention.rules)
+                    return step("outranked", reason, mention.rules)
                 if effect.aspect not in (None, mention.aspect):
-                    return verdict("outranked", f"is made {what}", mention.rules)
-                return verdict("matched", f"is {what}, {mention.polarity}")
+                    return step("outranked", f"is made {what}", mention.rules)
+                return step("matched", f"is {what}, {mention.polarity}")
             case Veto():
                 removed = [
                     each.rule.name
@@ -182,26 +213,26 @@ class _Judge:
                     if claim.rule.name in trial.vetoes(each, term)
                 ]
                 if removed:
-                    return verdict("matched", "is vetoed, as found", dict.fromkeys(removed))
-                return verdict("idle", "is in no mention that this veto can remove")
+                    return step("matched", "is vetoed, as found", dict.fromkeys(removed))
+                return step("idle", "is in no mention that this veto can remove")
         opinions = trial.opinions()
         held = _overlapping(opinions, (span[0], span[0] + 1) if type(effect) is Targeting else span)
         if not held:
-            return verdict("idle", "has no score, so it is no opinion word")
+            return step("idle", "has no score, so it is no opinion word")
         word = opinions[held[0]]
         match effect:
             case Scoring() if span not in opinions:
-                return verdict("outranked", f'gives way to "{word.text}", scored', word.rules)
+                return step("outranked", f'gives way to "{word.text}", scored', word.rules)
             case Scoring() if by := self._outscoring(claim, span):
-                return verdict("outranked", f"is scored {word.score:g}", by)
+                return step("outranked", f"is scored {word.score:g}", by)
             case Scale() if span[0] not in trial.scaled(claim):
-                return verdict("idle", f'is in "{word.text}", which allows for this already')
+                return step("idle", f'is in "{word.text}", which allows for this already')
             case Scoring() | Scale():
-                return verdict("matched", f"scores {word.score:g} in the end")
+                return step("matched", f"scores {word.score:g} in the end")
         target = span[1], span[1] + 1
         if mentions := _overlapping(trial.mention_spans(), target):
-            return verdict("matched", f'is tied to "{trial.quote(mentions[0])}"')
-        return verdict("idle", f'is tied to "{trial.quote(target)}", which is no mention')
+            return step("matched", f'is tied to "{trial.quote(mentions[0])}"')
+        return step("idle", f'is tied to "{trial.quote(target)}", which is no mention')
 
     def _outscoring(self, claim: Claim, span: TokenSpan) -> list[str]:
         rivals = (each for each in self.trial.claims(Scoring) if span in pairs(each))
@@ -216,6 +247,6 @@ def _short(name: str) -> str:
     return shown(name) if unnamed(name) else name.rpartition(".")[0] or name
 
 
-def _printed(absent: Block) -> str:
+def _print_unless(absent: Block) -> str:
     text = print_definition(Rule("rule", Block(unless=(absent,))))
     return " ".join(text.partition("{")[2].rpartition("}")[0].split())

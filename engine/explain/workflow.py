@@ -4,42 +4,69 @@ from dataclasses import replace
 
 from ...dsl.diagnostics import AspectryError
 from ...dsl.examples import unmark
-from ...dsl.model import Aspect, Definition, Extract, Rule
+from ...dsl.model import Aspect, Definition, Extract, Rule, Triple
+from ...dsl.printer import print_path
 from ...kb.knowledge import Knowledge
 from ...kb.query.table import Row
 from ..learning.workflow import last_gold
 from ..matching.compiler import Compiler
+from ..matching.tags import available_tags
+from ..matching.usage import count_words, find_word_spans
 from ..workspace import Workspace, labels_of, program_of
-from .concordance import Concordance, mentions_of, read_pattern
+from .concordance import Concordance, find_triple, match_spans, read_pattern
 from .drafts import Draft, candidates, measured
 from .effects import Effect, changes, f1
-from .profiles import Profile, profile
-from .trials import Trial
-from .why import Verdict, rules_named, verdicts
+from .profiles import Profile, build_profile
+from .trials import FiredTriple, Outcome, Trial
+from .why import Explanation, explain_rules, explain_triple, find_rules
 
 
 def show(workspace: Workspace, definition: Definition, measurements: Row) -> Profile:
-    found = profile(definition, workspace.knowledge, measurements)
-    counted = isinstance(definition, Rule) and workspace.corpora().list()
-    return replace(found, matches=len(find(workspace, definition.key))) if counted else found
+    found = build_profile(definition, workspace.knowledge, measurements)
+    if not isinstance(definition, Rule | Triple | Aspect) or not workspace.corpora().list():
+        return found
+    if isinstance(definition, Aspect):
+        annotation = workspace.annotation()
+        tags = available_tags(workspace.corpus(), annotation)
+        return replace(found, words=tuple(count_words(annotation, definition, tags)))
+    return replace(found, matches=len(find(workspace, definition.key)))
 
 
-def try_text(knowledge: Knowledge, text: str) -> Trial:
+def start_trial(knowledge: Knowledge, text: str) -> Trial:
     return Trial(text, knowledge.model, program_of(knowledge))
 
 
-def why(knowledge: Knowledge, name: str, text: str) -> list[Verdict]:
-    return verdicts(rules_named(name, knowledge.rulebook), knowledge, try_text(knowledge, text))
+def try_text(knowledge: Knowledge, text: str) -> Outcome:
+    outcome, fired = start_trial(knowledge, text).outcome(), []
+    for triple in (knowledge.rulebook.triples[name] for name in outcome.review.triples):
+        figures = (m.polarity, m.share) if (m := knowledge.measure(triple)) else (None, None)
+        fired.append(FiredTriple(triple.name, print_path(triple), *figures))
+    return replace(outcome, triples=tuple(fired))
+
+
+def why(knowledge: Knowledge, name: str, text: str) -> list[Explanation]:
+    book = knowledge.rulebook
+    if "." not in name and isinstance(triple := book.find(name), Triple):
+        return list(explain_triple(triple, start_trial(knowledge, text)))
+    return explain_rules(find_rules(name, book), knowledge, start_trial(knowledge, text))
 
 
 def find(workspace: Workspace, pattern: str) -> Concordance:
     knowledge = workspace.knowledge
-    if pattern in knowledge.rulebook.aspects:
-        mentions = mentions_of(pattern, workspace.annotation(knowledge))
-        return Concordance(workspace.corpus(), [mentions])
+    book, corpus = knowledge.rulebook, workspace.corpus()
+    if triple := book.triples.get(pattern.removeprefix("triple/")):
+        return find_triple(corpus, workspace.annotation(knowledge), triple)
+    if pattern in book.aspects:
+        annotation = workspace.annotation(knowledge)
+        mentions, own = annotation.mentions, annotation.mentions_of(pattern)
+        return Concordance(corpus, [match_spans(mentions.start[own], mentions.end[own])])
+    if pattern in book.word_lists:
+        annotation = workspace.annotation(knowledge)
+        spans = find_word_spans(annotation, annotation.program.named[pattern])
+        return Concordance(corpus, [match_spans(*spans)])
     block = read_pattern(pattern, knowledge.rulebook, labels_of(knowledge))
     plans = Compiler(knowledge.rulebook, knowledge.language).plans(block)
-    return Concordance(workspace.corpus(), workspace.annotator().runner.run(plans))
+    return Concordance(corpus, workspace.annotator().runner.run(plans))
 
 
 def draft(workspace: Workspace, sentence: str, aspect: str | None, implicit: bool) -> list[Draft]:
@@ -50,7 +77,7 @@ def draft(workspace: Workspace, sentence: str, aspect: str | None, implicit: boo
     action = Extract(("term",), (), (), aspect and book.find(aspect, Aspect).name, implicit)
     compiler, listed = Compiler(book, knowledge.language), workspace.corpora().list()
     stored = (workspace.corpus(), workspace.annotation(knowledge)) if listed else None
-    rules = candidates(try_text(knowledge, text), spans[0], book, compiler, action)
+    rules = candidates(start_trial(knowledge, text), spans[0], book, compiler, action)
     return measured(rules, compiler, stored, last_gold(workspace))
 
 

@@ -90,10 +90,18 @@ def _measure(
     workspace: Workspace, knowledge: Knowledge, method: Method, seed: int, where: str
 ) -> Analysis:
     from ..analysis.analysis import analyze
+    from ..matching.tags import review_tags
+    from ..matching.usage import count_rules
 
     stamp = workspace.stamp(knowledge, workspace.corpus().digest, seed)
     reviews = tag_reviews(workspace, knowledge, where)
     findings = analyze(
         reviews.matrix, method, hypotheses(knowledge), seed, reviews.others, reviews.notes
     )
-    return Analysis(stamp, findings, where.strip())
+    annotation = workspace.annotation(knowledge)
+    usage = (
+        ()
+        if where.strip()
+        else count_rules(annotation, review_tags(workspace.corpus(), annotation))
+    )
+    return Analysis(stamp, findings, where.strip(), frozenset(usage))

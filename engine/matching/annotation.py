@@ -13,7 +13,7 @@ from .cache import ClaimCache
 from .claims import Claim, claims_of
 from .index import ranges
 from .matchers import ColumnMatcher, Matcher
-from .mentions import NO_ASPECT, Mentions, resolve
+from .mentions import NO_ASPECT, Mentions, prefer_exact, resolve
 from .opinions import Opinions, Ties, pooled, score_mentions, score_words, tags_of, tie_opinions
 from .plans import Runner
 from .program import CompiledRule, Extraction, Program, Scoring, Targeting
@@ -97,32 +97,37 @@ class Annotation:
 
     def claims(self, *kinds: type) -> list[Claim]:
         """The claims whose effects are of these kinds."""
-        stated = (c for c in self._stated(kinds) if not _is_aspect_opinion(c))
-        return [*stated, *(c for c in self.aspect_opinions if isinstance(c.effect, kinds))]
+        return [
+            *self._rule_claims(kinds),
+            *(c for c in self._list_claims if isinstance(c.effect, kinds)),
+        ]
 
     def claims_by(self, rule: CompiledRule) -> list[Claim]:
-        """One rule's claims. An aspect's opinion words claim only where they count."""
-        stated = (c for c in self.annotator.claims(rule) if not _is_aspect_opinion(c))
-        return [*stated, *(c for c in self.aspect_opinions if c.rule == rule)]
+        """One rule's claims. An aspect's words claim only where they count."""
+        if rule.is_list:
+            return [claim for claim in self._list_claims if claim.rule.name == rule.name]
+        return self.annotator.claims(rule)
 
-    def _stated(self, kinds: tuple[type, ...]) -> list[Claim]:
-        rules = (r for r in self.program.rules if any(isinstance(e, kinds) for e in r.effects))
-        claims = (claim for rule in rules for claim in self.annotator.claims(rule))
+    def _rule_claims(self, kinds: tuple[type, ...]) -> list[Claim]:
+        rules = (rule for rule in self.program.rules if not rule.is_list)
+        wanted = (rule for rule in rules if any(isinstance(e, kinds) for e in rule.effects))
+        claims = (claim for rule in wanted for claim in self.annotator.claims(rule))
         return [claim for claim in claims if isinstance(claim.effect, kinds)]
 
     @cached_property
-    def aspect_opinions(self) -> list[Claim]:
-        annotator, program = self.annotator, self.program
-        listed = (c for rule in program.rules if rule.is_list for c in annotator.claims(rule))
-        if not (words := list(filter(_is_aspect_opinion, listed))):
-            return []
+    def _list_claims(self) -> list[Claim]:
+        annotator, program, index = self.annotator, self.program, self.annotator.runner.index
+        found = [c for rule in program.rules if rule.is_list for c in annotator.claims(rule)]
+        words = prefer_exact(
+            [c for c in found if isinstance(c.effect, Extraction | Scoring)], index
+        )
+        words += [claim for claim in found if isinstance(claim.effect, Veto)]
+        plain = [claim for claim in words if not isinstance(claim.effect, Scoring)]
+        if len(plain) == len(words):
+            return plain
         said_of = annotator.claims(program.said_of) if program.said_of else []
-        claims = [*self._stated((Extraction, Veto)), *words]
-        return settle_aspect_opinions(claims, said_of, program, annotator.runner.index)
-
-    @cached_property
-    def vetoes(self) -> list[Claim]:
-        return self._stated((Veto,))
+        claims = [*self._rule_claims((Extraction, Veto)), *words]
+        return plain + settle_aspect_opinions(claims, said_of, program, index)
 
     @cached_property
     def mentions(self) -> Mentions:
@@ -256,10 +261,6 @@ class Annotation:
                 documents.tolist(), ids, texts, judgements, strict=True
             )
         ]
-
-
-def _is_aspect_opinion(claim: Claim) -> bool:
-    return claim.rule.is_list and isinstance(claim.effect, Scoring)
 
 
 def _judge(scores: Floats) -> list[tuple[Polarity, float]]:

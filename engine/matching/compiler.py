@@ -10,11 +10,8 @@ from typing import Any
 
 from ...dsl.expansion import alternatives, inline, limit
 from ...dsl.model import (
-    OWNED_KINDS,
     SIDES,
-    WORD_KINDS,
     Action,
-    Aspect,
     Block,
     Call,
     Condition,
@@ -23,13 +20,12 @@ from ...dsl.model import (
     Growth,
     Lexicon,
     Link,
-    Node,
     Opinion,
     Rule,
     Test,
-    Veto,
 )
 from ...dsl.rulebook import Rulebook
+from ...dsl.word_lists import match_any
 from ...kb.knowledge import digest, meaning
 from .numerals import Numerals
 from .patterns import OPERATORS, Axis, Filter, Relation, Step, Steps
@@ -44,6 +40,7 @@ from .program import (
     Scoring,
     Targeting,
 )
+from .splitting import splitter
 from .words import WordList, word_list
 
 SAID_OF = "said_of"  # the pattern that tells what a `good` or `bad` word is said of
@@ -71,15 +68,13 @@ _TIGHTEST_FIRST = [
     "before",
     "in the sentence before",
 ]
-_SCORES = {"complaints": -0.5, "praise": 0.5, "bad": -0.5, "good": 0.5}
 # spaCy takes a root for its children's sibling. Leaving roots out gives the plain meaning.
 _NO_ROOT = Filter("DEP", frozenset({"ROOT"}), negated=True)
 
 
 def compile_rules(book: Rulebook, language: str) -> Program:
     compiler = Compiler(book, language)
-    rules = [rule for aspect in book.aspects.values() for rule in word_rules(aspect)]
-    rules += [rule for rule in book.rules.values() if not rule.off]
+    rules = [*book.word_lists.values(), *(rule for rule in book.rules.values() if not rule.off)]
     lineages = tuple(tuple(book.lineage(aspect)) for aspect in book.aspects)
     triples = tuple(
         t for t in book.triples.values() if not t.off and book.aspects.keys() >= {*t.aspects}
@@ -114,22 +109,6 @@ def dependency_patterns(book: Rulebook, program: Program) -> dict[str, list[list
     return patterns
 
 
-def word_rules(aspect: Aspect) -> Iterator[Rule]:
-    """An aspect's word lists, as the rules that they stand for."""
-    for kind in WORD_KINDS:
-        if words := aspect.words(kind):
-            actions: list[Action] = [Veto("word", aspect.name)] if kind == "except" else []
-            if kind in OWNED_KINDS:
-                actions.append(Extract(("word",), aspect=aspect.name, implicit=kind != "keywords"))
-            if kind in _SCORES:
-                actions.append(Opinion("word", _SCORES[kind]))
-            yield Rule(f"{aspect.name}.{kind}", _one_of(words), tuple(actions))
-
-
-def _one_of(words: frozenset[str]) -> Block:
-    return Block((Node("word", (Condition((Test("word", words),)),)),))
-
-
 def _said_of(book: Rulebook, language: str) -> CompiledRule | None:
     """One rule for all the `good` and `bad` words, by the base's pattern or the shipped one."""
     words = frozenset().union(*(aspect.words("good", "bad") for aspect in book.aspects.values()))
@@ -137,7 +116,7 @@ def _said_of(book: Rulebook, language: str) -> CompiledRule | None:
         return None
     if SAID_OF not in book.patterns or len(book.patterns[SAID_OF].parameters) != 2:
         book = book.plus(_shipped(SAID_OF, language))
-    body = _one_of(words) & Block(calls=(Call(SAID_OF, ("word", "thing")),))
+    body = match_any(words) & Block(calls=(Call(SAID_OF, ("word", "thing")),))
     return Compiler(book, language).rule(Rule(SAID_OF, body, (Opinion("word", target="thing"),)))
 
 
@@ -160,7 +139,12 @@ class Compiler:
         used = {meaning(rule), *map(meaning, self._used)}
         if any(block.calls for block in rule.body.walk()):
             used.update(map(meaning, self._book.patterns.values()))
-        return CompiledRule(rule.name, digest(str(sorted(used))), plans, effects, rule.priority)
+        listed = rule.body.nodes[0].conditions[0].tests[0].values if "." in rule.name else ()
+        spellings = frozenset(
+            token for word in listed for token in splitter(self._language)(word.lower())
+        )
+        identity = digest(str(sorted(used)))
+        return CompiledRule(rule.name, identity, plans, effects, rule.priority, spellings)
 
     def plans(self, block: Block) -> tuple[Plan, ...]:
         return self._plans(inline(block, self._book.patterns), ())

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...dsl.diagnostics import Diagnostic
 from ...dsl.examples import Span, unmark
-from ...dsl.model import POLARITIES, Aspect, Example, Scale, Triple
+from ...dsl.model import POLARITIES, Aspect, Example, Scale, Triple, Veto
 from ...dsl.problems import Problem, locate
 from ...dsl.rulebook import Rulebook
 from ..nlp.tokens import Ints, Tokens
@@ -70,7 +70,9 @@ def rule_spans(annotation: Annotation, name: str, document: int) -> set[Span]:
     rule = annotation.program.named[name]
     claims = annotation.annotator.claims(rule)
     if any(isinstance(effect, Extraction) for effect in rule.effects):
-        spans = [(claim.first, claim.second) for claim in unvetoed([*claims, *annotation.vetoes])]
+        spans = [
+            (claim.first, claim.second) for claim in unvetoed([*claims, *annotation.claims(Veto)])
+        ]
     else:
         ties = [(c.second, c.second + 1) for c in claims if isinstance(c.effect, Targeting)]
         spans = [_acted_on(c, annotation) for c in claims if not isinstance(c.effect, Targeting)]

@@ -30,6 +30,22 @@ class Mentions:
         return len(self.start)
 
 
+def prefer_exact(claims: Sequence[Claim], index: Index) -> list[Claim]:
+    """Word lists' claims, less the inflections that a list names outright: cleaning, not clean."""
+    lookup, exact = index.lookup("LOWER"), []
+    for claim in claims:
+        codes = [lookup[word] for word in claim.rule.spellings if word in lookup]
+        edges = index.tokens.column("LOWER", np.stack([claim.first, claim.second - 1]))
+        exact.append(np.isin(edges, codes).all(axis=0))
+    keys = [claim.first.astype(np.int64) << 32 | claim.second for claim in claims]
+    pairs = zip(claims, keys, exact, strict=True)
+    named = distinct(joined(key[own] for c, key, own in pairs if isinstance(c.effect, Extraction)))
+    taken = (np.searchsorted(named, key) < np.searchsorted(named, key, "right") for key in keys)
+    return [
+        claim.where(own | ~other) for claim, own, other in zip(claims, exact, taken, strict=True)
+    ]
+
+
 def unvetoed(claims: Sequence[Claim]) -> list[Claim]:
     """The extractions among `claims`, less the spans that a veto of enough priority touches."""
     vetoes = [claim for claim in claims if isinstance(claim.effect, Veto)]

@@ -36,7 +36,7 @@ class Phrase:
 
 
 class Thesaurus:
-    """Looks phrases up in some reasons' words, by any inflection. The first reason to list one wins."""
+    """Looks up phrases among some reasons' words, in any inflection. The first listed wins."""
 
     def __init__(self, reasons: Iterable[Reason], language: str) -> None:
         self._negations = NEGATIONS[language]

@@ -87,6 +87,7 @@ class CompiledRule:
     plans: tuple[Plan, ...] = field(compare=False)
     effects: tuple[Effect, ...] = field(compare=False)
     priority: int = 0
+    spellings: frozenset[str] = field(default=frozenset(), compare=False)  # of a list's tokens
 
     @property
     def is_list(self) -> bool:

@@ -8,7 +8,7 @@ topic, and the aspect's last resort, such as "poor food".
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING
@@ -33,13 +33,15 @@ _LAST_RESORTS = {"en": ("poor {}", "good {}"), "pt": ("{} ruim", "{} excelente")
 
 @dataclass(frozen=True)
 class MentionReasons:
-    """Reason r is `names[r]`, under `topics[r]`. Pinned reasons are listed even if nobody gives them."""
+    """Reason r is `names[r]`, under `topics[r]`. A pinned one is listed even if none gives it."""
 
     code: Ints  # for each mention, its reason or NO_REASON
     direct: Mask  # for each mention, whether its own words give that reason
     names: tuple[str, ...]
     topics: tuple[str, ...]
     polarities: tuple[Polarity, ...]
+    pinned: frozenset[tuple[str, str]]  # pairs of a topic and a name
+    wordings: Mapping[int, str]  # for a mention, the opinion word behind its reason: "not clean"
 
     def names_of(self, mentions: Ints) -> list[str | None]:
         return np.array([*self.names, None], object).take(self.code.take(mentions)).tolist()
@@ -53,7 +55,7 @@ class _Opinion:
     lineage: tuple[str, ...]
     polarity: Polarity
     name: str | None = None
-    word: int | None = None  # the opinion word that names it
+    word: int | None = None  # the opinion word behind its reason
 
 
 def assign_reasons(annotation: Annotation) -> MentionReasons:
@@ -103,11 +105,17 @@ class _Namer:
         keys = [
             (each.name or "", each.lineage[-1], each.polarity) for each in self.opinions.values()
         ]
-        pinned = ((r.label, self._lineage(aspect)[-1], r.polarity) for aspect, r in self.pins)
+        pinned = {(r.label, self._lineage(aspect)[-1], r.polarity) for aspect, r in self.pins}
         numbers = {key: number for number, key in enumerate(sorted({*keys, *pinned}))}
         code = np.full(len(self.mentions), NO_REASON)
         code[list(self.opinions)] = [numbers[key] for key in keys]
-        return MentionReasons(code, direct, *(zip(*numbers, strict=True) if numbers else [()] * 3))
+        names, topics, polarities = zip(*numbers, strict=True) if numbers else ((), (), ())
+        spell = cache(lambda word: self.phrase(word).spell(self.language))
+        wordings = {
+            m: spell(each.word) for m, each in self.opinions.items() if each.word is not None
+        }
+        kept = frozenset((topic, name) for name, topic, _ in pinned)
+        return MentionReasons(code, direct, names, topics, polarities, kept, wordings)
 
     def _lineage(self, aspect: str) -> tuple[str, ...]:
         return self.program.lineages[self.program.aspects.index(aspect)]
@@ -119,10 +127,13 @@ class _Namer:
         return self.labels.get((lineage[0], polarity), default)
 
     def _name_by_words(self) -> None:
-        """Takes each opinion's weightiest specific word. One in a child's mention names the child."""
+        """Takes each opinion's first specific word. One in a child's mention names the child."""
         homes = holder(self.mentions.start, self.mentions.end, self.words.start).tolist()
         for mention, word in self._candidates():
-            if (opinion := self.opinions.get(mention)) is None or opinion.name:
+            if (opinion := self.opinions.get(mention)) is None:
+                continue
+            opinion.word = word if opinion.word is None else opinion.word
+            if opinion.name:
                 continue
             home = self.opinions.get(homes[word])
             akin = home and (home.lineage[-1], home.polarity) == (
@@ -232,7 +243,7 @@ def _nearest(starts: Ints, tokens: Ints, sentence: Ints) -> Ints:
     """For each token, which of some sorted starts is nearest in its sentence; -1 for none."""
     if not len(starts):
         return np.full(len(tokens), -1)
-    sides = (np.searchsorted(starts, tokens) + [[-1], [0]]).clip(0, len(starts) - 1)
+    sides = (np.searchsorted(starts, tokens) - np.array([[1], [0]])).clip(0, len(starts) - 1)
     gaps = np.where(
         sentence[starts[sides]] == sentence[tokens], abs(starts[sides] - tokens), np.inf
     )

@@ -30,6 +30,12 @@ def review_tags(corpus: Corpus, annotation: Annotation) -> Ints:
     return np.where(corpus.usable, tags_of(annotation.document_scores(aspect_words=False)), 0)
 
 
+def available_tags(corpus: Corpus, annotation: Annotation) -> Ints:
+    """As `review_tags`, but with nothing to judge by, every usable review is objective."""
+    judged = corpus.tags.any() or annotation.program.has_opinions
+    return review_tags(corpus, annotation) if judged else 2 * corpus.usable.astype(int)
+
+
 def check_direction(corpus: Corpus, index: Index) -> None:
     """Refuses ratings whose top end is plainly where the complaints are: by a wide gap, and by
     more than chance gives once in thousands of files."""

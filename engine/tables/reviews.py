@@ -1,8 +1,11 @@
 """Query sources over the stored reviews. Their rows are loaded by `columns.py`, with numpy."""
 
 from ...dsl.model import POLARITIES
+from ...kb.edits.mining import slice_query
 from ...kb.knowledge import Knowledge
-from ..workspace import Workspace, program_of
+from ...kb.query.selection import chosen
+from ..workspace import Workspace
+from .findings import NO_OPINIONS
 from .schema import Field, Rows, Schema, aspect_names
 
 
@@ -38,17 +41,46 @@ def _corpora(workspace: Workspace, knowledge: Knowledge) -> Rows:
     )
 
 
+def _matrix(workspace: Workspace, knowledge: Knowledge) -> Rows:
+    from .columns import matrix_rows
+
+    return matrix_rows(workspace.corpus(), workspace.annotation(knowledge), _MATRIX)
+
+
+def _reasons(workspace: Workspace, knowledge: Knowledge) -> Rows:
+    """Of the reviews that the analysis in hand is a slice of, or else of all."""
+    import numpy as np
+
+    from .reasons import count_reasons
+
+    corpus, annotation, among = workspace.corpus(), workspace.annotation(knowledge), None
+    if knowledge.analysis and knowledge.analysis.where:
+        rows = chosen(slice_query(knowledge.analysis.where), SCHEMAS[0].open(workspace, knowledge))[
+            1
+        ]
+        among = np.isin(np.arange(len(corpus)), rows)
+    notes = () if annotation.program.has_opinions else (NO_OPINIONS,)
+    return Rows.of(count_reasons(corpus, annotation, among), notes)
+
+
 def _rule_names(knowledge: Knowledge) -> list[str]:
-    return list(program_of(knowledge).named)
+    return [*knowledge.rulebook.word_lists, *knowledge.rulebook.rules]
 
 
+def _topics(knowledge: Knowledge) -> list[str]:
+    return [name for name, aspect in knowledge.rulebook.aspects.items() if not aspect.parent]
+
+
+_MATRIX = [Field("id", "cell"), Field("polarity", choices=POLARITIES), Field("rating", "number")]
 _REVIEW = [
-    Field("id", "cell"),
-    Field("polarity", choices=POLARITIES),
-    Field("rating", "number"),
+    *_MATRIX,
     Field("aspects", "list", aspect_names),
     Field("text"),
-    Field("score", "number", shown=False),
+    Field("score", "number"),
+    Field("complaints", "list", aspect_names),
+    Field("praise", "list", aspect_names),
+    Field("reasons", "list"),
+    Field("triples", "list", lambda knowledge: knowledge.rulebook.triples),
 ]
 _MENTION = [
     Field("review", "cell"),
@@ -58,6 +90,9 @@ _MENTION = [
     Field("polarity", choices=POLARITIES),
     Field("rules", "list", _rule_names),
     Field("context"),
+    Field("reason"),
+    Field("opinions", "list"),
+    *(Field(name, "number") for name in ("score", "start", "end", "rating")),
 ]
 
 SCHEMAS = [
@@ -74,7 +109,29 @@ SCHEMAS = [
         "What today's rules find in the stored reviews",
         _MENTION,
         _mentions,
-        "aspects polarity rules context",
+        "aspects polarity reason rules context",
+        own_columns=True,
+    ),
+    Schema(
+        "reasons",
+        "What exactly is wrong with each topic, and what is right",
+        [
+            Field("aspect", choices=_topics),
+            Field("reason"),
+            Field("polarity", choices=POLARITIES),
+            *(Field(name, "number") for name in ("reviews", "share", "negative_share")),
+            Field("words", "list"),
+            Field("example"),
+        ],
+        _reasons,
+        "aspect reason polarity reviews share negative_share example",
+        sliced=True,
+    ),
+    Schema(
+        "matrix",
+        "The reviews, with a column for what each says of each aspect",
+        _MATRIX,
+        _matrix,
         own_columns=True,
     ),
     Schema(

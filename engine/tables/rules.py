@@ -4,49 +4,59 @@ from typing import get_args
 
 from ...dsl.model import Aspect, Connection, Definition, Rule, Triple
 from ...dsl.printer import print_path
-from ...dsl.references import lexicon_words, rule_aspects
+from ...dsl.references import lexicon_words, rule_aspects, rule_lexicons
 from ...kb.findings import TripleMeasure
 from ...kb.knowledge import Knowledge, RuleKind
 from ...kb.query.table import Row
+from ...kb.usage import RuleUsage
 from ..workspace import Workspace
 from .findings import ASPECTS, stale_note
 from .schema import STALE, Field, Rows, Schema, aspect_names, fields_of
+
+TRAINED = (
+    "Precision on training data flatters a learned rule."
+    ' For a fair figure, run "aspectry evaluate" on other gold data.'
+)
 
 
 def _rules(workspace: Workspace, knowledge: Knowledge) -> Rows:
     book, evaluation = knowledge.rulebook, knowledge.evaluation
     scores = {score.rule: score for score in evaluation.scores.rules} if evaluation else {}
+    usage = {each.rule: each for each in knowledge.analysis.usage} if knowledge.analysis else {}
     notes: set[str] = set()
     analysis_note = stale_note(workspace.changed_since(knowledge.analysis, knowledge), "analyze")
     evaluation_note = stale_note(workspace.changed_since(evaluation, knowledge), "evaluate")
 
     def describe(rule: Rule | Triple) -> Row:
-        origin = knowledge.origin(rule)
+        aspect = book.aspects[rule.name.partition(".")[0]] if rule.name in book.word_lists else None
+        origin = knowledge.origin(aspect or rule)
         row: Row = {
             "name": rule.name,
-            "kind": knowledge.kind(rule),
-            "aspects": rule_aspects(rule, book),
+            "kind": "words" if aspect else knowledge.kind(rule),
+            "aspects": sorted(book.lineage(aspect.name)) if aspect else rule_aspects(rule, book),
+            "lexicons": rule_lexicons(rule, book) if isinstance(rule, Rule) else [],
             "off": rule.off,
             "origin": origin and f"{origin.maker} {origin.method}",
-            "file": book.homes[rule.key].name,
-            "comment": rule.comment,
+            "file": book.homes[(aspect or rule).key].name,
+            "comment": (aspect or rule).comment,
             "stale": False,
         }
         if isinstance(rule, Triple):
             row |= {"path": print_path(rule), "connection": rule.connection}
-            if measure := knowledge.measure(rule):
-                row = vars(measure) | row | {"stale": bool(analysis_note)}
-                notes.add(analysis_note)
-        elif score := scores.get(rule.name):
-            row |= {"precision": score.precision, "support": score.hits}
-            row |= {"errors": score.errors, "alone": score.alone, "stale": bool(evaluation_note)}
-            notes.add(evaluation_note)
+        if figures := knowledge.measure(rule) if isinstance(rule, Triple) else usage.get(rule.name):
+            row = vars(figures) | row | {"stale": bool(analysis_note)}
+            notes.add(analysis_note)
+        if evaluation and (score := scores.get(rule.name)):
+            gold = evaluation.scores.gold
+            trained = origin and (origin.maker, origin.used) == ("learn", gold)
+            row |= {"precision": score.precision, "support": score.hits, "errors": score.errors}
+            row |= {"alone": score.alone, "measured_on": gold + " (training data)" * bool(trained)}
+            row["stale"] |= bool(evaluation_note)
+            notes.update([evaluation_note, TRAINED if trained else ""])
         return row
 
-    rows = [
-        describe(rule)
-        for rule in (*book.rules.values(), *(d for d in book if isinstance(d, Triple)))
-    ]
+    triples = (definition for definition in book if isinstance(definition, Triple))
+    rows = [describe(rule) for rule in (*book.word_lists.values(), *book.rules.values(), *triples)]
     return Rows.of(rows, sorted(notes))
 
 
@@ -64,15 +74,19 @@ def _lexicons(workspace: Workspace, knowledge: Knowledge) -> Rows:
 
 RULES = Schema(
     "rules",
-    "The rules and triples, with what was measured of them",
+    "The rules, word lists and triples, with what was measured of them",
     [
         Field("name"),
-        Field("kind", choices=get_args(RuleKind)),
+        Field("kind", choices=(*get_args(RuleKind), "words")),
         Field("aspects", "list", aspect_names),
         Field("path"),
         Field("connection", choices=get_args(Connection)),
-        *fields_of(TripleMeasure, "polarity share reviews lift identified supported note"),
+        *fields_of(RuleUsage, "polarity share reviews mentions negative_share"),
+        *fields_of(TripleMeasure, "lift added added_low added_high synergy held_out_share"),
+        *fields_of(TripleMeasure, "identified supported note"),
         *(Field(name, "number") for name in ("precision", "support", "errors", "alone")),
+        Field("measured_on"),
+        Field("lexicons", "list", lambda knowledge: knowledge.rulebook.lexicon_names),
         Field("off", "flag"),
         Field("origin"),
         Field("file"),
@@ -80,7 +94,7 @@ RULES = Schema(
         STALE,
     ],
     _rules,
-    "name kind aspects connection identified polarity share reviews lift precision support"
+    "name kind path polarity share reviews mentions negative_share lift precision measured_on"
     " off stale",
 )
 LEXICONS = Schema(
@@ -97,8 +111,8 @@ def measurements_of(workspace: Workspace, knowledge: Knowledge, definition: Defi
     if isinstance(definition, Aspect):
         schema, names = ASPECTS, "reviews frequency odds_ratio ci_low ci_high p effect note stale"
     elif isinstance(definition, Rule | Triple):
-        schema, names = RULES, "polarity share reviews lift identified supported note stale"
-        names += " precision support errors alone"
+        schema, names = RULES, "polarity share reviews mentions negative_share lift identified"
+        names += " supported note stale precision support errors alone measured_on"
     else:
         return {}
     rows = schema.load(workspace, knowledge)

@@ -14,7 +14,7 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 from urllib.parse import quote
 
 from ...dsl import model
-from .. import findings, knowledge, notes, scores
+from .. import findings, knowledge, notes, scores, usage
 
 FORMAT_VERSION = 2
 
@@ -74,6 +74,7 @@ CLASSES: dict[type, tuple[str, ...]] = {
     findings.Period: ("asp:Period",),
     findings.Trend: ("asp:Trend",),
     notes.Note: ("asp:Note",),
+    usage.RuleUsage: ("asp:RuleUsage",),
     scores.Scores: ("asp:Scores",),
     scores.RuleScore: ("asp:RuleScore",),
     scores.Measure: ("asp:Measure",),
@@ -154,6 +155,7 @@ NAMES: dict[type, Callable[[Any], str]] = {
     findings.Trend: lambda trend: segment(f"{trend.aspect or ''}-{trend.measure}"),
     findings.Period: lambda period: segment(period.name),
     knowledge.Analysis: lambda analysis: knowledge.digest(analysis.where or ""),
+    usage.RuleUsage: lambda each: segment(each.rule),
     scores.RuleScore: lambda score: segment(score.rule),
 }
 

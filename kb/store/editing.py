@@ -50,9 +50,11 @@ def move_words(store: Store, words: Sequence[str], aspect: str) -> Edit:
     return History(store).edit(summary, lambda latest: revisions.moved(latest, words, aspect))
 
 
-def remove_words(store: Store, words: Sequence[str]) -> Edit:
+def remove_words(store: Store, words: Sequence[str], aspect: str | None) -> Edit:
     summary = f"removed {', '.join(words)}"
-    return History(store).edit(summary, lambda latest: revisions.without_words(latest, words))
+    return History(store).edit(
+        summary, lambda latest: revisions.without_words(latest, words, aspect)
+    )
 
 
 def _aspect(store: Store, name: str) -> str:

@@ -81,14 +81,15 @@ def remove(session: Session, name: str) -> None:
 )
 def extract(session: Session, source: str, format: str, **options: Any) -> None:
     """Print the mentions in each review of a file, and store nothing."""
-    columns = "id start end text aspect implicit polarity score rules"
+    columns = "id start end text aspect implicit polarity score rules opinions reason"
     if format == "csv":
         print_table(Table.of(columns, []), "csv")
     for review in session.base.extract(source, **options):
         if format == "jsonl":
             echo(json.dumps(review, default=vars, ensure_ascii=False).translate(_LINE_BREAKS))
         elif review.mentions:
-            rows = ((review.id, *vars(mention).values()) for mention in review.mentions)
+            cells = (vars(m) | {"opinions": [w.text for w in m.opinions]} for m in review.mentions)
+            rows = ((review.id, *each.values()) for each in cells)
             echo(Table.of(columns, rows).to_csv(header=False).removesuffix("\n"))
 
 

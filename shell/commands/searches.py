@@ -35,8 +35,9 @@ SHOWN = 20  # rows of the table format, unless a limit is given
 def find(session: Session, pattern: str, node: str, limit: int | None, save: str) -> View:
     """List a pattern's matches in the stored reviews, or count them by a node's lemma.
 
-    In place of { PATTERN }, give a word, a "phrase", a @lexicon, a rule or an aspect. The node of a
-    word or an aspect is "word". To count by another attribute, write NODE.dep, NODE.pos or
+    In place of { PATTERN }, give a word, a "phrase", a @lexicon, a rule, a triple or an aspect. The
+    node of a word or an aspect is "word".
+    To count by another attribute, write NODE.dep, NODE.pos or
     NODE.text. "save as" keeps all the lemmas as a lexicon, or as many as the limit.
     """
     from rich.console import Group
@@ -66,6 +67,7 @@ def find(session: Session, pattern: str, node: str, limit: int | None, save: str
         return View(table, lambda: Group(*[draw_table(table)] * bool(table), note))
     lines = matches.lines(shown)
     note = f"{total}." + f" Here are {len(lines):,}, from all over." * (len(lines) < len(matches))
+    note = f"{note} {matches.note}".rstrip()
     rows = (
         (
             each.review,

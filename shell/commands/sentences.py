@@ -31,6 +31,7 @@ def show(session: Session, name: str) -> View:
         "provenance": found.provenance,
         "used_by": list(found.used_by),
         "matches": found.matches,
+        "words": [asdict(word) for word in found.words],
         **found.measurements,
         "stale": found.stale,
         "patterns": json.dumps(found.patterns) if session.format == "csv" else found.patterns,
@@ -52,16 +53,20 @@ def parse(session: Session, text: str) -> View:
 @command(Task.EXPLORE, 'try "The nurse was not very kind."', verbatim=True)
 @click.argument("text", type=unquote_text)
 def try_(session: Session, text: str) -> Table:
-    """List the mentions and opinions in a text, and the rules behind them."""
+    """List the mentions, opinions and triples in a text, and the rules behind them."""
     outcome = session.base.try_text(text)
     review = outcome.review
     rows = [
         *({"kind": "mention", **asdict(mention)} for mention in review.mentions),
         *({"kind": "vetoed", "text": each.text, "rules": each.by} for each in outcome.vetoed),
         *({"kind": "opinion", **asdict(word)} for word in outcome.opinions),
+        *(
+            {"kind": "triple", "text": each.path, "rules": [each.name], **asdict(each)}
+            for each in outcome.triples
+        ),
         {"kind": "review", "polarity": review.polarity, "score": review.score},
     ]
-    brief = "kind", "text", "aspect", "polarity", "about", "rules"
+    brief = "kind", "text", "aspect", "polarity", "share", "reason", "about", "rules"
     columns = *brief, "implicit", "score", "start", "end"
     whole = tuple({name: row.get(name) for name in columns} for row in rows)
     for row in whole if session.format == "table" else ():
@@ -73,13 +78,13 @@ def try_(session: Session, text: str) -> Table:
 @click.argument("name")
 @click.argument("text")
 def why(session: Session, name: str, text: str) -> View:
-    """Explain what a rule or an aspect matches in a text, or why it does not.
+    """Explain what a rule, an aspect or a triple matches in a text, or why it does not.
 
     Gives the tokens that matched and what came of them; or the rule that vetoed or outranked the
     term; or the "unless" that blocked it; or the nearest miss and the conditions that it fails.
     """
     from ..render.explanations import explanation
 
-    verdicts = session.base.why(name, text)
-    table = Table.of("rule result reason nodes by", map(astuple, verdicts))
-    return View(table, lambda: explanation(verdicts))
+    explanations = session.base.why(name, text)
+    table = Table.of("rule result reason nodes by", map(astuple, explanations))
+    return View(table, lambda: explanation(explanations))

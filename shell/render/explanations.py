@@ -13,15 +13,17 @@ from rich.text import Text
 from .terminal import escape_controls
 
 if TYPE_CHECKING:
-    from ...engine.explain.why import Verdict
+    from ...engine.explain.why import Explanation
 
 _COLOURS = {"matched": "green", "missed": "red", "blocked": "red"}
 
 
 @group()
-def explanation(verdicts: Sequence[Verdict]) -> Iterator[RenderableType]:
+def explanation(explanations: Sequence[Explanation]) -> Iterator[RenderableType]:
     """A heading for each set of tokens, over the reasons and what came of the rule's actions."""
-    for (rule, result, nodes), steps in groupby(verdicts, lambda v: (v.rule, v.result, v.nodes)):
+    for (rule, result, nodes), steps in groupby(
+        explanations, lambda v: (v.rule, v.result, v.nodes)
+    ):
         state = Text.assemble((result, _COLOURS.get(result, "yellow")))
         headed = bool(nodes) or result in ("missed", "off")
         if headed:

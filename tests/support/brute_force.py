@@ -3,7 +3,7 @@
 import operator
 import re
 
-from aspectry.dsl.model import Extract, Opinion, Scale, Veto
+from aspectry.dsl.model import OWNED_KINDS, Extract, Opinion, Scale, Veto
 
 FORMS = {"cats": "cat", "dogs": "dog"}  # the dictionary's, for the random words
 NUMBERS = {"2": 2, "40": 40, "ten": 10}
@@ -172,9 +172,20 @@ class Reader:
                 if self.extents(token, spread.conditions):
                     yield self.grown(action, [token], token.i, token.i + 1)
 
-    def spans(self, words):
+    def spans(self, words, exact=False):
         found = (self.entry(token, "word", self.entries(words, ())) for token in self.doc)
-        return {each[:2] for each in found if each}
+        spans, tokens = {each[:2] for each in found if each}, " ".join(words).split()
+        return {
+            (a, b)
+            for a, b in spans
+            if not exact or {self.doc[a].lower_, self.doc[b - 1].lower_} <= {*tokens}
+        }
+
+    def listed(self, words):
+        """The spans of an aspect's list, less inflections that a list names outright."""
+        lists = (a.words(kind) for a in self.book.aspects.values() for kind in OWNED_KINDS)
+        named = {span for each in lists for span in self.spans(each, exact=True)}
+        return self.spans(words) - named | self.spans(words, exact=True)
 
     def aspect_opinions(self, terms, vetoes):
         """The scores, ties and terms that aspects' own opinion words give."""
@@ -183,7 +194,7 @@ class Reader:
             (span, aspect, kind)
             for aspect in self.book.aspects.values()
             for kind in SCORES
-            for span in self.spans(aspect.words(kind))
+            for span in self.listed(aspect.words(kind))
             if not any(
                 overlap(span, s) and p >= 0 and a in (None, aspect.name) for s, p, a in vetoes
             )
@@ -224,7 +235,7 @@ class Reader:
         terms, vetoes, scored, ties, scales = [], [], [], [], {}
         for aspect in self.book.aspects.values():
             for kind in "keywords", "clues", "complaints", "praise":
-                name, spans = f"{aspect.name}.{kind}", self.spans(aspect.words(kind))
+                name, spans = f"{aspect.name}.{kind}", self.listed(aspect.words(kind))
                 terms += [(span, 0, aspect.name, kind != "keywords", name) for span in spans]
             vetoes += [(span, 0, aspect.name) for span in self.spans(aspect.exceptions)]
         for rule in self.book.rules.values():

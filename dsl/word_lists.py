@@ -1,0 +1,35 @@
+"""An aspect's word lists, as the rules that they stand for: `Price.keywords`, `Price.bad`."""
+
+from collections.abc import Iterator
+
+from .model import (
+    OWNED_KINDS,
+    WORD_KINDS,
+    Action,
+    Aspect,
+    Block,
+    Condition,
+    Extract,
+    Node,
+    Opinion,
+    Rule,
+    Test,
+    Veto,
+)
+
+_SCORES = {"complaints": -0.5, "praise": 0.5, "bad": -0.5, "good": 0.5}
+
+
+def word_rules(aspect: Aspect) -> Iterator[Rule]:
+    for kind in WORD_KINDS:
+        if words := aspect.words(kind):
+            actions: list[Action] = [Veto("word", aspect.name)] if kind == "except" else []
+            if kind in OWNED_KINDS:
+                actions.append(Extract(("word",), aspect=aspect.name, implicit=kind != "keywords"))
+            if kind in _SCORES:
+                actions.append(Opinion("word", _SCORES[kind]))
+            yield Rule(f"{aspect.name}.{kind}", match_any(words), tuple(actions))
+
+
+def match_any(words: frozenset[str]) -> Block:
+    return Block((Node("word", (Condition((Test("word", words),)),)),))
