@@ -56,7 +56,7 @@ def _rules(workspace: Workspace, knowledge: Knowledge) -> Rows:
         return row
 
     triples = (definition for definition in book if isinstance(definition, Triple))
-    rows = [describe(rule) for rule in (*book.word_lists.values(), *book.rules.values(), *triples)]
+    rows = [describe(rule) for rule in (*book.rules.values(), *triples, *book.word_lists.values())]
     return Rows.of(rows, sorted(notes))
 
 

@@ -7,6 +7,7 @@ import time
 import click
 
 from ...dsl.diagnostics import AspectryError
+from ...dsl.model import WORD_KINDS
 from ...dsl.text import decode
 from ...kb.store.journal import PRIVATE
 from ..render.tables import View
@@ -43,29 +44,30 @@ def define(session: Session, text: str) -> View | None:
     Task.EDIT,
     'add keyword clerk, "help desk" to Staff',
     name="add-words",
-    phrase="keyword|clue WORDS to ASPECT",
+    phrase="keyword|clue|complaint|praise|good|bad|except WORDS to ASPECT",
     when=r"(keyword|clue)s?\s|[^./\\]+\sto\s+\w+$",
 )
 @click.argument("kind", default="keyword")
 @click.argument("words", nargs=-1, required=True)
 @click.argument("aspect")
 def add_words(session: Session, kind: str, words: tuple[str, ...], aspect: str) -> View | None:
-    """Give an aspect more keywords or clues."""
-    plural = "clues" if kind.lower().startswith("clue") else "keywords"
-    return session.confirm_edit(session.base.add_words(aspect, words, plural))
+    """Add words to one of an aspect's lists."""
+    listed = next(each for each in WORD_KINDS if each.startswith(kind.lower()))
+    return session.confirm_edit(session.base.add_words(aspect, words, listed))
 
 
 @command(
     Task.EDIT,
     "remove keyword secretary",
     name="remove-words",
-    phrase="keyword|clue WORDS",
-    when=r"(keyword|clue)s?\s",
+    phrase="keyword|clue|complaint|praise|good|bad|except WORDS [from ASPECT]",
+    when=r"((keyword|clue|complaint)s?|praise|good|bad|except)\s",
 )
 @click.argument("words", nargs=-1, required=True)
-def remove_words(session: Session, words: tuple[str, ...]) -> View | None:
-    """Take keywords or clues from their aspects."""
-    return session.confirm_edit(session.base.remove_words(words))
+@click.argument("aspect", required=False)
+def remove_words(session: Session, words: tuple[str, ...], aspect: str | None) -> View | None:
+    """Take words from their aspects."""
+    return session.confirm_edit(session.base.remove_words(words, aspect))
 
 
 @command(Task.EDIT, "move voicemail to Appointment", phrase="WORDS to ASPECT")

@@ -33,7 +33,8 @@ def test_a_stored_knowledge_base_opens_whole(version, tmp_path):
     base = KnowledgeBase(shutil.copytree(stored, tmp_path / "base"))
     shutil.rmtree(base.folder / "rules")
     for query, rows in json.loads((stored / "answers.json").read_bytes()).items():
-        assert rows and [{k: row[k] for k in rows[0]} for row in base.query(query)] == rows
+        answer = (row for row in base.query(query) if row.get("kind") != "words")  # new in 0.2
+        assert rows and [{k: row[k] for k in rows[0]} for row in answer] == rows
     for file in stored.glob("rules/*"):
         assert (base.folder / "rules" / file.name).read_bytes() == file.read_bytes()
     assert values(Graph().parse(stored / "kb.ttl")) <= values(Graph().parse(data=base.export()))

@@ -29,13 +29,16 @@ def base(make_base):
 @pytest.mark.parametrize(
     ("query", "names"),
     [
-        ("rules where aspect=Price", "pricey hunch"),
-        ("RULES WHERE Aspect = 'staff'", "nurses hunch"),
+        ("rules where aspect=Price", "pricey hunch Price.keywords"),
+        ("RULES WHERE Aspect = 'staff'", "nurses hunch Staff.keywords"),
         ("rules where aspect=Money and kind=custom", "pricey"),
-        ("rules where kind!=triple and not (aspect=Price or off=yes)", "nurses"),
+        ("rules where kind!=triple and not (aspect=Price or off=yes)", "nurses Staff.keywords"),
         ("rules where name=nouns or name=nurses and off=false", "nouns nurses"),
         ('rules where connection="common effect"', "hunch"),
-        ("rules where name not in (nouns, hunch) order by name desc", "pricey nurses"),
+        (
+            "rules where name not in (nouns, hunch) order by name desc",
+            "Staff.keywords pricey Price.keywords nurses",
+        ),
         ("rules where name contains N order by kind desc, name limit 2", "hunch nouns"),
         ("rules where precision<0.5", ""),
         ("rules limit 0", ""),
@@ -48,7 +51,7 @@ def test_a_query_selects_and_orders(base, query, names):
 
 def test_groups_count_each_item_of_a_list(base):
     rows = base.query("rules group by aspect order by count desc, aspect limit 2")
-    assert list(rows) == [{"aspect": "Price", "count": 2}, {"aspect": "Staff", "count": 2}]
+    assert list(rows) == [{"aspect": "Price", "count": 3}, {"aspect": "Staff", "count": 3}]
 
 
 @pytest.mark.parametrize(
