@@ -49,7 +49,7 @@ def describe_reviews(
 
 
 def _findings(knowledge: Knowledge) -> dict[tuple[str, str], list[str]]:
-    """The IRIs of the findings, by the aspect and measure that they count."""
+    """The IRIs of the findings, by what they count: an aspect and a measure, or a triple."""
     found: dict[tuple[str, str], list[str]] = {}
     if knowledge.analysis:
         findings, folder = knowledge.analysis.findings, f"<{knowledge.base}analysis/findings"
@@ -60,12 +60,16 @@ def _findings(knowledge: Knowledge) -> dict[tuple[str, str], list[str]]:
         for impact in findings.impacts:
             iri = f"{folder}/impact/{NAMES[type(impact)](impact)}>"
             found.setdefault((impact.aspect, impact.measure), []).append(iri)
+        for triple in knowledge.rulebook.triples.values():
+            if measure := knowledge.measure(triple):
+                number = findings.triples.index(measure) + 1
+                found[triple.name, "triple"] = [f"{folder}/triple/{number}>"]
     return found
 
 
 def _counted_as(review: Review, knowledge: Knowledge) -> set[tuple[str, str]]:
     measures = {"negative": "complaint", "objective": "mention", "positive": "praise"}
-    return {
+    return {(name, "triple") for name in review.triples} | {
         (aspect, measure)
         for mention in review.mentions
         for aspect in (knowledge.rulebook.lineage(mention.aspect) if mention.aspect else ())
@@ -91,6 +95,14 @@ def _review(review: Review, home: str, knowledge: Knowledge) -> Iterator[Stateme
         yield phrase, "nif:anchorOf", literal(mention.text)
         yield phrase, "itsrdf:taClassRef", f"asp:{'Im' if mention.implicit else 'Ex'}plicitMention"
         yield from ((phrase, "prov:wasDerivedFrom", link(base, f"rule/{r}")) for r in mention.rules)
+        for word in mention.opinions:
+            yield opinion, "asp:opinionWord", (string := f"{home}offset_{word.start}_{word.end}>")
+            yield from _string(string, word.start, word.end)
+            yield string, "nif:referenceContext", context
+            yield string, "nif:anchorOf", literal(word.text)
+            yield string, "asp:score", literal(word.score)
+        if mention.reason:
+            yield opinion, "asp:reasonGiven", label(mention.reason, knowledge.language)
         if mention.aspect:
             yield phrase, "itsrdf:taIdentRef", (aspect := link(base, f"aspect/{mention.aspect}"))
             yield opinion, "marl:describesFeature", aspect

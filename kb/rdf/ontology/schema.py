@@ -25,6 +25,8 @@ _OTHERS = {
     "asp:WordList": ("owl:Class", "One of an aspect's lists of words, which runs as a rule."),
     "asp:rating": ("owl:DatatypeProperty", "A review's rating, on its own file's scale."),
     "asp:group": ("owl:DatatypeProperty", "Who or what a review is of."),
+    "asp:opinionWord": ("owl:ObjectProperty", "A scored word behind a mention's polarity."),
+    "asp:reasonGiven": ("owl:DatatypeProperty", "The reason of a complaint, or of praise."),
     "asp:evidence": ("owl:ObjectProperty", "A review that a finding counts."),
     "asp:ExplicitMention": ("owl:Class", "A term that names its aspect."),
     "asp:ImplicitMention": ("owl:Class", "A clue that implies its aspect."),

@@ -14,7 +14,7 @@ from aspectry.kb.rdf.ontology.schema import documents
 from aspectry.kb.rdf.turtle import turtle
 from aspectry.kb.rdf.vocabulary import PREFIXES
 
-MARL, ASP, ONTOLEX = (Namespace(PREFIXES[name]) for name in ("marl", "asp", "ontolex"))
+MARL, ASP, ONTOLEX, NIF = (Namespace(PREFIXES[n]) for n in ("marl", "asp", "ontolex", "nif"))
 RULES = """lexicon mood { rude: -0.7 }
 # Who serves.
 aspect staff { keywords staff, nurse  clues rude, nurse }
@@ -67,6 +67,11 @@ def test_nothing_becomes_what_it_is_not(exported, inferred):
     assert all(exported.value(entry, ONTOLEX.lexicalForm) for entry in entries)
     for kind in (each for each in inferred.subjects(RDF.type, OWL.Class) if each.startswith(ASP)):
         assert set(inferred.subjects(RDF.type, kind)) == set(exported.subjects(RDF.type, kind))
+
+
+def test_a_mentions_opinion_names_its_words(exported):
+    words = exported.objects(None, ASP.opinionWord)
+    assert [str(exported.value(word, NIF.anchorOf)) for word in words] == ["rude"]
 
 
 def test_labels_have_a_language_and_one_kind(exported):
