@@ -17,7 +17,7 @@ from .mentions import NO_ASPECT, Mentions, prefer_exact, resolve
 from .opinions import Opinions, Ties, pooled, score_mentions, score_words, tags_of, tie_opinions
 from .plans import Runner
 from .program import CompiledRule, Extraction, Program, Scoring, Targeting
-from .reasons import MentionReasons, assign_reasons
+from .reasons import MentionReasons, ReasonNamer
 from .spans import holder
 
 
@@ -153,7 +153,8 @@ class Annotation:
     @cached_property
     def reasons(self) -> MentionReasons:
         """The reason of each complaint, and of each mention of praise."""
-        return assign_reasons(self)
+        runner = self.annotator.runner
+        return ReasonNamer(self.program, runner, self.mentions, self.opinions, self.ties).assign()
 
     def mentions_of(self, aspect: str, polarity: Polarity | None = None) -> Mask:
         """Which mentions count for an aspect: all, or those of one polarity."""

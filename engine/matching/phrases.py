@@ -2,11 +2,17 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import product
 
+import numpy as np
+
 from ...dsl.model import Polarity, Reason
+from .index import Index
 from .inflections import inflect
+from .mentions import Mentions
+from .opinions import Opinions
+from .spans import holder
 from .splitting import splitter
 
 NEGATIONS = {
@@ -21,25 +27,61 @@ class Phrase:
     """What an opinion word says: each token's spelling and lemma, and whether it is denied."""
 
     words: tuple[tuple[str, str], ...]
-    pos: str  # of its head
+    pos: str  # of its last token
     negated: bool = False
+    named: bool = False  # whether it is a mention, as "showers" is in "no showers"
 
     def spell(self, language: str) -> str:
-        """Such as "stale", "too small", "not clean" or "no showers"."""
+        """Such as "stale", "too small", "not clean" or "no shower"."""
         (written, lemma), *rest = self.words
-        plain = language != "en" and self.pos == "ADJ" and lemma[:-2] == written[: len(lemma) - 2]
-        text = (
-            lemma if plain and not rest and lemma[-1] != "r" else " ".join(w for w, _ in self.words)
-        )
+        agreeing = self.pos == "NOUN" or (self.pos == "ADJ" and language == "pt")
+        plain = agreeing and not rest and written.startswith(lemma[:-2]) and lemma[-1] != "r"
+        text = lemma if plain or written == f"{lemma}s" else " ".join(w for w, _ in self.words)
         text = text.replace(" - ", "-").replace(" n't", "n't").replace(" '", "'")
         return f"{NEGATIONS[language][self.pos == 'NOUN']} {text}" if self.negated else text
+
+    def is_reason(self, language: str) -> bool:
+        """Whether it reads as a reason by itself, as "soggy" does and "bother" does not."""
+        denial = self.named if self.pos == "NOUN" else self.pos == "VERB" and language == "pt"
+        return self.pos == "ADJ" or len(self.words) > 1 or (self.negated and denial)
+
+
+class PhraseReader:
+    """Reads opinion words off their tokens."""
+
+    def __init__(self, index: Index, words: Opinions, mentions: Mentions, language: str) -> None:
+        self._index, self._words, self._mentions, self._language = index, words, mentions, language
+        self._describe = cache(self._describe_form)
+
+    def read(self, word: int) -> Phrase:
+        """A bare "too" or "no" takes in the word that it is about."""
+        start, end = int(self._words.start[word]), int(self._words.end[word])
+        negations, forms = NEGATIONS[self._language], self._index.form
+        (first, _, pos), negated = self._describe(forms[start]), bool(self._words.turned[word])
+        head, named = int(self._index.head[start]), False
+        if end - start == 1 and first in negations:
+            start, end, negated = head, head + 1, head != start
+            named = holder(self._mentions.start, self._mentions.end, np.array([head]))[0] >= 0
+        elif end - start == abs(head - start) == 1 and first in EXCESSES[self._language]:
+            start, end = min(start, head), max(start, head) + 1
+        elif pos in ("VERB", "NOUN") and not (negated or self._words.listed[word]):
+            sentence = self._index.tokens.sentence  # a rule may have scored the denial itself
+            before = (n for n in range(max(start - 3, 0), start) if sentence[n] == sentence[start])
+            negated = any(self._describe(forms[n])[0] in negations for n in before)
+        tokens = list(map(self._describe, forms[start:end].tolist()))
+        return Phrase(tuple(each[:2] for each in tokens), tokens[-1][2], negated, bool(named))
+
+    def _describe_form(self, form: int) -> tuple[str, str, str]:
+        values, codes = self._index.tokens.values, self._index.tokens.codes
+        lower, lemma, pos = (values[name][codes[name][form]] for name in ("LOWER", "LEMMA", "POS"))
+        return lower, lemma.lower() or lower, pos
 
 
 class Thesaurus:
     """Looks up phrases among some reasons' words, in any inflection. The first listed wins."""
 
     def __init__(self, reasons: Iterable[Reason], language: str) -> None:
-        self._negations = NEGATIONS[language]
+        self._language, self._negations = language, NEGATIONS[language]
         self._labels: dict[tuple[Polarity, bool, tuple[str, ...]], str] = {}
         for reason in reasons:
             for entry in reason.words:
@@ -48,6 +90,12 @@ class Thesaurus:
         splitter(language).save()
         listed = sorted({word for *_, words in self._labels for word in words})
         self._lemmas = {form: word for word in listed for form in inflect(word, language)}
+
+    def name(self, phrase: Phrase, polarity: Polarity) -> str:
+        """The reason that a phrase gives, or "" if it says nothing specific."""
+        own = phrase.spell(self._language) if phrase.is_reason(self._language) else ""
+        label = self.find(phrase, polarity) or own
+        return "" if "{}" in label else label
 
     def find(self, phrase: Phrase, polarity: Polarity) -> str | None:
         """The label for the whole phrase, or else for the longest part of it, the last first."""

@@ -1,34 +1,34 @@
 """Names the reason of each complaint, and of each mention of praise.
 
 A reason is the first of these that there is: one that the aspect pins to some words, the child
-aspect, the opinion word with its synonyms merged, another reason that the review gives for the same
-topic, and the aspect's last resort, such as "poor food".
+aspect, the opinion word with its synonyms merged, the nearest reason that the review gives for the
+same aspect, and a last resort such as "poor in general".
 """
 
-from __future__ import annotations
-
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ...dsl.model import POLARITIES, Entry, Polarity, Reason
 from ..nlp.tokens import Ints, Mask
-from .mentions import NO_ASPECT
-from .opinions import THRESHOLD, tags_of
-from .phrases import EXCESSES, NEGATIONS, Phrase, get_thesaurus
+from .mentions import NO_ASPECT, Mentions
+from .opinions import THRESHOLD, Opinions, Ties, score_mentions, tags_of
+from .phrases import Phrase, PhraseReader, get_thesaurus
+from .plans import Runner
+from .program import Program
 from .spans import holder
 from .words import word_list
 
-if TYPE_CHECKING:
-    from .annotation import Annotation
-
 NO_REASON = -1
-LOOSE_REACH = 6  # tokens from a mention to a word that names its reason, if the parse has no tie
-_LAST_RESORTS = {"en": ("poor {}", "good {}"), "pt": ("{} ruim", "{} excelente")}
+LOOSE_REACH = 8  # tokens from a mention to a word that names its reason, if the parse has no tie
+LAST_RESORTS = {
+    "en": {"negative": "poor in general", "positive": "good in general"},
+    "pt": {"negative": "ruim em geral", "positive": "bom em geral"},
+}
 
 
 @dataclass(frozen=True)
@@ -48,203 +48,147 @@ class MentionReasons:
 
 
 @dataclass
-class _Opinion:
+class _Judgement:
     """A complaint or a mention of praise, while its reason is being chosen."""
 
     mention: int
     lineage: tuple[str, ...]
     polarity: Polarity
-    name: str | None = None
-    word: int | None = None  # the opinion word behind its reason
+    name: str = ""
+    phrase: Phrase | None = None  # the opinion word behind its reason
 
-
-def assign_reasons(annotation: Annotation) -> MentionReasons:
-    return _Namer(annotation).assign()
+    @property
+    def heading(self) -> tuple[str, Polarity]:
+        """The topic and polarity under which its reason is listed."""
+        return self.lineage[-1], self.polarity
 
 
 def split_name(aspect: str) -> str:
     """LongWait as "long wait". An acronym stays as it is."""
-    spaced = "".join(
-        f" {letter}"
-        if letter.isupper() and (before.islower() or (before.isupper() and after.islower()))
-        else letter
-        for before, letter, after in zip(f" {aspect}", aspect, f"{aspect[1:]} ", strict=False)
-    )
-    return " ".join(w if w[1:].isupper() else w.lower() for w in re.split(r"[\s_]+", spaced) if w)
+    kinds = "".join("A" if c.isupper() else "a" if c.isalnum() else " " for c in aspect)
+    words = (aspect[slice(*word.span())] for word in re.finditer(r"A+(?!a)|A?a+", kinds))
+    return " ".join(word if word[1:].isupper() else word.lower() for word in words)
 
 
-class _Namer:
-    def __init__(self, annotation: Annotation) -> None:
-        self.annotation, self.program = annotation, annotation.program
-        self.index, self.language = annotation.annotator.runner.index, annotation.program.language
-        self.mentions, self.words = annotation.mentions, annotation.opinions
-        shared = tuple(reason for aspect, reason in self.program.reasons if aspect is None)
-        self.find = cache(get_thesaurus(shared, self.language).find)
-        self.pins = [(a, reason) for a, reason in self.program.reasons if a and reason.words]
-        self.labels = {(a, r.polarity): r.label for a, r in self.program.reasons if not r.words}
-        tags = tags_of(annotation.mention_scores)
-        judged = np.flatnonzero((tags != 2) & (self.mentions.aspect != NO_ASPECT))
-        columns = judged.tolist(), self.mentions.aspect[judged].tolist(), tags[judged].tolist()
-        self.opinions = {
-            mention: _Opinion(mention, self.program.lineages[aspect], POLARITIES[tag - 1])
+class ReasonNamer:
+    """Works out the reasons of some mentions, from the opinion words tied to them."""
+
+    def __init__(
+        self, program: Program, runner: Runner, mentions: Mentions, words: Opinions, ties: Ties
+    ) -> None:
+        self._program, self._runner, self._language = program, runner, program.language
+        self._mentions, self._words, self._ties = mentions, words, ties
+        self._lineages = dict(zip(program.aspects, program.lineages, strict=True))
+        self._labels = {(a, r.polarity): r.label for a, r in program.reasons if not r.words}
+        self._scores = score_mentions(ties, words, len(mentions))
+        tags = tags_of(self._scores)
+        judged = np.flatnonzero((tags != 2) & (mentions.aspect != NO_ASPECT))
+        columns = judged.tolist(), mentions.aspect[judged].tolist(), tags[judged].tolist()
+        self._judgements = {
+            mention: _Judgement(mention, program.lineages[aspect], POLARITIES[tag - 1])
             for mention, aspect, tag in zip(*columns, strict=True)
         }
-        self.label, self.phrase = cache(self._label), cache(self._phrase)
-        self.read = cache(self._read)
+        self._label = cache(self._find_label)
 
     def assign(self) -> MentionReasons:
-        for opinion in self.opinions.values():
-            if "{}" not in (label := self.label(opinion.lineage, opinion.polarity)):
-                opinion.name = label
+        judgements = self._judgements.values()
+        for each in judgements:
+            each.name = self._label(each.lineage, each.polarity)
         self._name_by_words()
-        for aspect, reason in sorted(self.pins, key=lambda pin: len(self._lineage(pin[0]))):
-            self._pin(aspect, reason)
-        direct = np.zeros(len(self.mentions), bool)
-        direct[[each.mention for each in self.opinions.values() if each.name]] = True
+        pins = [(self._lineages[a], r) for a, r in self._program.reasons if a and r.words]
+        for lineage, reason in sorted(pins, key=lambda pin: len(pin[0])):
+            self._pin(lineage[0], reason)
+        direct = np.zeros(len(self._mentions), bool)
+        direct[[each.mention for each in judgements if each.name]] = True
         self._name_the_rest()
-        keys = [
-            (each.name or "", each.lineage[-1], each.polarity) for each in self.opinions.values()
-        ]
-        pinned = {(r.label, self._lineage(aspect)[-1], r.polarity) for aspect, r in self.pins}
+        keys = [(each.name, *each.heading) for each in judgements]
+        pinned = {(reason.label, lineage[-1], reason.polarity) for lineage, reason in pins}
         numbers = {key: number for number, key in enumerate(sorted({*keys, *pinned}))}
-        code = np.full(len(self.mentions), NO_REASON)
-        code[list(self.opinions)] = [numbers[key] for key in keys]
+        code = np.full(len(self._mentions), NO_REASON)
+        code[list(self._judgements)] = [numbers[key] for key in keys]
         names, topics, polarities = zip(*numbers, strict=True) if numbers else ((), (), ())
-        spell = cache(lambda word: self.phrase(word).spell(self.language))
-        wordings = {
-            m: spell(each.word) for m, each in self.opinions.items() if each.word is not None
-        }
+        spell = cache(lambda phrase: phrase.spell(self._language))
+        wordings = {each.mention: spell(each.phrase) for each in judgements if each.phrase}
         kept = frozenset((topic, name) for name, topic, _ in pinned)
         return MentionReasons(code, direct, names, topics, polarities, kept, wordings)
 
-    def _lineage(self, aspect: str) -> tuple[str, ...]:
-        return self.program.lineages[self.program.aspects.index(aspect)]
-
-    def _label(self, lineage: tuple[str, ...], polarity: Polarity) -> str:
-        """An aspect's own reason. One with `{}` in it gives way to anything more specific."""
-        last_resort = _LAST_RESORTS[self.language][polarity == "positive"]
-        default = split_name(lineage[0]) if lineage[1:] else last_resort
-        return self.labels.get((lineage[0], polarity), default)
+    def _find_label(self, lineage: tuple[str, ...], polarity: Polarity) -> str:
+        """An aspect's own reason, or "" if it has only a last resort."""
+        default = split_name(lineage[0]) if lineage[1:] else ""
+        label = self._labels.get((lineage[0], polarity), default)
+        return "" if "{}" in label else label
 
     def _name_by_words(self) -> None:
-        """Takes each opinion's first specific word. One in a child's mention names the child."""
-        homes = holder(self.mentions.start, self.mentions.end, self.words.start).tolist()
-        for mention, word in self._candidates():
-            if (opinion := self.opinions.get(mention)) is None:
-                continue
-            opinion.word = word if opinion.word is None else opinion.word
-            if opinion.name:
-                continue
-            home = self.opinions.get(homes[word])
-            akin = home and (home.lineage[-1], home.polarity) == (
-                opinion.lineage[-1],
-                opinion.polarity,
-            )
-            label = self.label(home.lineage, home.polarity) if home and akin else "{}"
-            if "{}" in label:
-                label = self._word_label(self.phrase(word), opinion.polarity)
-            if "{}" not in label:
-                opinion.name, opinion.word = label, word
-
-    def _word_label(self, phrase: Phrase, polarity: Polarity) -> str:
-        """A word that no reason lists is its own, if it reads as one: "soggy", "no showers"."""
-        readable = (
-            phrase.pos == "ADJ" or len(phrase.words) > 1 or phrase.negated == (phrase.pos == "NOUN")
+        """Takes each judgement's first specific word. One in a child's mention names the child."""
+        homes = holder(self._mentions.start, self._mentions.end, self._words.start).tolist()
+        read = cache(
+            PhraseReader(self._runner.index, self._words, self._mentions, self._language).read
         )
-        return self.find(phrase, polarity) or (phrase.spell(self.language) if readable else "{}")
+        shared = tuple(reason for aspect, reason in self._program.reasons if aspect is None)
+        name = cache(get_thesaurus(shared, self._language).name)
+        for mention, word in self._rank_words():
+            each, home = self._judgements.get(mention), self._judgements.get(homes[word])
+            if each is None or (each.name and each.phrase):
+                continue
+            label = (
+                self._label(home.lineage, home.polarity)
+                if home and home.heading == each.heading
+                else ""
+            )
+            each.name = each.name or label or name(read(word), each.polarity)
+            if each.name or not each.phrase:
+                each.phrase = read(word)
 
-    def _candidates(self) -> Iterator[tuple[int, int]]:
-        """Mentions with the words that agree with them, by weight and then by nearness.
+    def _rank_words(self) -> Iterator[tuple[int, int]]:
+        """Mentions with the words that agree with them: tied by the parse first, then the nearest.
 
         A word that merely shares a sentence is left out where the parse ties it to another mention.
         """
-        ties, words = self.annotation.ties, self.words
-        score, firm = words.score.take(ties.word), ties.weight >= 1
-        agrees = score * np.sign(self.annotation.mention_scores.take(ties.mention)) > THRESHOLD
-        rows = np.flatnonzero(agrees & (firm | ~np.isin(ties.word, ties.word[firm])))
-        mention, word = ties.mention.take(rows), ties.word.take(rows)
-        gap = abs(words.start.take(word) - self.mentions.start.take(mention))
-        order = np.lexsort((gap, ~firm.take(rows)))
-        order = order[(firm.take(rows) | (gap <= LOOSE_REACH)).take(order)]
-        return zip(mention.take(order).tolist(), word.take(order).tolist(), strict=True)
-
-    def _read(self, form: int) -> tuple[str, str, str]:
-        tokens = self.index.tokens
-        lower, lemma, pos = (
-            tokens.values[a][tokens.codes[a][form]] for a in ("LOWER", "LEMMA", "POS")
-        )
-        return lower, lemma.lower(), pos
-
-    def _phrase(self, word: int) -> Phrase:
-        """A bare "too" or "no" takes in the word that it is about."""
-        start, end = int(self.words.start[word]), int(self.words.end[word])
-        negations, heads, forms = NEGATIONS[self.language], self.index.head, self.index.form
-        first, negated = self.read(int(forms[start]))[0], bool(self.words.turned[word])
-        if end - start == 1 and first in (*negations, *EXCESSES[self.language]):
-            other = int(heads[start])
-            if first in negations:
-                start, end, negated = other, other + 1, True
-            elif abs(other - start) == 1:
-                start, end = min(start, other), max(start, other) + 1
-        elif not negated and self.read(int(forms[start]))[2] in ("VERB", "NOUN"):
-            sentence = self.index.tokens.sentence
-            before = (n for n in range(max(start - 3, 0), start) if sentence[n] == sentence[start])
-            denied = any(self.read(int(forms[n]))[0] in negations for n in before)
-            negated = denied and not self.words.listed[word]
-        read = [self.read(form) for form in forms[start:end].tolist()]
-        return Phrase(tuple(each[:2] for each in read), read[-1][2], negated)
+        ties, starts = self._ties, self._words.start
+        agrees = self._words.score[ties.word] * np.sign(self._scores[ties.mention]) > THRESHOLD
+        gap = abs(starts[ties.word] - self._mentions.start[ties.mention])
+        firm, free = ties.weight >= 1, ~np.isin(ties.word, ties.word[ties.weight > 1])
+        rows = np.flatnonzero(agrees & (firm | (free & (gap <= LOOSE_REACH))))
+        rows = rows[np.lexsort((gap[rows], ~firm[rows]))]
+        return zip(ties.mention[rows].tolist(), ties.word[rows].tolist(), strict=True)
 
     def _pin(self, aspect: str, reason: Reason) -> None:
-        """Takes the opinions that have one of its words as their reason, or are nearest to one."""
-        own = [
-            o
-            for o in self.opinions.values()
-            if aspect in o.lineage and o.polarity == reason.polarity
-        ]
-        thesaurus, names = (
-            get_thesaurus((reason,), self.language),
-            set(map(str.lower, reason.words)),
-        )
-        for opinion in own:
-            said = opinion.word is not None and thesaurus.find(
-                self.phrase(opinion.word), reason.polarity
-            )
-            if said or (opinion.name or "").lower() in names:
-                opinion.name = reason.label
-        words = word_list(("LOWER", "LEMMA"), self.language, frozenset(map(Entry, reason.words)))
-        found = self.annotation.annotator.runner.occurrences(words).token
-        starts = (
-            self.mentions.start.take([opinion.mention for opinion in own]) if own else found[:0]
-        )
-        for place in _nearest(starts, found, self.index.tokens.sentence).tolist():
-            if place >= 0:
-                own[place].name = reason.label
+        """Takes the judgements whose reason is one of its words, or that are nearest to one."""
+        judgements = (each for each in self._judgements.values() if aspect in each.lineage)
+        own = [each for each in judgements if each.polarity == reason.polarity]
+        find = cache(get_thesaurus((reason,), self._language).find)
+        names = set(map(str.lower, reason.words))
+        for each in own:
+            if each.name.lower() in names or (each.phrase and find(each.phrase, each.polarity)):
+                each.name = reason.label
+        words = word_list(("LOWER", "LEMMA"), self._language, frozenset(map(Entry, reason.words)))
+        starts = self._mentions.start[np.array([each.mention for each in own], np.intp)]
+        tokens, sentence = self._runner.occurrences(words).token, self._runner.index.tokens.sentence
+        for place in _find_nearest(starts, tokens, sentence).tolist():
+            own[place].name = reason.label
 
     def _name_the_rest(self) -> None:
         """A vague opinion, such as "the food was awful", takes the nearest reason in its review."""
-        documents = self.annotation.documents.tolist()
-        groups: dict[tuple[int, str, Polarity], list[_Opinion]] = {}
-        for each in self.opinions.values():
-            groups.setdefault(
-                (documents[each.mention], each.lineage[-1], each.polarity), []
-            ).append(each)
-        for group in groups.values():
-            named = [each for each in group if each.name]
-            for each in (each for each in group if not each.name):
-                akin = (other for other in named if each.lineage[0] in other.lineage)
-                other = min(akin, key=lambda other: abs(other.mention - each.mention), default=None)
-                last_resort = self.label(each.lineage, each.polarity)
-                each.name = (
-                    other.name if other else last_resort.replace("{}", split_name(each.lineage[0]))
-                )
+        documents = self._runner.index.tokens.document_of(self._mentions.start).tolist()
+        named: dict[tuple[int, Polarity], list[_Judgement]] = defaultdict(list)
+        for each in (each for each in self._judgements.values() if each.name):
+            named[documents[each.mention], each.polarity].append(each)
+        for each in (each for each in self._judgements.values() if not each.name):
+            aspect, others = each.lineage[0], named[documents[each.mention], each.polarity]
+            gaps = ((abs(o.mention - each.mention), o.name) for o in others if aspect in o.lineage)
+            label = (
+                self._labels.get((aspect, each.polarity))
+                or LAST_RESORTS[self._language][each.polarity]
+            )
+            each.name = min(gaps, default=(0, ""))[1] or label.replace("{}", split_name(aspect))
 
 
-def _nearest(starts: Ints, tokens: Ints, sentence: Ints) -> Ints:
-    """For each token, which of some sorted starts is nearest in its sentence; -1 for none."""
+def _find_nearest(starts: Ints, tokens: Ints, sentence: Ints) -> Ints:
+    """The places among some sorted starts that are nearest to a token, in that token's sentence."""
     if not len(starts):
-        return np.full(len(tokens), -1)
+        return starts
     sides = (np.searchsorted(starts, tokens) - np.array([[1], [0]])).clip(0, len(starts) - 1)
     gaps = np.where(
         sentence[starts[sides]] == sentence[tokens], abs(starts[sides] - tokens), np.inf
     )
-    return np.where(np.isinf(gaps.min(axis=0)), -1, np.choose(gaps.argmin(axis=0), sides))
+    return np.choose(gaps.argmin(axis=0), sides)[np.isfinite(gaps.min(axis=0))]
