@@ -51,12 +51,12 @@ def _keywords(find: Callable[[Sample, None, int], list[Topic]]) -> Callable[[Sam
 
 
 def _peer(sample: Sample, seed: int) -> Topics:
-    return [topic[:10] for topic in lda.gensim_lda(lda.preprocessed(sample), lda.TOPICS, seed)]
+    return [topic[:10] for topic in lda.gensim_lda(lda.preprocess(sample), lda.TOPICS, seed)]
 
 
 METHODS = {
     "default": _keywords(clustered_topics),
-    "paper": _keywords(lda.paper_topics),
+    "paper": _keywords(lda.find_paper_topics),
     "gensim": _peer,
 }
 

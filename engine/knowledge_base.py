@@ -15,13 +15,13 @@ from ..dsl.model import Definition
 from ..kb.edits.revisions import WordKind
 from ..kb.findings import Findings, Method
 from ..kb.knowledge import Analysis, Knowledge, new_base
-from ..kb.packs import DEFAULT_PACKS, with_packs
+from ..kb.packs import DEFAULT_PACKS
 from ..kb.query.table import Row, Table
 from ..kb.store import editing
 from ..kb.store.history import Edit, History
 from ..kb.store.store import Store
 from . import rules
-from .corpus.corpora import AddReport, Progress
+from .corpus.corpora import AddReport, Progress, detect_source_language
 from .corpus.index import CorpusInfo
 from .discovery import workflow as discovery
 from .exchange import workflow as exchange
@@ -76,7 +76,9 @@ class KnowledgeBase:
         require_choice("language", language, models.DEFAULT_MODELS)
         name = models.stored_name(model, language) if model else models.DEFAULT_MODELS[language]
         base = cls(folder)
-        base.store.create(with_packs(Knowledge(language, name, base=new_base()), _listed(packs)))
+        base.store.create(
+            rules.install_packs(Knowledge(language, name, base=new_base()), _listed(packs))
+        )
         return base
 
     @property
@@ -85,6 +87,11 @@ class KnowledgeBase:
         return self.workspace.knowledge
 
     # Reviews
+
+    @staticmethod
+    def detect_language(source: Source, **options: str | None) -> str | None:
+        """The language of most of some reviews, as a code such as "en". `options` are `add`'s."""
+        return detect_source_language(source, ReadOptions(**options))
 
     def add(
         self,
@@ -132,12 +139,15 @@ class KnowledgeBase:
         method: discovery.DiscoveryMethod = "default",
         aspects: int | None = None,
         seed: int = 0,
+        *,
+        library: bool = True,
     ) -> Table:
         """Proposes aspects, and more keywords for existing ones, in rules/discovered.rules.
 
-        `aspects` is how many new ones to propose. The result has a row for each aspect.
+        `aspects` is how many new topics to propose. Without `library`, they come from the reviews
+        alone. The result has a row for each aspect.
         """
-        return discovery.discover(self.workspace, method, aspects, seed)
+        return discovery.discover(self.workspace, method, aspects, seed, library)
 
     def suggest(self, aspect: str, limit: int = 20) -> Table:
         """Keywords and clues that an aspect lacks, with counts and examples. Nothing is written."""
@@ -273,6 +283,14 @@ class KnowledgeBase:
         """Copies shipped rule packs into the rules folder."""
         rules.add_packs(self.store, _listed(packs))
 
+    def packs(self, language: str | None = None) -> Table:
+        """The packs on offer, by default in the knowledge base's language."""
+        return rules.list_packs(self.store, language)
+
+    def update_packs(self) -> Edit:
+        """Takes in this release's version of the installed packs. Edits and deletions stay."""
+        return rules.update_packs(self.store)
+
     def import_lexicon(
         self, path: File, name: str | None = None, *, replace: bool = False
     ) -> ImportedLexicon:
@@ -381,6 +399,14 @@ class KnowledgeBase:
     def remove_words(self, words: Iterable[str], aspect: str | None = None) -> Edit:
         """Takes words from their aspects. Name the aspect for a word that several list."""
         return editing.remove_words(self.store, _listed(words), aspect)
+
+    def merge(self, aspect: str, into: str) -> Edit:
+        """Gives an aspect's words, children and rules to another, and removes it."""
+        return editing.merge(self.store, aspect, into)
+
+    def split(self, aspect: str, new_name: str, words: Iterable[str]) -> Edit:
+        """Moves some of an aspect's words to a new aspect beside it."""
+        return editing.split(self.store, aspect, new_name, _listed(words))
 
     def undo(self) -> Edit:
         """Takes back the last of these edits, by any process, and never a later change."""

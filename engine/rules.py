@@ -4,15 +4,21 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..dsl.diagnostics import Diagnostic
 from ..dsl.formatter import format_text
 from ..dsl.model import Lexicon
-from ..kb.edits.files import with_texts
-from ..kb.knowledge import Knowledge
-from ..kb.packs import pack_texts, with_packs
+from ..dsl.rulebook import Rulebook
+from ..kb.edits.files import with_sources, with_texts
+from ..kb.knowledge import Knowledge, Maker, fingerprint
+from ..kb.packs.catalogue import find_pack, packs_of, shipped_file
+from ..kb.packs.clashes import references
+from ..kb.packs.installing import installed_stems, with_packs, with_updated_packs
+from ..kb.query.table import Table
+from ..kb.store.history import Edit, History
 from ..kb.store.journal import write_whole
 from ..kb.store.store import Store
 from .nlp import models
@@ -55,15 +61,69 @@ def format_rules(store: Store, write: bool) -> list[str]:
     return untidy
 
 
-def add_packs(store: Store, packs: Sequence[str]) -> None:
+def install_packs(knowledge: Knowledge, names: Sequence[str]) -> Knowledge:
+    """A pack of the library brings the opinion pack, without which nothing is a complaint."""
+    if not any(find_pack(name, knowledge.language).library for name in names):
+        return with_packs(knowledge, names)
+    return without_failing_examples(with_packs(knowledge, [*names, "opinion"]), "pack")
+
+
+def add_packs(store: Store, names: Sequence[str]) -> None:
     stored = store.stored()
+    language, texts = stored.language, {file.name: file.text for file in stored.files}
     # Other rules may need a file that was just deleted, and nothing loads until it is back.
-    for stem, text in (e for pack in packs for e in pack_texts(pack, stored.language).items()):
-        path = store.folder / "rules" / f"{stem}.rules"
-        known = any(file.name == f"rules/{path.name}" for file in stored.files)
-        if known and path.parent.exists() and not path.exists():
-            write_whole(path, text.encode())
-    store.update(lambda knowledge: with_packs(knowledge, packs))
+    for pack in [find_pack(name, language) for name in names]:
+        for file in (shipped_file(language, stem) for stem in pack.stems):
+            path = store.folder / file.name
+            if file.name in texts and path.parent.exists() and not path.exists():
+                # As shipped, a library file might claim words that other aspects have.
+                write_whole(path, (texts[file.name] if pack.library else file.text).encode())
+    store.update(lambda knowledge: install_packs(knowledge, names))
+
+
+def update_packs(store: Store) -> Edit:
+    def update(knowledge: Knowledge) -> Knowledge:
+        updated = with_updated_packs(knowledge)
+        updated = without_failing_examples(updated, "pack") if updated != knowledge else knowledge
+        return knowledge if updated.files == knowledge.files else updated
+
+    return History(store).edit("updated the packs", update)
+
+
+def list_packs(store: Store, language: str | None) -> Table:
+    knowledge = store.stored() if store.exists else Knowledge("en", "")
+    language, rows = language or knowledge.language, []
+    installed = installed_stems(knowledge) if language == knowledge.language else []
+    for pack in packs_of(language).values():
+        book = Rulebook(tuple(shipped_file(language, stem) for stem in pack.stems))
+        rows.append((pack.name, pack.name in installed, len(book.aspects), pack.description))
+    return Table.of("pack installed aspects description", rows)
+
+
+def without_failing_examples(knowledge: Knowledge, maker: Maker) -> Knowledge:
+    """Removes from the unedited copies of shipped aspects, and of their rules, the examples that no
+    longer hold: their words have gone to another aspect, or a child was left out."""
+    book = knowledge.rulebook
+    copies = {
+        each.key
+        for each in (*book.aspects.values(), *book.rules.values())
+        if each.examples
+        and knowledge.untouched(each, maker)
+        and any(key.startswith("aspect/") for key in (each.key, *references(each)))
+    }
+    failures = {(f.file, f.line) for f in test_rules(knowledge).failures} if copies else set()
+    sources = {}
+    for file in book.files:
+        text = file.text
+        for start, copy in (each for each in file.placed() if each[1].key in copies):
+            lines = enumerate(copy.source.split("\n"), text.count("\n", 0, start) + 1)
+            sources[copy.key] = "\n".join(s for n, s in lines if (file.name, n) not in failures)
+    trimmed = with_sources(knowledge, sources)
+    prints = {d.key: fingerprint(d) for d in trimmed.rulebook if d.key in sources}
+    origins = (
+        replace(o, fingerprint=prints.get(o.definition, o.fingerprint)) for o in trimmed.origins
+    )
+    return replace(trimmed, origins=frozenset(origins))
 
 
 def import_lexicon(store: Store, path: Path, name: str | None, replace: bool) -> ImportedLexicon:

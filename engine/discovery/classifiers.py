@@ -19,7 +19,7 @@ from .terms import incidence, lemmas
 FOLDS = 10
 
 
-def checked_tags(sample: Sample, tags: Ints, seed: int) -> Table:
+def cross_validate_tags(sample: Sample, tags: Ints, seed: int) -> Table:
     """Cross-validated accuracy on all the tags, and without the objective ones."""
     tokens, tags = sample.tokens, tags[sample.reviews]
     words, word = lemmas(tokens)

@@ -1,190 +1,193 @@
-"""The default method: groups of terms that resampling agrees on, less those that are no aspect."""
+"""Finds in the reviews themselves more words for the known aspects, and new aspects."""
 
-from __future__ import annotations
-
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
-from scipy.spatial.distance import squareform
-from threadpoolctl import threadpool_limits
 
-from ..matching.words import Floats
-from ..nlp.tokens import Ints, Mask
-from .meanings import Meanings, Vectors
-from .proposals import MOST_KEYWORDS, Topic
-from .sample import Sample
+from ...kb.knowledge import word_key
+from ..nlp.embeddings import Vectors, embed, unit
+from ..nlp.tokens import Floats, Ints, Mask
+from .coverage import Coverage
+from .proposals import WordGroup
 from .usage import concentration
+from .vectors import embed_terms
 
-CANDIDATES = 600
-ROUNDS = 100
-TERMS_PER_CLUSTER = 5
-AGREEMENT = 0.4  # the share of rounds in which a cluster's terms must be together
-LIKENESS = 0.2  # the mean similarity of a keyword to the others
-COHERENCE = -0.1  # the least mean NPMI of a keyword with the others
-FEWEST_KEYWORDS = 2
-KIND = 0.2  # the share of its uses over which a term names what is under review
-SUBJECT_MATTER = 0.2
-MOST_ASPECTS = 14
-
-
-@dataclass(frozen=True, eq=False)
-class _Cluster:
-    """Terms, the weightiest first, and the similarity of each pair."""
-
-    terms: Ints
-    similarity: Vectors
-    general: Vectors  # the similarity in the language at large
-
-    def only(self, kept: Mask) -> _Cluster:
-        pairs = np.ix_(kept, kept)
-        return _Cluster(self.terms[kept], self.similarity[pairs], self.general[pairs])
+CLUSTERED = 700  # the commonest terms; rarer ones only join the clusters of these
+LINKAGE = 0.4  # the least mean similarity between near synonyms
+JOINED = 100  # the weightiest clusters of those, which make the topics
+USE = 1.3  # how much more their use counts than their meaning, in making topics
+TOPIC_LINKAGE = 0.4
+CHILD = 1.5  # a child's least weight, against that of a topic
+MEMBER = 0.45  # the least similarity of a term to the centre of its cluster
+# A term joins an aspect that has so many words this similar to it: one synonym, or several of a
+# kind, as dishes are. No other topic may come within the margin.
+ADDITIONS = {1: 0.68, 2: 0.45, 4: 0.34}
+MARGIN = 0.08
+MOST_WORDS = 24
+SUBJECT_MATTER = 0.25
+OWNED = 0.6  # the share of its uses over which a term is the reviewer's own: "my knee"
+POINTED = 0.2  # and over which it is what is under review: "this blender"
 
 
-@threadpool_limits.wrap(1)  # sums split among threads would differ in their last bits
-def clustered_topics(sample: Sample, count: int | None, seed: int) -> list[Topic]:
-    """Additions to the existing aspects, and the `count` weightiest new ones."""
-    candidates = _candidates(sample)
-    if len(candidates) < 3:
-        return []
-    meanings = Meanings(sample, candidates)
-    vectors, general = meanings.vectors(), meanings.general
-    whole = _Cluster(candidates, vectors @ vectors.T, general @ general.T)
-    labels = _cut(_agreement(meanings, np.random.default_rng(seed)), 1 - AGREEMENT, "distance")
-    clusters = [whole.only(labels == label) for label in dict.fromkeys(labels)]
-    parts = [part for cluster in clusters for part in _parts(sample, cluster)]
-    additions = [topic for part in parts for topic in _additions(sample, part)]
-    added = {word for topic in additions for word in topic.keywords}
-    aspects = [core for part in parts if (core := _core(sample, part, added))]
-    aspects.sort(key=lambda core: -_weight(sample, core))
-    if count is None:
-        weights = [_weight(sample, core) for core in aspects]
-        heavy = sum(weight > weights[0] / 15 for weight in weights)
-        count = min(heavy, max(MOST_ASPECTS - len(sample.program.aspects), 5))
-    return additions + [_topic(sample, core) for core in aspects[:count]]
+def _cluster(vectors: Vectors, least: float) -> list[Ints]:
+    """Average linkage, for as long as two clusters have a mean similarity of `least`."""
+    if len(vectors) < 2:
+        return [np.arange(len(vectors))] * len(vectors)
+    labels = fcluster(linkage(vectors, "average", "cosine"), 1 - least, "distance")
+    return [np.flatnonzero(labels == label) for label in dict.fromkeys(labels)]
 
 
-def _candidates(sample: Sample) -> Ints:
-    """The commonest nouns, some verbs, and whatever the existing aspects cover."""
-    usage, covered = sample.usage, sample.covered
-    # "Care" and "quality" are opinion words, but they are also what opinions are about.
-    neutral = (usage.opinion < 0.45) | (usage.judged > 0.12)
-    whole = (usage.fragment < 0.5) | np.array(["-" in name for name in sample.terms.names], bool)
-    fit = (usage.noun + usage.verb > 0.6) & neutral & (usage.owned < 0.6) & whole
-    weight = sample.terms.reviews * np.where(covered, 1, usage.noun + usage.verb / 5)
-    order = np.argsort(-weight, kind="stable")
-    return order[(fit | covered)[order]][:CANDIDATES]
+class Clustering:
+    """Terms are named by their places among the vectors."""
 
+    def __init__(self, coverage: Coverage, barred: Collection[str], seed: int) -> None:
+        """No aspect gets a word that was deleted, or that is `barred`."""
+        self._coverage, self._sample = coverage, (sample := coverage.sample)
+        self._vectors = embed_terms(sample, np.flatnonzero(coverage.covered), seed)
+        self._terms = terms = self._vectors.terms
+        self._names = [sample.terms.names[term] for term in terms]
+        self._reviews = sample.terms.reviews[terms]
+        self._covered = coverage.covered[terms]
+        usage, deleted = sample.usage, sample.knowledge.deleted
+        unfit = (sample.generic | (usage.owned > OWNED) | (usage.pointed > POINTED))[terms]
+        pointed = (usage.pointed * sample.terms.uses)[terms]
+        unfit |= pointed > max(pointed.max() / 2, len(sample.reviews) / 40)
+        unfit |= [name in barred or word_key(name) in deleted for name in self._names]
+        self._free = ~unfit & ~self._covered & (usage.fragment[terms] < 0.7)
 
-def _cut(similarity: Vectors, limit: float, criterion: str) -> Ints:
-    distances = squareform(1 - similarity, checks=False).clip(min=0)
-    return fcluster(linkage(distances, "average"), limit, criterion)
+    def extend_aspects(self) -> list[WordGroup]:
+        """Nouns that mean much the same as the nouns of one topic, and are used alike.
 
+        Verbs have too many senses, and an opinion word would be a mention of whatever it judges.
+        """
+        usage, book, vectors = self._sample.usage, self._coverage.book, self._vectors
+        nouns = (usage.noun + usage.proper)[self._terms] > 0.7
+        known = np.flatnonzero(nouns & [name in book.owners for name in self._names])
+        if not len(known):
+            return []
+        owner = np.array([book.owners[self._names[place]] for place in known])
+        topic = np.array([book.lineage(name)[-1] for name in owner])
+        found: dict[str, list[int]] = {}
+        for place in np.flatnonzero(self._free & nouns & (usage.opinion[self._terms] < 0.3)):
+            similarity = np.minimum(
+                *(v[known] @ v[place] for v in (vectors.meaning, vectors.blend))
+            )
+            # "Root" is no "root cause", though the encoder finds them alike.
+            similarity *= [self._names[place] not in self._names[other].split() for other in known]
+            order = np.argsort(-similarity, kind="stable")
+            same = topic[order] == topic[order[0]]
+            nearest, rival = similarity[order[same]], similarity[order[~same]].max(initial=0)
+            for count, least in ADDITIONS.items():
+                if len(nearest) >= count and nearest[count - 1] >= max(least, rival + MARGIN):
+                    agreed = len(set(owner[order[:count]])) == 1
+                    found.setdefault(str((owner if agreed else topic)[order[0]]), []).append(place)
+                    self._free[place] = False
+                    break
+        return [WordGroup(self._spell(found[name]), extends=name) for name in sorted(found)]
 
-def _agreement(meanings: Meanings, random: np.random.Generator) -> Vectors:
-    """Consensus clustering (Monti et al., 2003): how often each pair of terms ends up together."""
-    together = []
-    for _ in range(ROUNDS):
-        vectors = meanings.vectors(random)
-        clusters = max(len(vectors) // TERMS_PER_CLUSTER, min(len(vectors) // 2, 12))
-        labels = _cut(vectors @ vectors.T, clusters, "maxclust")
-        together.append(labels[:, None] == labels)
-    return np.mean(together, axis=0)
+    def find_aspects(self, least_weight: float) -> Iterator[WordGroup]:
+        """Topics for the terms that are left, the weightiest first, down to `least_weight`.
 
+        Near synonyms make small clusters, and clusters that reviews use together make a topic. Its
+        weightiest cluster names it, and another that is weighty too is its child.
+        """
+        groups = sorted(self._find_synonyms(), key=self._weigh, reverse=True)[:JOINED]
+        vectors = np.hstack([self._vectors.meaning, USE * self._vectors.use])
+        families = [
+            [groups[n] for n in each]
+            for each in _cluster(self._centres(groups, vectors), TOPIC_LINKAGE)
+        ]
+        weighed = [(self._weigh(np.concatenate(family)), family) for family in families]
+        for weight, (first, *others) in sorted(weighed, key=lambda each: -each[0]):
+            parts = [group for group in others if self._is_child(group, least_weight)]
+            own = np.setdiff1d(
+                np.concatenate([first, *others]), np.concatenate([first[:0], *parts])
+            )
+            if weight >= least_weight and (len(own) > 1 or self._is_nominal(own)):
+                yield replace(self._word_group(own), children=tuple(map(self._word_group, parts)))
 
-def _parts(sample: Sample, cluster: _Cluster) -> list[_Cluster]:
-    """Halves a big cluster along its main axis, if it is huge or the halves only keep company."""
-    terms = cluster.terms
-    if len(terms) <= MOST_KEYWORDS or sample.terms.presence(terms).mean() < 0.1:
-        return [cluster]
-    weights = np.sqrt(reviews := sample.terms.reviews[terms])
-    centring = np.eye(len(terms)) - weights / weights.sum()
-    centred = centring @ cluster.similarity @ centring.T
-    axis = np.linalg.eigh(centred * np.sqrt(np.outer(weights, weights)))[1][:, -1]
-    halves = np.array([axis * axis[0] > 0, axis * axis[0] <= 0])
-    (first, between), (_, second) = halves * weights @ cluster.general @ (halves * weights).T
-    apart = between < 0.16 * np.sqrt(first * second) or len(terms) > 2.5 * MOST_KEYWORDS
-    even = (halves @ reviews).min() > reviews.sum() / 5
-    return [cluster.only(half) for half in halves] if apart and even else [cluster]
+    def _find_synonyms(self) -> list[Ints]:
+        """Clusters of the common terms, which the rarer ones then join."""
+        vectors = self._vectors.blend
+        clusters = _cluster(vectors[:CLUSTERED], LINKAGE)
+        similarity = vectors @ self._centres(clusters, vectors).T
+        nearest = np.where(similarity.max(axis=1) > MEMBER, similarity.argmax(axis=1), -1)
+        free = self._free & (self._sample.usage.proper[self._terms] < 0.5)
+        groups = (
+            np.flatnonzero((nearest == number) & free)[:MOST_WORDS]
+            for number, cluster in enumerate(clusters)
+            if self._is_aspect(cluster)
+        )
+        return [group for group in groups if len(group)]
 
+    def _centres(self, groups: Sequence[Ints], vectors: Vectors) -> Vectors:
+        return unit(np.array([np.sqrt(self._reviews[group]) @ vectors[group] for group in groups]))
 
-def _additions(sample: Sample, cluster: _Cluster) -> Iterator[Topic]:
-    """Terms join an existing aspect only if both kinds of similarity tie them to a word of it."""
-    covered = sample.covered[cluster.terms]
-    ties = np.minimum(cluster.similarity - 0.1, cluster.general) * covered
-    names = [sample.terms.names[term] for term in cluster.terms]
-    ties *= [[name not in other for other in names] for name in names]  # "root" is no "root cause"
-    close = ~covered & (ties.max(axis=1) > 0.3) & (sample.usage.kind[cluster.terms] < KIND)
-    for term, nearest in zip(cluster.terms[close], ties.argmax(axis=1)[close], strict=True):
-        yield Topic((sample.terms.names[term],), extends=sample.owners[cluster.terms[nearest]])
+    def _word_group(self, group: Ints) -> WordGroup:
+        nouns = self._sample.usage.noun[self._terms[group]] >= 0.5
+        return WordGroup(self._spell(group[nouns]), self._spell(group[~nouns]), self._title(group))
 
+    def _is_nominal(self, group: Ints) -> bool:
+        usage = self._sample.usage
+        return self._mean(group, usage.noun - usage.counted) > 0.5
 
-def _core(sample: Sample, cluster: _Cluster, taken: Collection[str]) -> _Cluster | None:
-    """The terms that would make a new aspect, if the cluster is one."""
-    terms, usage = cluster.terms, sample.usage
-    covered, reviews = sample.covered[cluster.terms], sample.terms.reviews[terms]
-    names = [sample.terms.names[term] for term in terms]
-    kept = ~covered & (usage.kind[terms] < KIND) & (_likeness(sample, cluster) > LIKENESS)
-    kept &= [name not in taken for name in names]
-    # A phrase that holds another keyword finds no more reviews, so a few are enough.
-    echoes = kept & [" " in name and not set(name.split()).isdisjoint(names) for name in names]
-    kept &= ~echoes | (np.cumsum(echoes) <= 3)
-    kept &= np.cumsum(kept) <= MOST_KEYWORDS + 4
-    nouns, known = (reviews * usage.noun[terms])[kept].sum(), reviews[covered].sum()
-    if kept.sum() < FEWEST_KEYWORDS or nouns < reviews.sum() / 8 or known > reviews.sum() / 4:
-        return None
-    return None if _subject_matter(sample, cluster) else cluster.only(kept)
+    def _is_child(self, group: Ints, least_weight: float) -> bool:
+        weighty = self._weigh(group) >= CHILD * least_weight
+        return len(group) > 2 and self._is_nominal(group) and weighty
 
+    def _weigh(self, group: Ints) -> float:
+        return sum(self._shares(group)) * self._fitness(group)
 
-def _coherent(sample: Sample, terms: Ints) -> Mask:
-    """Drops the rarer terms that reviews seldom use with the rest, the worst first."""
-    npmi, kept = sample.terms.npmi(terms), np.ones(len(terms), bool)
-    reviews = sample.terms.reviews[terms]
-    # Common synonyms stay even if they never meet: a reviewer needs only one of them.
-    rare = reviews < np.clip(len(sample.reviews) / 50, reviews.max() / 2, reviews.max())
-    while kept.sum() > FEWEST_KEYWORDS:
-        scores = np.where(kept & rare, npmi[:, kept].sum(axis=1) / (kept.sum() - 1), np.inf)
-        if scores.min() >= COHERENCE:
-            break
-        kept[scores.argmin()] = False
-    return kept & (np.cumsum(kept) <= MOST_KEYWORDS)
+    def _spell(self, places: Ints | list[int]) -> tuple[str, ...]:
+        """A plural beside its singular finds nothing more."""
+        names = [self._names[place] for place in places]
+        return tuple(name for name in names if not (name[-1] == "s" and name[:-1] in names))
 
+    def _mean(self, places: Ints, values: Floats | Mask) -> float:
+        """The mean over some terms of a value, in which the common terms weigh more."""
+        return np.average(values[self._terms[places]], weights=self._reviews[places]).item()
 
-def _likeness(sample: Sample, cluster: _Cluster) -> Floats:
-    """Each term's mean similarity to the others, of which the common ones count more."""
-    others = np.sqrt(sample.terms.reviews[cluster.terms]) * (1 - np.eye(len(cluster.terms)))
-    return (cluster.similarity * others).sum(axis=1) / np.maximum(others.sum(axis=1), 1)
+    def _is_aspect(self, cluster: Ints) -> bool:
+        """Not if it is mostly a known aspect, mere verdicts or a story's verbs; nor if it tells who
+        the reviewer is, or which kind of provider or product is reviewed."""
+        sample, usage, reviews = self._sample, self._sample.usage, self._reviews[cluster]
+        if reviews[self._covered[cluster]].sum() > reviews.sum() / 3:
+            return False
+        if reviews[self._free[cluster]].sum() <= reviews.sum() * 0.4:
+            return False
+        cluster = cluster[self._free[cluster]]
+        narrow = concentration(sample.terms.presence(self._terms[cluster]), sample.groups)
+        signs = self._mean(cluster, 0.7 * usage.owned + usage.kind + 0.4 * usage.proper)
+        return signs + 0.7 * narrow < SUBJECT_MATTER
 
+    def _shares(self, group: Ints) -> tuple[float, float]:
+        """The shares of all sentences, and of complaints, that only these terms would cover."""
+        terms, coverage = self._sample.terms, self._coverage
+        used = np.unique(terms.tokens.sentence[terms.head[np.isin(terms.term, self._terms[group])]])
+        mentioned = (~coverage.mentioning[used]).sum() / len(coverage.mentioning)
+        return mentioned, coverage.uncovered[used].sum() / (coverage.complaining.sum() + 20)
 
-def _mean(sample: Sample, cluster: _Cluster, values: Floats) -> float:
-    return np.average(values[cluster.terms], weights=sample.terms.reviews[cluster.terms]).item()
+    def _fitness(self, group: Ints) -> float:
+        """Up to 1, for close terms that reviewers judge, or that judge."""
+        usage, vectors = self._sample.usage, self._vectors.blend[group]
+        weights = np.sqrt(self._reviews[group])
+        cohesion = np.linalg.norm(weights @ vectors) / weights.sum()
+        judged = self._mean(group, usage.judged + usage.opinion)
+        return float(cohesion * min(1, 0.4 + 2 * judged) * (1 - self._mean(group, usage.verb) / 2))
 
-
-def _subject_matter(sample: Sample, cluster: _Cluster) -> bool:
-    """Whether terms tell who the reviewer is, or which kind of provider or product is reviewed."""
-    signs = _mean(sample, cluster, 0.7 * sample.usage.owned + 1.5 * sample.usage.kind)
-    narrow = concentration(sample.terms.presence(cluster.terms), sample.groups)
-    return signs + 0.7 * narrow > SUBJECT_MATTER
-
-
-def _weight(sample: Sample, core: _Cluster) -> float:
-    """Coverage, in which complaints count as much as all other reviews, times fitness."""
-    present, complaints = sample.terms.presence(core.terms), sample.complaints
-    coverage = sum(present[side].sum() / (side.sum() + 20) for side in (complaints, ~complaints))
-    judged, noun = _mean(sample, core, sample.usage.judged), _mean(sample, core, sample.usage.noun)
-    fitness = np.sqrt((judged + 0.12) * noun * min(len(core.terms), 6))
-    return float(coverage * fitness * _likeness(sample, core).mean())
-
-
-def _topic(sample: Sample, core: _Cluster) -> Topic:
-    """Named for a term that is common, central and judged, and is no unit such as "hour"."""
-    core = core.only(_coherent(sample, core.terms))
-    usage, names = sample.usage, [sample.terms.names[term] for term in core.terms]
-    fitness = (usage.noun + usage.verb / 6) * (1 - usage.counted) ** 3 * (usage.judged + 0.15)
-    scores = np.sqrt(sample.terms.reviews * fitness)[core.terms] * _likeness(sample, core)
-    title = names[best := np.argmax(scores)]
-    if usage.noun[core.terms[best]] < 0.5:  # "waiting time" reads better than "wait"
-        longer = (n for n in names if n.startswith(title) and n.split()[-1] not in names)
-        title = next(longer, title)
-    return Topic(tuple(names), title)
+    def _title(self, group: Ints) -> str:
+        """A noun that is common, central and judged, and no unit such as "hour". Adjectives and
+        verbs are named for the quality nearest to them."""
+        sample, usage, terms = self._sample, self._sample.usage, self._terms[group]
+        language, names = sample.knowledge.language, [self._names[place] for place in group]
+        vectors = embed(names, language)
+        centre = unit(np.sqrt(self._reviews[group]) @ vectors)
+        fitness = (usage.noun + 0.1) * (1 - usage.counted) ** 3 * (usage.judged + 0.15)
+        best = np.argmax(np.sqrt(self._reviews[group] * fitness[terms]) * (vectors @ centre) ** 4)
+        if usage.noun[terms[best]] < 0.5 or self._mean(group, usage.noun) < 0.3:
+            similarity = embed(sample.classes.qualities, language) @ centre
+            if similarity.max() > 0.8 * vectors[best] @ centre:
+                return sample.classes.qualities[similarity.argmax()]
+        return names[best]

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..nlp.tokens import Ints
-from .proposals import MOST_KEYWORDS, Topic
+from .coverage import Coverage
+from .proposals import WordGroup
 from .sample import Sample
 from .terms import lemmas
 from .wordnet import WordNet, open_wordnet
@@ -18,35 +19,38 @@ TOPICS, VOCABULARY = 10, 665  # as in the paper
 STEMMERS = {"en": "english", "pt": "portuguese"}
 SWEEPS = 400
 TOP_WORDS = 14
+MOST_KEYWORDS = 12
 CORE = 8  # a topic's leading words, around which WordNet groups the rest
 NEAR = 2  # links in WordNet
 
 Documents = Sequence[Sequence[str]]
 
 
-def paper_topics(sample: Sample, count: int | None, seed: int) -> list[Topic]:
+def find_paper_topics(sample: Sample, count: int | None, seed: int) -> list[WordGroup]:
     wordnet = open_wordnet() if sample.knowledge.language == "en" else None
-    topics = unshared(gibbs_lda(preprocessed(sample), count or TOPICS, seed))
+    topics = drop_shared_words(gibbs_lda(preprocess(sample), count or TOPICS, seed))
     if wordnet:
-        return _titled(sample, grouped(topics, wordnet))
+        return _name_topics(sample, regroup(topics, wordnet))
     log.warning("WordNet is English, so these keywords are grouped by topic alone.")
-    return _titled(sample, topics)
+    return _name_topics(sample, topics)
 
 
-def gensim_topics(sample: Sample, count: int | None, seed: int) -> list[Topic]:
-    documents = preprocessed(sample)
+def find_gensim_topics(sample: Sample, count: int | None, seed: int) -> list[WordGroup]:
+    documents = preprocess(sample)
     passes = int(np.clip(50_000 // max(len(documents), 1), 1, 20))  # many reviews need few
-    return _titled(sample, unshared(gensim_lda(documents, count or TOPICS, seed, passes)))
+    return _name_topics(
+        sample, drop_shared_words(gensim_lda(documents, count or TOPICS, seed, passes))
+    )
 
 
-def preprocessed(sample: Sample) -> list[list[str]]:
+def preprocess(sample: Sample) -> list[list[str]]:
     """Section 4.1: stems, less stop words, punctuation, numbers and rare words.
 
     Each stem is spelt as its commonest lemma, so that it can serve as a keyword.
     """
     import snowballstemmer
 
-    tokens, stops = sample.tokens, sample.wording.stops
+    tokens, stops = sample.tokens, sample.classes.stops
     words, word = lemmas(tokens)
     counts = np.bincount(word, minlength=len(words))
     stem = snowballstemmer.stemmer(STEMMERS[sample.knowledge.language]).stemWord
@@ -100,13 +104,13 @@ def _top_words(vocabulary: int, topics: int) -> int:
     return min(TOP_WORDS, max(vocabulary // topics, 1))
 
 
-def unshared(topics: Sequence[Sequence[str]]) -> list[list[str]]:
+def drop_shared_words(topics: Sequence[Sequence[str]]) -> list[list[str]]:
     """Section 4.2: a word that two topics share is removed from both."""
     counts = Counter(word for topic in topics for word in topic)
     return [[word for word in topic if counts[word] == 1] for topic in topics]
 
 
-def grouped(topics: Sequence[Sequence[str]], wordnet: WordNet) -> list[list[str]]:
+def regroup(topics: Sequence[Sequence[str]], wordnet: WordNet) -> list[list[str]]:
     """Each lesser word joins the topic whose leading words are nearest in WordNet.
 
     It stays where it is on a tie, and when none is near.
@@ -124,16 +128,16 @@ def grouped(topics: Sequence[Sequence[str]], wordnet: WordNet) -> list[list[str]
     return groups
 
 
-def _titled(sample: Sample, topics: Sequence[Sequence[str]]) -> list[Topic]:
+def _name_topics(sample: Sample, topics: Sequence[Sequence[str]]) -> list[WordGroup]:
     """A topic is named for its leading noun, or extends the aspect that has most of its words."""
     names, usage = sample.terms.names, sample.usage
     nouns = {names[term] for term in np.flatnonzero((usage.noun > 0.5) & (usage.owned < 0.3))}
-    owners = dict(zip(names, sample.owners, strict=True))
+    owners = dict(zip(names, Coverage(sample, sample.knowledge.rulebook).owners, strict=True))
     found = []
     for topic in topics:
         if free := tuple(word for word in topic if not owners.get(word))[:MOST_KEYWORDS]:
             title = next((word for word in free if word in nouns), free[0])
             votes = Counter(filter(None, map(owners.get, topic[:CORE])))
             extends = next((name for name, count in votes.most_common(1) if count > 1), None)
-            found.append(Topic(free, title, extends))
+            found.append(WordGroup(free, (), title, extends))
     return found

@@ -14,9 +14,10 @@ from ...kb.edits.files import free_name, generated, without_generated
 from ...kb.knowledge import Knowledge
 from ..matching.spans import holder
 from ..nlp.tokens import Mask
+from .coverage import Coverage
 from .sample import Sample
 from .terms import having, incidence
-from .wording import SENTIMENT, Wording
+from .word_classes import SENTIMENT, WordClasses
 
 FILE = "rules/learned_opinions.rules"
 HEADER = """Opinion words that "aspectry opinions" learned from the ratings, and their rules.
@@ -54,8 +55,9 @@ class OpinionWord:
     positive: int
 
 
-def learned_words(sample: Sample) -> list[OpinionWord]:
+def learn_words(coverage: Coverage) -> list[OpinionWord]:
     """Adjectives and verbs that predict the rating, alone and beside all that the rules know."""
+    sample = coverage.sample
     terms, tags = sample.terms, sample.corpus.tags[sample.reviews]
     negative, positive = tags == 1, tags == 3
     if min(negative.sum(), positive.sum()) < LEAST_REVIEWS:
@@ -66,7 +68,7 @@ def learned_words(sample: Sample) -> list[OpinionWord]:
         )
     negated, shape = _negated(sample)[terms.head], (len(tags), len(terms))
     plain, denied = (incidence(terms.review[m], terms.term[m], shape) for m in (~negated, negated))
-    known = csr_array(3 * sample.annotation.document_scores()[:, None])
+    known = csr_array(3 * coverage.annotation.document_scores()[:, None])
     features, polar = (
         csr_array(hstack([plain - denied, known])),
         np.flatnonzero(negative | positive),
@@ -85,7 +87,7 @@ def learned_words(sample: Sample) -> list[OpinionWord]:
     fit = (adjective | (sample.usage.verb > 0.7)) & (strength > 0.45) & (abs(z) > 3)
     found = [
         OpinionWord(terms.names[t], round(np.tanh(weights[t] / 2).item(), 1), *counts)
-        for t in np.flatnonzero(fit & ~_spoken_for(sample))
+        for t in np.flatnonzero(fit & ~_known_terms(coverage))
         for counts in [(int(against[t]), int(behind[t]))]
     ]
     return sorted(found, key=lambda each: (each.score, each.word))
@@ -93,52 +95,55 @@ def learned_words(sample: Sample) -> list[OpinionWord]:
 
 def _negated(sample: Sample) -> Mask:
     tokens = sample.tokens
-    negation, place = having(tokens, "LOWER", sample.wording.negations), np.arange(len(tokens))
+    negation, place = having(tokens, "LOWER", sample.classes.negations), np.arange(len(tokens))
     last = np.maximum.accumulate(np.where(negation, place, -1))
     return (
         (last >= 0) & (place - last <= NEGATION_REACH) & (tokens.sentence[last] == tokens.sentence)
     )
 
 
-def _spoken_for(sample: Sample) -> Mask:
+def _known_terms(coverage: Coverage) -> Mask:
     """Terms that the rules mostly score already, or that belong to an aspect."""
-    opinions, terms = sample.annotation.opinions, sample.terms
+    sample = coverage.sample
+    opinions, terms = coverage.annotation.opinions, sample.terms
     firm = abs(opinions.score) > 0.1
     scored = holder(opinions.start[firm], opinions.end[firm], np.arange(len(sample.tokens))) >= 0
     lexicon = sample.knowledge.rulebook.lexicons.get(SENTIMENT, Lexicon(SENTIMENT))
     listed = {entry.word.lower() for entry in lexicon.entries}
     known = np.array([name in listed for name in terms.names], bool)
-    return (terms.share(scored) > 0.5) | known | sample.covered
+    return (terms.share(scored) > 0.5) | known | coverage.covered
 
 
-def with_words(knowledge: Knowledge, words: Sequence[OpinionWord], wording: Wording) -> Knowledge:
+def with_words(
+    knowledge: Knowledge, words: Sequence[OpinionWord], classes: WordClasses
+) -> Knowledge:
     """Replaces the last run's unedited output. A list that a person edited keeps its rules."""
-    knowledge = with_edited_words(knowledge, wording)
+    knowledge = with_edited_words(knowledge, classes)
     if not words:
         return knowledge
     name = free_name("learned_opinions", knowledge.rulebook.lexicons)
     lexicon = Lexicon(name, frozenset(Entry(each.word, each.score) for each in words))
-    return _written(knowledge, [lexicon, *_rules(knowledge, name, wording)])
+    return _write(knowledge, [lexicon, *_rules(knowledge, name, classes)])
 
 
-def with_edited_words(knowledge: Knowledge, wording: Wording) -> Knowledge:
+def with_edited_words(knowledge: Knowledge, classes: WordClasses) -> Knowledge:
     """Of the last run's output, only what a person edited, and the rules that apply it."""
     rest = without_generated(knowledge, "opinions")
     origins = {name: rest.origin(each) for name, each in rest.rulebook.lexicons.items()}
     edited = [name for name, origin in origins.items() if origin and origin.maker == "opinions"]
-    return _written(rest, [rule for name in edited for rule in _rules(rest, name, wording)])
+    return _write(rest, [rule for name in edited for rule in _rules(rest, name, classes)])
 
 
-def _rules(knowledge: Knowledge, name: str, wording: Wording) -> list[Definition]:
+def _rules(knowledge: Knowledge, name: str, classes: WordClasses) -> list[Definition]:
     book = knowledge.rulebook
     text = _RULES.format(
         name=name,
         unlisted=f", word not in @{SENTIMENT}" * (SENTIMENT in book.lexicons),
-        negations=", ".join(f'"{word}"' for word in sorted(wording.negations)),
+        negations=", ".join(f'"{word}"' for word in sorted(classes.negations)),
         reach=NEGATION_REACH,
     )
     return [rule for rule in Rulebook.parse(text) if rule.key not in book.homes]
 
 
-def _written(knowledge: Knowledge, definitions: Sequence[Definition]) -> Knowledge:
+def _write(knowledge: Knowledge, definitions: Sequence[Definition]) -> Knowledge:
     return generated(knowledge, FILE, definitions, "opinions", "ratings", header=HEADER)

@@ -10,16 +10,14 @@ import numpy as np
 from ...dsl.diagnostics import AspectryError
 from ...kb.knowledge import Knowledge
 from ..corpus.corpus import Corpus
-from ..matching.annotation import Annotation, Annotator
-from ..matching.mentions import NO_ASPECT
-from ..matching.program import Program
-from ..matching.spans import holder
+from ..matching.annotation import Annotator
 from ..nlp.tokens import Ints, Mask, Tokens
 from .terms import Terms, find_terms, having
 from .usage import Usage, usage_of
-from .wording import Wording, wording
+from .word_classes import WordClasses, word_classes_of
 
 MOST_TOKENS = 4_000_000
+DISCOVERY_TOKENS = 400_000  # more would find the same aspects
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +26,6 @@ class Sample:
 
     corpus: Corpus
     knowledge: Knowledge
-    program: Program
     most_tokens: int = MOST_TOKENS
 
     @cached_property
@@ -59,16 +56,16 @@ class Sample:
         return Tokens(whole.values, whole.codes, *columns, bounds)
 
     @cached_property
-    def wording(self) -> Wording:
-        return wording(self.knowledge)
+    def classes(self) -> WordClasses:
+        return word_classes_of(self.knowledge)
 
     @cached_property
     def terms(self) -> Terms:
-        return find_terms(self.tokens, self.wording)
+        return find_terms(self.tokens, self.classes)
 
     @cached_property
     def usage(self) -> Usage:
-        return usage_of(self.terms, self.wording)
+        return usage_of(self.terms, self.classes)
 
     @cached_property
     def groups(self) -> Ints | None:
@@ -79,46 +76,31 @@ class Sample:
         """The negative reviews: by rating, or else by holding more blame than praise."""
         if (tags := self.corpus.tags[self.reviews]).any():
             return tags == 1
-        opinions = self.wording.opinions
+        opinions = self.classes.opinions
         blame = having(self.tokens, "LOWER", (word for word in opinions if opinions[word] < 0))
         balance = having(self.tokens, "LOWER", opinions) - 2 * blame
         return np.add.reduceat(balance, self.tokens.bounds[:-1]) < 0
 
     @cached_property
-    def annotation(self) -> Annotation:
-        return Annotator(self.tokens).annotate(self.program)
+    def generic(self) -> Mask:
+        """The terms that say nothing of what is judged: mere verdicts, and the reviewer's kin."""
+        return np.array([name in self.classes.generic for name in self.terms.names], bool)
 
     @cached_property
-    def owners(self) -> list[str | None]:
-        """For each term, the aspect that lists it, or whose mentions hold most of its uses."""
-        terms, aspects = self.terms, self.program.aspects
-        if not aspects:
-            return [None] * len(terms)
-        mentions = self.annotation.mentions
-        aspect_of = np.append(mentions.aspect, [NO_ASPECT])
-        first, last = (
-            aspect_of[holder(mentions.start, mentions.end, token)]
-            for token in (terms.start, terms.end - 1)
-        )
-        counts = np.zeros((len(terms), len(aspects) + 1), int)  # NO_ASPECT is the last
-        np.add.at(counts, (terms.term, np.where(last == NO_ASPECT, first, last)), 1)
-        listed, commonest = self.knowledge.rulebook.owners, counts.argmax(axis=1)
-        return [
-            listed.get(name, (*aspects, None)[place])
-            for name, place in zip(terms.names, commonest, strict=True)
-        ]
-
-    @cached_property
-    def covered(self) -> Mask:
-        """The terms that an aspect has."""
-        return np.array([owner is not None for owner in self.owners], bool)
+    def annotator(self) -> Annotator:
+        return Annotator(self.tokens)
 
     def example(self, term: int) -> str:
         """The sentence of the most readable length that uses a term."""
         tokens = self.tokens
         sentences = tokens.sentence[self.terms.head[self.terms.term == term]]
-        starts, ends = tokens.sentence_bounds[sentences], tokens.sentence_bounds[sentences + 1]
-        best = [np.argmin(abs(ends - starts - 11))]
-        (start,), (end,) = tokens.characters(starts[best], ends[best])
-        (text,) = self.corpus.texts(self.reviews[tokens.document_of(starts[best])])
-        return " ".join(text[start:end].split())
+        sizes = np.diff(tokens.sentence_bounds)[sentences]
+        return self.sentences(sentences[[np.argmin(abs(sizes - 11))]])[0]
+
+    def sentences(self, numbers: Ints) -> list[str]:
+        """The text of some sentences."""
+        tokens = self.tokens
+        first, last = tokens.sentence_bounds[numbers], tokens.sentence_bounds[numbers + 1]
+        texts = self.corpus.texts(self.reviews[tokens.document_of(first)])
+        spans = zip(texts, *tokens.characters(first, last), strict=True)
+        return [" ".join(text[start:end].split()) for text, start, end in spans]

@@ -10,12 +10,12 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..matching.words import Floats
-from ..nlp.tokens import Ints, Mask, Tokens
-from .wording import Wording
+from ..nlp.tokens import Floats, Ints, Mask, Tokens
+from .word_classes import WordClasses
 
 CONTENT = ("NOUN", "PROPN", "VERB", "ADJ")
 NOUNS = ("NOUN", "PROPN")
+LEAST_NPMI = 0.3
 
 
 def having(tokens: Tokens, attribute: str, values: Iterable[str]) -> Mask:
@@ -70,14 +70,6 @@ class Terms:
         wanted[terms] = 1
         return self.in_reviews @ wanted > 0
 
-    def npmi(self, terms: Ints) -> Floats:
-        """Normalised PMI of each pair over reviews: -1 if they never meet; 0 on the diagonal."""
-        table, reviews = self.in_reviews[:, terms], self.tokens.documents + 1
-        both = (table.T @ table).toarray().astype(float) / reviews
-        met = np.maximum(both, 1 / reviews)
-        scores = np.log(met / np.outer(both.diagonal(), both.diagonal())) / -np.log(met)
-        return np.where(both > 0, scores, -1) * (1 - np.eye(len(terms)))
-
     def share(self, marked: Mask) -> Floats:
         """For each term, the share of its uses that a marked token heads."""
         return np.bincount(self.term, marked[self.head], len(self)) / self.uses
@@ -86,7 +78,7 @@ class Terms:
         return self.share(having(self.tokens, "POS", parts))
 
 
-def find_terms(tokens: Tokens, wording: Wording) -> Terms:
+def find_terms(tokens: Tokens, classes: WordClasses) -> Terms:
     """Content words by lemma, joined into phrases where they keep together."""
     words, word = lemmas(tokens)
 
@@ -94,23 +86,25 @@ def find_terms(tokens: Tokens, wording: Wording) -> Terms:
         return np.fromiter(map(test, words), bool)[word]
 
     plain = where(lambda w: len(w) > 2 and w.replace("-", "").isalpha())
-    vague = where(wording.vague.__contains__) | having(tokens, "LOWER", wording.vague)
-    judging = where(wording.opinions.__contains__) | having(tokens, "LOWER", wording.opinions)
+    vague = where(classes.vague.__contains__) | having(tokens, "LOWER", classes.vague)
+    judging = where(classes.opinions.__contains__) | having(tokens, "LOWER", classes.opinions)
     single = plain & ~vague & having(tokens, "POS", CONTENT)
     adjective = having(tokens, "POS", ["ADJ"]) | having(tokens, "DEP", ["amod"])
     joinable = plain & ~((vague | judging) & adjective)
-    least = max(3, round(tokens.documents**0.5 / 12))
+    particle = having(tokens, "DEP", ["prt"])
+    least = max(3, round(tokens.documents**0.5 / 20))
+    pairs = _collocations(tokens, word, joinable & having(tokens, "POS", CONTENT) | particle, least)
 
     size, term, free = single.astype(np.int8), word.copy(), np.ones(len(tokens), bool)
     for length, starts in _phrase_starts(tokens, joinable):
         starts = starts[single[starts] | single[starts + length - 1]]
         starts = starts[np.all([free[starts + step] for step in range(length)], axis=0)]
-        starts = starts[_keep_together(word[starts], word[starts + length - 1], word, least)]
+        starts = starts[np.isin(word[starts] << 32 | word[starts + length - 1], pairs)]
         starts = starts[np.diff(starts, prepend=-length) >= length]
         keys = word[starts] * len(words) + word[starts + length - 1]
         distinct, phrase = np.unique(keys, return_inverse=True)
         term[starts] = len(words) + phrase
-        words += _wordings(tokens, starts, length, phrase, len(distinct))
+        words += _spellings(tokens, starts, length, phrase, len(distinct))
         for step in range(length):
             size[starts + step], free[starts + step] = 0 if step else length, False
 
@@ -150,16 +144,19 @@ def _phrase_starts(tokens: Tokens, plain: Mask) -> list[tuple[int, Ints]]:
     return [(2, at[before | after]), (3, at[noun[at] & of[at + 1] & noun[at + 2] & joined])]
 
 
-def _keep_together(first: Ints, last: Ints, word: Ints, least: int) -> Mask:
-    """Pairs that are frequent, and far more so than by chance (normalised PMI)."""
-    counts = np.bincount(word)
-    _, pair, pairs = np.unique(first * len(counts) + last, return_inverse=True, return_counts=True)
-    both = pairs[pair]
-    npmi = np.log(both * len(word) / counts[first] / counts[last]) / np.log(len(word) / both)
-    return (both >= least) & (npmi > 0.3)
+def _collocations(tokens: Tokens, word: Ints, content: Mask, least: int) -> Ints:
+    """Pairs of content words that are frequent, and far more so than by chance, as gensim finds
+    them by normalised PMI. A pair is one number; "of" or a hyphen between the two is skipped."""
+    from gensim.models.phrases import Phrases
+
+    places = np.flatnonzero(content)
+    runs = np.split(word[places].astype(str), np.flatnonzero(np.diff(places) > 2) + 1)
+    phrases = Phrases((run.tolist() for run in runs), least, LEAST_NPMI, scoring="npmi")
+    pairs = (pair.split("_") for pair in phrases.export_phrases())
+    return np.array([int(first) << 32 | int(last) for first, last in pairs], np.int64)
 
 
-def _wordings(tokens: Tokens, starts: Ints, length: int, phrase: Ints, count: int) -> list[str]:
+def _spellings(tokens: Tokens, starts: Ints, length: int, phrase: Ints, count: int) -> list[str]:
     """How each phrase is written most often."""
     parts = [tokens.strings("LOWER", starts + step) for step in range(length)]
     texts = (" ".join(words).replace(" - ", "-") for words in zip(*parts, strict=True))

@@ -4,10 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..matching.words import Floats
-from ..nlp.tokens import Ints, Mask, Tokens
+from ..nlp.tokens import Floats, Ints, Mask, Tokens
 from .terms import Terms, having
-from .wording import Wording
+from .word_classes import WordClasses
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,35 +14,39 @@ class Usage:
     """For each term, the share of its uses that are of each kind."""
 
     noun: Floats
+    proper: Floats
     verb: Floats
     judged: Floats  # "rude staff", "the wait was awful"
     owned: Floats  # "my knee": the reviewer's own circumstances
+    pointed: Floats  # "this blender"
     kind: Floats  # "this blender", "she is a fine dentist": what is under review
     counted: Floats  # "two hours"
     fragment: Floats  # "bed" in "bed side manner", "ray" in "x-ray"
     opinion: Floats  # the size of its score as an opinion word
 
 
-def usage_of(terms: Terms, wording: Wording) -> Usage:
+def usage_of(terms: Terms, classes: WordClasses) -> Usage:
     tokens = terms.tokens
 
     def labelled(*labels: str) -> Mask:
         return having(tokens, "DEP", labels)
 
-    opinion = having(tokens, "LOWER", wording.opinions) | having(tokens, "LEMMA", wording.opinions)
+    opinion = having(tokens, "LOWER", classes.opinions) | having(tokens, "LEMMA", classes.opinions)
     quality = opinion & having(tokens, "POS", ["ADJ"])
     predicate = quality | _heads(tokens, quality & labelled("acomp"))
     judged = _heads(tokens, quality & labelled("amod")) | labelled("nsubj") & predicate[tokens.head]
-    pointed = _heads(tokens, having(tokens, "LOWER", wording.pointers) & labelled("det"))
+    pointed = _heads(tokens, having(tokens, "LOWER", classes.pointers) & labelled("det"))
     return Usage(
         terms.share_as("NOUN"),
+        terms.share_as("PROPN"),
         terms.share_as("VERB"),
         terms.share(judged),
-        terms.share(_heads(tokens, having(tokens, "LOWER", wording.owners))),
+        terms.share(_heads(tokens, having(tokens, "LOWER", classes.owners))),
+        terms.share(pointed),
         terms.share(pointed | labelled("attr") | _heads(tokens, labelled("cop"))),
         terms.share(_heads(tokens, labelled("nummod"))),
         terms.share(labelled("compound") | np.roll(having(tokens, "LOWER", ["-"]), 1)),
-        np.array([abs(wording.opinions.get(name, 0)) for name in terms.names]),
+        np.array([abs(classes.opinions.get(name, 0)) for name in terms.names]),
     )
 
 

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from dataclasses import astuple
-from typing import TYPE_CHECKING, Literal, get_args
+from typing import TYPE_CHECKING, Literal
 
-from ...dsl.diagnostics import AspectryError, did_you_mean
+from ...dsl.diagnostics import AspectryError, require_choice
 from ...dsl.model import Aspect
 from ...kb.edits.files import without_generated
 from ...kb.knowledge import Knowledge
 from ...kb.query.table import Table
-from ..workspace import Workspace, program_of
+from ..rules import without_failing_examples
+from ..workspace import Workspace
 
 if TYPE_CHECKING:
-    from .sample import Sample
+    from .coverage import Coverage
 
 DiscoveryMethod = Literal["default", "paper", "gensim"]
 MOST_ASPECTS = 100
@@ -21,55 +22,74 @@ MOST_SEED = 2**32 - 1
 
 
 def discover(
-    workspace: Workspace, method: DiscoveryMethod, aspects: int | None, seed: int
+    workspace: Workspace, method: DiscoveryMethod, aspects: int | None, seed: int, library: bool
 ) -> Table:
-    from . import clusters, lda, proposals
+    from . import default, lda
+    from .coverage import Coverage
+    from .proposals import propose, with_proposals
+    from .sample import DISCOVERY_TOKENS, Sample
+    from .summary import summarise
 
-    if method not in (methods := get_args(DiscoveryMethod)):
-        raise AspectryError(f'Unknown method "{method}". {did_you_mean(method, methods)}')
+    require_choice("method", method, DiscoveryMethod)
     if aspects is not None and not 1 <= aspects <= MOST_ASPECTS:
         raise AspectryError(f"Ask for 1 to {MOST_ASPECTS} aspects, not {aspects}.")
-    finders = clusters.clustered_topics, lda.paper_topics, lda.gensim_topics
-    sample = draw_sample(workspace, without_generated(workspace.knowledge, "discover"))
-    topics = finders[methods.index(method)](sample, aspects, seed)
-    found = proposals.proposed(sample, topics)
-    written = workspace.store.update(lambda latest: proposals.with_proposals(latest, found, method))
-    return proposals.summary(
-        found, workspace.annotation(written), workspace.corpus().usable, aspects
-    )
+    rest = without_generated(workspace.knowledge, "discover")
+    sample = Sample(workspace.corpus(), rest, DISCOVERY_TOKENS)
+    if method == "default":
+        proposals = default.find_aspects(sample, aspects, seed, library)
+    else:
+        find = lda.find_paper_topics if method == "paper" else lda.find_gensim_topics
+        proposals = propose(rest, [], find(sample, aspects, seed))
+    if not proposals and not rest.rulebook.aspects:
+        raise AspectryError(
+            f"No aspects stand out in these {len(sample.reviews):,} reviews: too few words recur.\n"
+            "Add more reviews, a few hundred at least, or write the aspects in a rule file."
+        )
+
+    def write(latest: Knowledge) -> Knowledge:
+        corpora = ", ".join(info.name for info in workspace.corpora().list())
+        written = with_proposals(latest, proposals, method, corpora)
+        written = without_failing_examples(written, "discover")
+        # The same result as before leaves alone the triples that were mined from it.
+        return latest if written.rules_digest == latest.rules_digest else written
+
+    return summarise(proposals, Coverage(sample, workspace.store.update(write).rulebook), aspects)
 
 
 def suggest(workspace: Workspace, aspect: str, limit: int) -> Table:
-    from .suggestions import suggestions
+    from .suggestions import suggest_words
 
     knowledge = workspace.knowledge
     name = knowledge.rulebook.find(aspect, Aspect).name
-    return suggestions(draw_sample(workspace, knowledge), name, limit)
+    return suggest_words(measure_coverage(workspace, knowledge), name, limit)
 
 
 def learn_opinions(workspace: Workspace) -> Table:
     from ..matching.tags import check_direction
-    from .opinion_words import learned_words, with_edited_words, with_words
-    from .wording import wording
+    from .opinion_words import learn_words, with_edited_words, with_words
+    from .word_classes import word_classes_of
 
     knowledge = workspace.knowledge
-    check_direction(workspace.corpus(), workspace.annotation(knowledge).annotator.runner.index)
-    sample = draw_sample(workspace, with_edited_words(knowledge, wording(knowledge)))
-    words = learned_words(sample)
-    workspace.store.update(lambda latest: with_words(latest, words, sample.wording))
-    return Table.of("word score negative positive", map(astuple, words), sample.notes)
+    classes = word_classes_of(knowledge)
+    check_direction(workspace.corpus(), workspace.annotator().runner.index)
+    coverage = measure_coverage(workspace, with_edited_words(knowledge, classes))
+    words = learn_words(coverage)
+    workspace.store.update(lambda latest: with_words(latest, words, classes))
+    return Table.of("word score negative positive", map(astuple, words), coverage.sample.notes)
 
 
 def check_tags(workspace: Workspace, seed: int) -> Table:
     from ..matching.tags import review_tags
-    from .classifiers import checked_tags
+    from .classifiers import cross_validate_tags
+    from .sample import Sample
 
     knowledge = workspace.knowledge
     tags = review_tags(workspace.corpus(), workspace.annotation(knowledge))
-    return checked_tags(draw_sample(workspace, knowledge), tags, seed)
+    return cross_validate_tags(Sample(workspace.corpus(), knowledge), tags, seed)
 
 
-def draw_sample(workspace: Workspace, knowledge: Knowledge) -> Sample:
+def measure_coverage(workspace: Workspace, knowledge: Knowledge) -> Coverage:
+    from .coverage import Coverage
     from .sample import Sample
 
-    return Sample(workspace.corpus(), knowledge, program_of(knowledge))
+    return Coverage(Sample(workspace.corpus(), knowledge), knowledge.rulebook)

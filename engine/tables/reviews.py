@@ -4,6 +4,7 @@ from ...dsl.model import POLARITIES
 from ...kb.edits.mining import slice_query
 from ...kb.knowledge import Knowledge
 from ...kb.query.selection import chosen
+from ..discovery.workflow import measure_coverage
 from ..workspace import Workspace
 from .findings import NO_OPINIONS
 from .schema import Field, Rows, Schema, aspect_names
@@ -22,11 +23,17 @@ def _mentions(workspace: Workspace, knowledge: Knowledge) -> Rows:
 
 
 def _terms(workspace: Workspace, knowledge: Knowledge) -> Rows:
-    from ..discovery.suggestions import uncovered_terms
-    from ..discovery.workflow import draw_sample
+    from ..discovery.coverage import list_terms
 
-    sample = draw_sample(workspace, knowledge)
-    return Rows.of(uncovered_terms(sample), sample.notes)
+    coverage = measure_coverage(workspace, knowledge)
+    return Rows.of(list_terms(coverage), coverage.sample.notes)
+
+
+def _uncovered(workspace: Workspace, knowledge: Knowledge) -> Rows:
+    from ..discovery.coverage import list_uncovered
+
+    coverage = measure_coverage(workspace, knowledge)
+    return Rows.of(list_uncovered(coverage), coverage.notes)
 
 
 def _corpora(workspace: Workspace, knowledge: Knowledge) -> Rows:
@@ -143,6 +150,12 @@ SCHEMAS = [
             Field("example"),
         ],
         _terms,
+    ),
+    Schema(
+        "uncovered",
+        "Complaints that no aspect covers",
+        [Field("term"), Field("review", "cell"), Field("score", "number"), Field("text")],
+        _uncovered,
     ),
     Schema(
         "corpora",

@@ -54,12 +54,22 @@ def rewritten(knowledge: Knowledge, definition: Definition, text: str) -> Knowle
 
 
 def dropped(knowledge: Knowledge, definition: Definition) -> Knowledge:
-    """Removes a definition that nothing needs. Mined triples go with their aspect."""
-    if users := [d.name for d in users_of(knowledge, definition) if not _mined(knowledge, d)]:
-        raise AspectryError(
-            f"{definition.name} is used by {', '.join(users)}. Change or drop those first."
-        )
-    return with_sources(knowledge, {definition.key: ""})
+    """Removes a definition that nothing needs. An aspect takes with it its mined triples, and the
+    children and rules that came with it, unless a person has edited them."""
+    doomed = [definition]
+    for each in doomed:
+        users = [user for user in users_of(knowledge, each) if not _mined(knowledge, user)]
+        if kept := [
+            user.name
+            for user in users
+            if not isinstance(each, Aspect)
+            or not (knowledge.untouched(user, "discover") or knowledge.untouched(user, "pack"))
+        ]:
+            raise AspectryError(
+                f"{each.name} is used by {', '.join(kept)}. Change or drop those first."
+            )
+        doomed += [user for user in users if user not in doomed]
+    return with_sources(knowledge, {each.key: "" for each in doomed})
 
 
 def users_of(knowledge: Knowledge, definition: Definition) -> list[Definition]:

@@ -71,12 +71,6 @@ def shipped_file(language: str, stem: str) -> RuleFile:
     return parse_file(_path(language, stem).read_text("utf-8"), f"rules/{stem}.rules")
 
 
-def pack_texts(pack: str, language: str) -> dict[str, str]:
-    """The text of each file of a pack, by the file's stem."""
-    stems = find_pack(pack, language).stems
-    return {stem: _path(language, stem).read_text("utf-8") for stem in stems}
-
-
 def is_shipped(file: RuleFile, knowledge: Knowledge) -> bool:
     """Whether a file is a pack's, to the letter."""
     path = FOLDER / knowledge.language / file.name.removeprefix("rules/")

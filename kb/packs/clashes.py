@@ -1,13 +1,23 @@
 """Fits shipped definitions in beside others, so that no name or word has two owners."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import is_dataclass, replace
 from typing import Any
 
-from ...dsl.model import Aspect, Call, Definition, Extract, Opinion, Rule, Test, Triple, Veto
+from ...dsl.model import (
+    OWNED_KINDS,
+    Aspect,
+    Call,
+    Definition,
+    Extract,
+    Opinion,
+    Rule,
+    Test,
+    Triple,
+    Veto,
+)
 from ...dsl.printer import print_definition
-
-OWNED_WORDS = ("keywords", "clues", "complaints", "praise")  # each belongs to one aspect
+from ..knowledge import Knowledge, word_key
 
 
 def fit(offered: Iterable[Definition], own: Collection[Definition]) -> list[Definition]:
@@ -21,19 +31,17 @@ def settle_names(offered: Iterable[Definition], own: Collection[Definition]) -> 
     The rules of an aspect go with it, but its children join an aspect of the same name.
     """
     kept: dict[str, Definition] = {}
-    shadowed = set()
+    namesakes: dict[str, str] = {}
     taken = {_namespace(definition): definition.name for definition in own}
     for definition in offered:
         if _namespace(definition) not in taken:
             taken[_namespace(definition)] = definition.name
             kept[definition.key] = definition
         elif isinstance(definition, Aspect):
-            shadowed.add(definition.key)
-    for key, child in kept.items():
-        if isinstance(child, Aspect) and child.parent:
-            parent = taken.get(_namespace(Aspect(child.parent)), child.parent)
-            kept[key] = revise(child, parent=parent)
+            namesakes[definition.name] = taken[_namespace(definition)]
+    kept |= {key: retarget(d, namesakes) for key, d in kept.items() if isinstance(d, Aspect)}
     present = {definition.key for definition in own}
+    shadowed = {f"aspect/{name}" for name in namesakes}
     needs = {
         key: references(each) - (present - shadowed if isinstance(each, Rule) else present)
         for key, each in kept.items()
@@ -45,30 +53,56 @@ def settle_names(offered: Iterable[Definition], own: Collection[Definition]) -> 
 
 def settle_words(offered: Iterable[Definition], own: Iterable[Definition]) -> list[Definition]:
     """Takes from each aspect the words that one of `own`, or an earlier one, has."""
-    taken = {_folded(word) for each in own for word in owned_words(each)}
+    taken = set().union(*map(_owned_words, own))
     settled = []
     for definition in offered:
-        if isinstance(definition, Aspect):
-            lists = {
-                kind: frozenset(w for w in getattr(definition, kind) if _folded(w) not in taken)
-                for kind in OWNED_WORDS
-                if hasattr(definition, kind)
-            }
-            definition = revise(definition, **lists)
-            taken.update(map(_folded, owned_words(definition)))
-        settled.append(definition)
+        settled.append(without_words(definition, taken))
+        taken |= _owned_words(definition)
     return settled
 
 
-def owned_words(definition: Definition) -> Iterator[str]:
-    return (word for kind in OWNED_WORDS for word in getattr(definition, kind, ()))
+def without_words(definition: Definition, words: Collection[str]) -> Definition:
+    """An aspect that owns none of some words, which are in lower case."""
+    if not isinstance(definition, Aspect):
+        return definition
+    lists = {
+        kind: frozenset(word for word in definition.words(kind) if _folded(word) not in words)
+        for kind in OWNED_KINDS
+    }
+    return revise(definition, **lists)
+
+
+def without_deleted(offered: Iterable[Definition], knowledge: Knowledge) -> list[Definition]:
+    """Less the definitions and words that a person has removed."""
+    deleted = knowledge.deleted
+    return [
+        without_words(each, {word for word in _owned_words(each) if word_key(word) in deleted})
+        for each in offered
+        if each.key not in deleted
+    ]
+
+
+def retarget(definition: Definition, names: Mapping[str, str]) -> Definition:
+    """A child or a rule that has other aspects in place of some."""
+    if isinstance(definition, Aspect) and definition.parent in names:
+        return revise(definition, parent=names[definition.parent or ""])
+    if not isinstance(definition, Rule):
+        return definition
+    actions = tuple(
+        replace(action, aspect=names.get(action.aspect, action.aspect))
+        if isinstance(action, Extract | Veto) and action.aspect
+        else action
+        for action in definition.actions
+    )
+    return revise(definition, actions=actions)
 
 
 def revise(definition: Definition, **changes: Any) -> Any:
     """A definition with other fields. Its text is printed afresh only if they differ."""
     revised = replace(definition, **changes)
-    same = revised == definition and revised.comment == definition.comment
-    return definition if same else replace(revised, source=print_definition(revised))
+    return (
+        definition if revised == definition else replace(revised, source=print_definition(revised))
+    )
 
 
 def references(definition: Definition) -> set[str]:
@@ -94,6 +128,11 @@ def _references(part: Any) -> Iterator[str]:
 def _namespace(definition: Definition) -> tuple[str, str]:
     kind = "rule" if isinstance(definition, Rule | Triple) else definition.keyword
     return kind, definition.name.casefold()
+
+
+def _owned_words(definition: Definition) -> set[str]:
+    words = definition.words(*OWNED_KINDS) if isinstance(definition, Aspect) else ()
+    return set(map(_folded, words))
 
 
 def _folded(word: str) -> str:

@@ -1,13 +1,13 @@
 """Copies packs into a knowledge base, and brings the copies up to date."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from ...dsl.model import Definition, Rule
-from ..edits.files import appended, credited, with_sources, with_texts
+from ..edits.files import appended, credited, tidy, with_sources, with_texts
 from ..knowledge import Knowledge
 from .catalogue import GENERAL, find_pack, general_stems, packs_of, shipped_file
-from .clashes import references, settle_names, settle_words
+from .clashes import references, settle_names, settle_words, without_deleted
 
 
 def with_packs(knowledge: Knowledge, packs: Iterable[str]) -> Knowledge:
@@ -28,7 +28,9 @@ def with_updated_packs(knowledge: Knowledge) -> Knowledge:
     deleted stays so."""
     packs, present = packs_of(knowledge.language), installed_stems(knowledge)
     stems = [*present, *(each for stem in present if stem in packs for each in packs[stem].stems)]
-    return _install(knowledge, {s: shipped_file(knowledge.language, s).definitions for s in stems})
+    files = {stem: shipped_file(knowledge.language, stem) for stem in stems}
+    offers = {stem: without_deleted(file.definitions, knowledge) for stem, file in files.items()}
+    return _install(knowledge, offers)
 
 
 def installed_stems(knowledge: Knowledge) -> list[str]:
@@ -52,7 +54,7 @@ def _unedited(knowledge: Knowledge, stem: str) -> list[Definition]:
     ]
 
 
-def _install(knowledge: Knowledge, offers: dict[str, Sequence[Definition]]) -> Knowledge:
+def _install(knowledge: Knowledge, offers: Mapping[str, Sequence[Definition]]) -> Knowledge:
     """Puts what each file offers in place of what it brought before and nobody has edited."""
     stems = sorted(offers, key=lambda stem: stem.startswith(GENERAL))  # a domain's words win
     offered = [definition for stem in stems for definition in offers[stem]]
@@ -73,7 +75,7 @@ def _install(knowledge: Knowledge, offers: dict[str, Sequence[Definition]]) -> K
         kept = [settled.pop(d.key) for d in offers[stem] if d.key in settled]
         knowledge = _write(knowledge, stem, [d for d in kept if d.key not in old])
         knowledge = credited(knowledge, {d.key for d in kept}, "pack", stem)
-    return knowledge
+    return tidy(knowledge)
 
 
 def _write(knowledge: Knowledge, stem: str, definitions: Sequence[Definition]) -> Knowledge:

@@ -6,6 +6,7 @@ from ...dsl.diagnostics import require_choice
 from ...dsl.model import Aspect, Definition
 from ...dsl.parser import parse_file
 from ..edits import revisions
+from ..edits.regrouping import merge_aspects, split_aspect
 from ..edits.renaming import renamed
 from ..knowledge import Knowledge
 from .history import Edit, History
@@ -55,6 +56,20 @@ def remove_words(store: Store, words: Sequence[str], aspect: str | None) -> Edit
     return History(store).edit(
         summary, lambda latest: revisions.without_words(latest, words, aspect)
     )
+
+
+def merge(store: Store, name: str, into: str) -> Edit:
+    def change(latest: Knowledge) -> Knowledge:
+        return merge_aspects(latest, *(latest.rulebook.find(each, Aspect) for each in (name, into)))
+
+    return History(store).edit(f"merged {_aspect(store, name)} into {_aspect(store, into)}", change)
+
+
+def split(store: Store, name: str, new_name: str, words: Sequence[str]) -> Edit:
+    def change(latest: Knowledge) -> Knowledge:
+        return split_aspect(latest, latest.rulebook.find(name, Aspect), new_name, words)
+
+    return History(store).edit(f"split {new_name} from {_aspect(store, name)}", change)
 
 
 def _aspect(store: Store, name: str) -> str:

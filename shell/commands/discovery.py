@@ -23,14 +23,19 @@ from .registry import Task, command
     "--aspects",
     "--topics",
     type=click.IntRange(1, MOST_ASPECTS),
-    help="How many new aspects to propose. The default method can choose; the others take 10.",
+    help="How many new topics to propose. The default method can choose; the others take 10.",
 )
-@click.option("--seed", type=SEED, default=0, help="Seeds the resampling.")
+@click.option("--seed", type=SEED, default=0, help="Seeds the word vectors, or the topic model.")
+@click.option(
+    "--library/--no-library",
+    default=True,
+    help="Start from the shipped aspects that the reviews use. This is the default.",
+)
 def discover(
-    session: Session, method: DiscoveryMethod, aspects: int | None, seed: int
+    session: Session, method: DiscoveryMethod, aspects: int | None, seed: int, library: bool
 ) -> Table | None:
-    """Propose aspects and keywords from the reviews, as a rule file that you can edit."""
-    session.show(found := session.base.discover(method, aspects, seed))
+    """Propose aspects and keywords for the reviews, as a rule file that you can edit."""
+    session.show(found := session.base.discover(method, aspects, seed, library=library))
     if found:
         notify('They are in rules/discovered.rules. Edit them, then run "aspectry analyze".')
 

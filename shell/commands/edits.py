@@ -78,6 +78,23 @@ def move(session: Session, words: tuple[str, ...], aspect: str) -> View | None:
     return session.confirm_edit(session.base.move_words(words, aspect))
 
 
+@command(Task.EDIT, "merge Drinks into Food", phrase="ASPECT into ASPECT")
+@click.argument("aspect")
+@click.argument("other")
+def merge(session: Session, aspect: str, other: str) -> View | None:
+    """Give an aspect's words, children and rules to another, and remove it."""
+    return session.confirm_edit(session.base.merge(aspect, other))
+
+
+@command(Task.EDIT, "split Food into Drinks with coffee, tea", phrase="ASPECT into NEW with WORDS")
+@click.argument("aspect")
+@click.argument("new_name")
+@click.argument("words", nargs=-1, required=True)
+def split(session: Session, aspect: str, new_name: str, words: tuple[str, ...]) -> View | None:
+    """Move some of an aspect's words to a new aspect beside it."""
+    return session.confirm_edit(session.base.split(aspect, new_name, words))
+
+
 @command(Task.EDIT, "edit Staff")
 @name_argument
 def edit(session: Session, name: str) -> View | None:

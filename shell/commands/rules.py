@@ -8,14 +8,14 @@ import click
 
 from ...dsl.diagnostics import AspectryError
 from ...engine.knowledge_base import KnowledgeBase
-from ...kb.packs import DEFAULT_PACKS, PACKS
+from ...kb.packs import DEFAULT_PACKS
+from ...kb.query.table import Table
 from ...kb.store.store import GRAPH, folder_of
+from ..render.tables import View
 from ..render.terminal import echo, notify
 from ..session import Session
 from .options import LANGUAGE
 from .registry import Task, command
-
-PACK = click.Choice(list(PACKS), case_sensitive=False)
 
 
 @command(Task.SETUP, "init shop --lang en", only="shell")
@@ -30,32 +30,46 @@ PACK = click.Choice(list(PACKS), case_sensitive=False)
 @click.option(
     "--pack",
     "packs",
-    type=click.Choice([*PACKS, "none"], case_sensitive=False),
+    metavar="NAME",
     multiple=True,
     default=DEFAULT_PACKS,
     show_default=True,
-    help="Rules to start from. Repeat it for several.",
+    help='Rules to start from, or "none". Repeat it for several; "aspectry pack" lists them.',
 )
 @click.option("--model", help="A spaCy pipeline, by name or folder, in place of the default.")
 def init(
     session: Session, folder: Path, lang: str, packs: tuple[str, ...], model: str | None
 ) -> None:
     """Start a knowledge base, with editable copies of some rule packs."""
-    base = KnowledgeBase.create(folder, lang, [pack for pack in packs if pack != "none"], model)
-    files = ", ".join(file.name for file in base.knowledge.files) or "no rules"
-    echo(f"Made {folder}, with {files}.")
+    base = KnowledgeBase.create(folder, lang, [p for p in packs if p.lower() != "none"], model)
+    echo(f"Made {folder}, with {_list_files(base) or 'no rules'}.")
     notify(f"Next: aspectry --kb {folder} add REVIEWS.csv")
 
 
-@command(Task.SETUP, "pack opinion")
-@click.argument("packs", type=PACK, nargs=-1, required=True)
-def pack(session: Session, packs: tuple[str, ...]) -> None:
-    """Copy shipped rule packs into the rules folder.
+@command(Task.SETUP, "pack hotels")
+@click.argument("packs", nargs=-1)
+@click.option("--update", is_flag=True, help="Take in this release's packs, keeping your edits.")
+@click.option("--lang", type=LANGUAGE, help="List the packs of this language.")
+def pack(
+    session: Session, packs: tuple[str, ...], update: bool, lang: str | None
+) -> Table | View | None:
+    """List the shipped rule packs, or copy some into the rules folder.
 
-    Files already there are left alone.
+    Files already there are left alone, and your own aspects keep their names and words.
     """
-    session.base.add_packs(packs)
-    echo(f"The rule files are {', '.join(file.name for file in session.base.knowledge.files)}.")
+    base = session.base
+    if packs:
+        base.add_packs(packs)
+        echo(f"The rule files are {_list_files(base)}.")
+    if update:
+        return session.confirm_edit(base.update_packs())
+    if packs:
+        return None
+    return base.packs(lang)
+
+
+def _list_files(base: KnowledgeBase) -> str:
+    return ", ".join(file.name for file in base.knowledge.files)
 
 
 @command(Task.SETUP, "model en_core_web_lg")

@@ -9,7 +9,6 @@ import pytest
 from aspectry import AspectryError
 from aspectry.engine.discovery.sample import Sample
 from aspectry.engine.discovery.usage import concentration
-from aspectry.engine.workspace import program_of
 
 
 def home(found, word):
@@ -21,7 +20,7 @@ def discovered(base):
 
 
 def test_planted_aspects_are_found_with_no_rules_at_all(garages):
-    found = garages().discover()
+    found = garages().discover(library=False)
     pairs = [("price", "fee"), ("receptionist", "front desk"), ("coffee", "tea")]
     assert all(home(found, first) == home(found, second) for first, second in pairs)
     assert len({home(found, first) for first, _ in pairs} - {None}) == 3
@@ -29,44 +28,44 @@ def test_planted_aspects_are_found_with_no_rules_at_all(garages):
 
 
 def test_opinion_words_and_specialties_are_no_aspects(garages):
-    found = garages().discover()
+    found = garages().discover(library=False)
     assert not [word for word in ("great", "awful", "tractor", "trailer") if home(found, word)]
 
 
 def test_the_number_of_aspects_can_be_set(garages):
     base = garages()
-    assert len(base.discover(aspects=2)) == len(base.knowledge.rulebook.aspects) == 2
-    assert "of the 50 new aspects" in base.discover(aspects=50).notes[0]
+    assert sum(not row["parent"] for row in base.discover(library=False, aspects=2)) == 2
+    assert "of the 50 new aspects" in base.discover(library=False, aspects=50).notes[0]
     with pytest.raises(AspectryError, match="Ask for 1 to"):
-        base.discover(aspects=0)
+        base.discover(library=False, aspects=0)
 
 
 def test_an_existing_aspect_is_extended_and_its_file_left_alone(garages):
     base = garages(rules := "aspect Money { keywords price, cost }\n")
-    assert home(base.discover(), "fee") == "Money"
+    assert home(base.discover(library=False), "fee") == "Money"
     assert (base.folder / "rules" / "main.rules").read_text() == rules
     assert [m.aspect for m in base.annotate("What a fee!").mentions] == ["Money"]
 
 
 def test_another_run_keeps_what_was_edited_and_replaces_the_rest(garages):
     base = garages()
-    found = base.discover()
+    found = base.discover(library=False)
     drinks, money = home(found, "coffee"), home(found, "price")
     discovered(base).write_text(discovered(base).read_text().replace("tea", "tea, cocoa"))
-    base.discover(aspects=1)
+    base.discover(library=False, aspects=1)
     aspects = base.knowledge.rulebook.aspects
     assert "cocoa" in aspects[drinks].keywords
     assert len(aspects) == 2
-    assert home(base.discover(), "price") == money
+    assert home(base.discover(library=False), "price") == money
     assert not base.check()
 
 
 def test_the_same_result_leaves_the_analysis_fresh(garages):
     base = garages()
-    base.discover()
+    base.discover(library=False)
     base.analyze()
     before = base.knowledge
-    base.discover()
+    base.discover(library=False)
     assert base.knowledge == before
 
 
@@ -90,9 +89,7 @@ def test_too_little_text_is_refused_and_writes_nothing(make_base, texts, method)
 
 def test_a_large_corpus_is_sampled_by_whole_reviews(garages):
     base = garages()
-    sample = Sample(
-        base.workspace.corpus(), base.knowledge, program_of(base.knowledge), most_tokens=1000
-    )
+    sample = Sample(base.workspace.corpus(), base.knowledge, most_tokens=1000)
     assert 1000 <= len(sample.tokens) < 1060
     assert "of 300 reviews" in sample.notes[0]
     assert "coffee" in sample.example(sample.terms.names.index("coffee"))
@@ -109,7 +106,7 @@ def test_only_mentions_that_keep_to_some_groups_are_concentrated():
 def test_portuguese_reviews_without_ratings_give_delivery_and_price(make_base, real_data):
     base = make_base(language="pt")
     base.add(list(pd.read_csv(real_data / "products-pt/reviews.csv").review_text[:600]), workers=1)
-    found = base.discover()
+    found = base.discover(library=False)
     assert home(found, "entrega") == "Entrega"
     assert home(found, "preço") not in (None, "Entrega")
     assert not home(found, "ótimo")

@@ -1,23 +1,20 @@
 import pytest
 
 from aspectry import AspectryError
-from aspectry.engine.discovery.lda import CORE, grouped, preprocessed, unshared
+from aspectry.engine.discovery.lda import CORE, drop_shared_words, preprocess, regroup
 from aspectry.engine.discovery.sample import Sample
-from aspectry.engine.workspace import program_of
 
 
 def test_preprocessing_leaves_one_spelling_of_each_stem_and_no_stop_words(make_base):
     base = make_base()
     texts = "They connect 12 cables.", "The connection, the cable!", "A connection; we connect it."
     base.add([*texts, "No connection."], workers=1)
-    documents = preprocessed(
-        Sample(base.workspace.corpus(), base.knowledge, program_of(base.knowledge))
-    )
+    documents = preprocess(Sample(base.workspace.corpus(), base.knowledge))
     assert documents == [["connection", "cable"]] * 2 + [["connection"] * 2, ["connection"]]
 
 
 def test_a_shared_word_leaves_every_topic():
-    assert unshared([["a", "b"], ["b", "c"]]) == [["a"], ["c"]]
+    assert drop_shared_words([["a", "b"], ["b", "c"]]) == [["a"], ["c"]]
 
 
 def test_wordnet_counts_the_links_between_senses(wordnet):
@@ -30,7 +27,7 @@ def test_wordnet_counts_the_links_between_senses(wordnet):
 
 def test_a_lesser_word_joins_the_topic_that_wordnet_puts_it_near(wordnet):
     food, care = ["sandwich"] * CORE, ["doctor"] * CORE
-    groups = grouped([[*food, "physician", "zorbish"], care], wordnet)
+    groups = regroup([[*food, "physician", "zorbish"], care], wordnet)
     assert groups == [[*food, "zorbish"], [*care, "physician"]]
 
 

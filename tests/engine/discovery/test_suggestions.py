@@ -25,7 +25,7 @@ def test_the_verb_and_the_command_agree(garages, run):
     verb = run("query", "suggest Money limit 2", "--format", "json", base=base).stdout
     assert verb == run("suggest", "Money", "--limit", 2, "--format", "json", base=base).stdout
     assert len(json.loads(verb)) == 2
-    assert "Name one aspect" in run("query", "suggest", base=base).stderr
+    assert "Missing argument" in run("query", "suggest", base=base).stderr
 
 
 @pytest.mark.parametrize(("name", "message"), [("Mony", "Money"), ("Rare", "too seldom")])

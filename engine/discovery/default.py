@@ -1,0 +1,55 @@
+"""The default method: the library's aspects, the corpus's words for them, and what is left."""
+
+import logging
+from itertools import islice
+
+from threadpoolctl import threadpool_limits
+
+from ...dsl.model import Aspect
+from ..nlp.embeddings import EncoderUnavailable
+from .clusters import Clustering
+from .coverage import Coverage
+from .library import Selection, select_aspects
+from .proposals import Proposal, WordGroup, aspect_name, propose
+from .sample import Sample
+
+MOST_TOPICS = 25
+SPARE = 3  # topics that the library leaves to the reviews, and the least that a full base gets
+LEAST_WEIGHT = 0.005  # of a new aspect; twice as much where a pack knows the domain
+FEWEST_TERMS = 3
+
+log = logging.getLogger(__name__)
+
+
+@threadpool_limits.wrap(1)  # sums split among threads would differ in their last bits
+def find_aspects(sample: Sample, count: int | None, seed: int, library: bool) -> list[Proposal]:
+    """Up to `count` new topics, or as many as the reviews bear and a person can take in."""
+    knowledge = sample.knowledge
+    own = sum(not aspect.parent for aspect in knowledge.rulebook.aspects.values())
+    room = count or max(MOST_TOPICS - own, SPARE)
+    selection = select_aspects(sample, count or room - SPARE) if library else Selection()
+    known = [Proposal(each, selection.stems[each.key]) for each in selection.definitions]
+    room -= sum(isinstance(each, Aspect) and not each.parent for each in selection.definitions)
+    groups: list[WordGroup] = []
+    try:
+        if len(sample.terms) >= FEWEST_TERMS:
+            least = 0 if count else LEAST_WEIGHT * (2 if selection.packs else 1)
+            groups = _group_words(sample, selection, room, least, seed)
+    except EncoderUnavailable as error:
+        if not known:
+            raise
+        log.warning("%s\nWithout it, these aspects and their words are the library's alone.", error)
+    return propose(knowledge, known, groups)
+
+
+def _group_words(
+    sample: Sample, selection: Selection, count: int, least: float, seed: int
+) -> list[WordGroup]:
+    knowledge = sample.knowledge
+    book = knowledge.rulebook.plus(selection.definitions)
+    barred = selection.subjects | (sample.classes.relative if selection.packs else frozenset())
+    clustering = Clustering(Coverage(sample, book), barred, seed)
+    additions = clustering.extend_aspects()
+    found = clustering.find_aspects(least)
+    new = (each for each in found if f"aspect/{aspect_name(each.title)}" not in knowledge.deleted)
+    return [*additions, *islice(new, count)]

@@ -1,0 +1,55 @@
+"""What `discover` tells of its proposals."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ...dsl.model import OWNED_KINDS, Aspect
+from ...kb.packs.catalogue import GENERAL
+from ...kb.query.table import Table
+from .coverage import Coverage
+from .evidence import Evidence
+from .proposals import Proposal
+
+SHOWN_WORDS = 6  # of the library's
+
+
+@dataclass(frozen=True)
+class Proposed:
+    aspect: str
+    parent: str | None
+    new: bool
+    source: str  # a pack, "general" or "reviews"
+    reviews: int
+    frequency: float
+    complaints: int
+    keywords: list[str]
+
+
+def summarise(proposals: Sequence[Proposal], coverage: Coverage, asked: int | None) -> Table:
+    """A row for each aspect that was proposed or extended, with the words that reviews use most."""
+    book, size, rows = coverage.book, len(coverage.sample.reviews), []
+    listed = {word for aspect in book.aspects.values() for word in aspect.words(*OWNED_KINDS)}
+    evidence = Evidence(coverage.sample, listed)
+    for proposal in proposals:
+        definition, source = proposal.definition, proposal.source
+        if (new := isinstance(definition, Aspect)) or proposal.extends:
+            aspect = book.aspects[proposal.extends or definition.name]
+            shipped = evidence.used(aspect.words(*OWNED_KINDS) - {*proposal.words} if new else ())
+            rows.append(
+                Proposed(
+                    aspect.name,
+                    aspect.parent,
+                    new,
+                    "general" if source.startswith(GENERAL) else source,
+                    coverage.reviews[aspect.name],
+                    round(coverage.reviews[aspect.name] / size, 4),
+                    coverage.complaints[aspect.name],
+                    [*shipped[:SHOWN_WORDS], *proposal.words],
+                )
+            )
+    notes = list(coverage.notes)
+    if asked and (topics := sum(row.new and not row.parent for row in rows)) < asked:
+        notes.insert(0, f"The reviews bear only {topics} of the {asked} new aspects.")
+    return Table.of_records(
+        Proposed, rows, notes, "aspect parent source reviews complaints keywords"
+    )

@@ -1,0 +1,75 @@
+"""Discovery from the library, on the synthetic garages and on real corpora."""
+
+import huggingface_hub
+import pandas as pd
+import pytest
+
+from aspectry import AspectryError, KnowledgeBase
+
+
+def topics(found):
+    return {row["aspect"] for row in found if not row["parent"]}
+
+
+@pytest.fixture(scope="module")
+def lounges(tmp_path_factory, real_data):
+    base = KnowledgeBase.create(tmp_path_factory.mktemp("lounges"), packs=["opinion"])
+    base.add(list(pd.read_csv(real_data / "lounges/reviews.csv").content[::10]), workers=1)
+    return base, base.discover()
+
+
+def test_the_right_pack_is_chosen_and_what_is_written_holds(lounges):
+    base, found = lounges
+    assert {row["source"] for row in found} - {"reviews"} == {"airports", "general"}
+    assert {"Food", "Staff", "Wifi", "Crowding", "Cleanliness"} <= topics(found)
+    assert 10 <= len(topics(found)) <= 25 and all(row["reviews"] >= 3 for row in found)
+    assert "lounge" not in base.knowledge.rulebook.owners
+    assert not base.check() and not base.test().failures
+    assert "rules/discovered.rules" not in base.format(write=False)
+
+
+def test_uncovered_lists_the_complaints_that_the_note_counts(lounges):
+    base, found = lounges
+    rows = base.query("uncovered")
+    assert f"({len(rows)} of " in found.notes[0]
+    assert all(row["score"] < 0 for row in rows)
+    assert rows[0]["text"] in " ".join(
+        base.query(f"reviews where id={rows[0]['review']}")[0]["text"].split()
+    )
+
+
+def test_edits_and_deletions_outlast_another_run(lounges):
+    base, _ = lounges
+    base.merge("Drinks", "Food")
+    base.rename("Wifi", "Internet")
+    base.drop("Cleanliness")
+    base.remove_words("staff")
+    base.discover()
+    book = base.knowledge.rulebook
+    assert not {"Drinks", "Wifi", "Cleanliness", "Dirt"} & book.aspects.keys()
+    assert [book.lineage(book.owners[word])[-1] for word in ("wine", "wifi")] == [
+        "Food",
+        "Internet",
+    ]
+    assert not {"staff", "clean", "dirty"} & book.owners.keys()
+    assert any(aspect.parent == "Staff" for aspect in book.aspects.values())
+    assert not base.check()
+
+
+def test_a_domain_without_a_pack_gets_general_topics_that_defer_to_the_users(garages):
+    base = garages(rules := "aspect Money { keywords price, cost }\n")
+    found = base.discover()
+    assert "Staff" in topics(found) and "Price" not in topics(found)
+    assert (base.folder / "rules" / "main.rules").read_text() == rules
+
+
+def test_without_the_encoder_the_library_still_answers(garages, monkeypatch, caplog):
+    def fail(*_):
+        raise ConnectionError
+
+    monkeypatch.setenv("ASPECTRY_ENCODER", "nobody/nothing")
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", fail)
+    base = garages()
+    assert "Staff" in topics(base.discover()) and "library's alone" in caplog.text
+    with pytest.raises(AspectryError, match="Could not fetch the encoder"):
+        base.discover(library=False)

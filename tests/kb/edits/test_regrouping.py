@@ -1,0 +1,54 @@
+import pytest
+
+RULES = """
+aspect Food {
+  keywords food, coffee, tea  # what is served
+  bad cold
+  expect "The [food] came."
+}
+
+aspect Drinks { keywords wine complaints corked good cold, dry }
+
+aspect Beer { parent Drinks keywords beer }
+
+rule sour_grapes { match { word[lower=vinegary] } extract word implies Drinks }
+"""
+
+
+def aspects_of(base, text):
+    return [mention.aspect for mention in base.annotate(text).mentions]
+
+
+def test_a_merge_brings_words_children_and_rules_and_can_be_undone(make_base, run):
+    base = make_base(RULES)
+    assert not run("merge", "drinks", "into", "food", base=base).exit_code
+    book = base.knowledge.rulebook
+    assert list(book.aspects) == ["Beer", "Food"] and book.aspects["Beer"].parent == "Food"
+    assert (book.aspects["Food"].good, book.aspects["Food"].bad) == ({"dry"}, {"cold"})
+    assert aspects_of(base, "The wine was corked and vinegary.") == ["Food"] * 3
+    assert "# what is served" in book.aspects["Food"].source and not base.check()
+    base.undo()
+    assert (base.folder / "rules" / "main.rules").read_text() == RULES
+
+
+def test_a_split_moves_words_to_a_new_aspect_beside_the_old(make_base, run):
+    base = make_base(RULES)
+    assert not run("query", "split Food into Brews with coffee, tea", base=base).exit_code
+    assert aspects_of(base, "Food, coffee and tea.") == ["Food", "Brews", "Brews"]
+    base.split("Beer", "Ale", "beer")
+    assert base.knowledge.rulebook.aspects["Ale"].parent == "Drinks"
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("merge Food into Food", "into itself"),
+        ("merge Drinks into Beer", "merge Beer into Drinks"),
+        ("split Food into drinks with tea", "is taken"),
+        ("split Food into Brews with wine", "no word of Food"),
+    ],
+)
+def test_an_edit_that_makes_no_sense_is_refused(make_base, run, line, message):
+    base = make_base(RULES)
+    assert message in run("query", line, base=base).stderr
+    assert (base.folder / "rules" / "main.rules").read_text() == RULES
