@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 from time import perf_counter
 
-from aspectry.engine.io.reviews.reviews import read_reviews
+from aspectry.engine.io.reviews.reading import ReviewReader
 
 ASPECTRY = [sys.executable, "-m", "aspectry"]
 
@@ -40,5 +40,5 @@ def process_seconds(*command: object, repeats: int = 1) -> float:
 
 
 def texts_of(data: Path, corpus: str, size: int | None = None) -> list[str]:
-    batches = read_reviews(data / CORPORA[corpus][0])
+    batches = ReviewReader(data / CORPORA[corpus][0])
     return list(islice((text for batch in batches for text in batch.texts if text), size))

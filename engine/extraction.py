@@ -4,9 +4,9 @@ import logging
 from collections.abc import Iterator
 
 from ..kb.knowledge import Knowledge
-from .io.reviews.formats import Source
 from .io.reviews.options import ReadOptions
-from .io.reviews.reviews import read_reviews
+from .io.reviews.reading import ReviewReader
+from .io.rows.sources import RowSource
 from .matching.annotation import Annotator, Review
 from .nlp.parsing import parse_batches
 from .workspace import program_of
@@ -16,12 +16,12 @@ log = logging.getLogger(__name__)
 
 def extract_reviews(
     knowledge: Knowledge,
-    source: Source,
+    source: RowSource,
     options: ReadOptions,
     workers: int | None,
     scheduler: str | None,
 ) -> Iterator[Review]:
-    batches = read_reviews(source, options)
+    batches = ReviewReader(source, options)
     if len(batches.header) > 1:
         log.info("Columns: %s", batches.columns)
     for batch, tokens in parse_batches(batches, knowledge.model, workers, scheduler):

@@ -45,7 +45,7 @@ if TYPE_CHECKING:
     from .explain.profiles import Profile
     from .explain.trials import Outcome, Word
     from .explain.why import Explanation
-    from .io.reviews.formats import Source
+    from .io.rows.sources import RowSource
     from .io.wordlists.importing import ImportedLexicon
     from .learning.mistakes import Assessment
     from .matching.annotation import Review
@@ -95,12 +95,12 @@ class KnowledgeBase:
 
     def add(
         self,
-        source: Source,
+        source: RowSource,
         *,
         name: str | None = None,
         workers: int | None = None,
         scheduler: str | None = None,
-        **options: str | None,
+        **options: Any,
     ) -> AddReport:
         """Reads, parses and keeps reviews: a file, a folder, a DataFrame or a list of texts.
 
@@ -116,11 +116,11 @@ class KnowledgeBase:
 
     def extract(
         self,
-        source: Source,
+        source: RowSource,
         *,
         workers: int | None = None,
         scheduler: str | None = None,
-        **options: str | None,
+        **options: Any,
     ) -> Iterator[Review]:
         """Streams each review of `source` with its mentions, in order. Nothing is stored."""
         from .extraction import extract_reviews

@@ -1,7 +1,7 @@
 """Adding, removing and repairing. New files are written beside the old; the index commits them."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,18 +10,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-import pyarrow as pa
 
 from ...dsl.diagnostics import AspectryError
 from ...kb.store.disk import PARTIAL, delete_own, delete_own_folder, partial_path
-from ..io.reviews.cells import cell_text
-from ..io.reviews.columns import ROLES
-from ..io.reviews.options import ReadOptions
+from ..io.reviews.options import ROLES, ReadOptions
+from ..io.rows.cells import cell_text
 from ..nlp import models
 from ..nlp.tokens import Mask
 from . import parts
-from .corpora import AddReport, Corpora, Progress
+from .copies import load_copies
 from .corpus import Corpus
+from .identity import ReviewFile, find_overlap
 from .index import (
     CorpusInfo,
     Part,
@@ -29,18 +28,16 @@ from .index import (
     parses_folder,
     parses_folders,
     read_index,
-    short_digest,
     write_index,
 )
 from .parses import SHARD, Keys, Parses, Shard
+from .reports import AddReport, Progress
 
 if TYPE_CHECKING:
-    from ..io.reviews.formats import Source
+    from ..io.rows.sources import RowSource
 
 NO_REVIEWS = 'There are no reviews yet. Add some with "aspectry add FILE".'
-SAME_FILE = 0.9  # a source that holds this share of a part's texts is a new version of it
 GATHERED_AT_ONCE = 100_000  # reviews; more wait for the first opening, to keep `add` small
-TELLING = 20  # reviews; fewer could be in two unrelated files by chance
 
 log = logging.getLogger(__name__)
 
@@ -56,15 +53,16 @@ class Change:
 
     def __init__(
         self,
-        corpora: Corpora,
+        folder: Path,
+        lang: str,
+        model: str | Path,
         progress: Progress | None = None,
         workers: int | None = None,
         scheduler: str | None = None,
     ) -> None:
-        self.folder, self.lang, self.model = corpora.folder, corpora.lang, corpora.model
+        self.folder, self.lang, self.model = folder, lang, model
         self.progress, self.workers, self.scheduler = progress, workers, scheduler
         self.parts = read_index(self.folder)
-        self.draft = partial_path(self.folder / "reviews")
 
     @cached_property
     def identity(self) -> str:
@@ -80,45 +78,57 @@ class Change:
     def parses(self) -> Parses:
         return Parses(parses_folder(self.folder, self.identity))
 
-    def add(self, source: "Source", options: ReadOptions, name: str | None) -> AddReport:
-        from ..io.reviews.reviews import read_reviews
-        from .intake import Intake
+    def add(self, source: "RowSource", options: ReadOptions, name: str | None) -> AddReport:
+        from ..io.reviews.reading import ReviewReader
+        from .drafts import Draft
 
-        reviews = read_reviews(source, options, ROLES)
-        title = _name(source, name)
-        options = self._with_earlier_scale(options, title, reviews.header, reviews.columns.rating)
-        intake = Intake(reviews, options, self.lang, partial_path(self.draft.parent))
-        rows, keys = (parts.read_numbers([intake.draft], field) for field in ("row", "key"))
-        origin = short_digest(rows.tobytes())
-        title = self._home(title, origin, rows, keys)
+        reader, name = ReviewReader(source, options, ROLES), _choose_name(source, name)
+        name = next((p.info.name for p in self.parts if p.info.name.lower() == name.lower()), name)
+        options = self._recall_scale(options, name, reader.header, reader.columns.rating)
+        draft = Draft(reader, options, self.lang, path := partial_path(self.folder / "reviews"))
+        info = CorpusInfo(name, draft.rows, draft.columns, draft.scale, draft.header)
 
-        # Rows that another corpus holds stay there. Under this name, the source's rows win.
-        others = [parts.check(self.folder, p) for p in self.parts if p.info.name != title]
-        new = ~np.isin(rows, parts.read_numbers(others, "row"))
-        earlier = [part for part in self.parts if part.info.name == title]
-        remains = {part: self._remainder(part, rows, keys) for part in earlier}
-        kept = sum(part.info.reviews for part in remains.values() if part)
-        intact = [part for part in earlier if parts.is_intact(self.folder, part)]
-        replaced = sum(part.info.reviews for part in intact) - kept
+        # Under this name the new rows win. Another corpus keeps its own, unless they are reworded.
+        known, elsewhere, reworded = np.zeros((3, draft.rows), np.bool_)
+        result, place, kept = [], None, 0
+        for part in self.parts:
+            is_own = part.info.name == name
+            if is_own and not parts.is_intact(self.folder, part):
+                log.warning('Dropping the damaged reviews of the corpus "%s"', name)
+                continue
+            stored = ReviewFile(parts.check(self.folder, part), part.info)
+            overlap = find_overlap(stored, ReviewFile(path, info))
+            known |= overlap.new
+            reworded |= overlap.new_reworded
+            if not is_own and (left := overlap.new & ~overlap.new_reworded).any():
+                elsewhere |= left
+                log.info('%s reviews stay as they are in "%s".', f"{left.sum():,}", part.info.name)
+            if (stays := ~(overlap.stored if is_own else overlap.stored_reworded)).any():
+                result.append(part if stays.all() else self._store(stored, stays))
+            if is_own:
+                place, kept = len(result), kept + int(stays.sum())
 
-        count = parts.write_batches(self.draft, intake.finished(new))
-        info = CorpusInfo(title, count, intake.columns, intake.scale, intake.header)
-        result, parsed = [remains.get(old, old) for old in self.parts], 0
-        if count:
-            part = parts.seal(self.folder, self.draft, info, origin)
+        parsed, copies = 0, 0
+        if not elsewhere.all():
+            part = self._store(ReviewFile(path, info), ~elsewhere)
             parsed = self._parse([part])
-            place = self.parts.index(earlier[-1]) if earlier else len(self.parts)
-            result.insert(place + 1, part)
-        self._commit([part for part in result if part])
-        if sum(part.info.reviews for part in self.parts) <= GATHERED_AT_ONCE:
+            result.insert(len(result) if place is None else place, part)
+            copies = self._count_copies(result, part)
+        self._commit(result)
+        if reworded.any() or sum(part.info.reviews for part in result) <= GATHERED_AT_ONCE:
             with suppress(OSError):  # the reviews are in; opening will try again
-                if self.parses.gathered(keys := self._keys(self.parts)) is None:
-                    self.parses.gather(keys)
-        added, counts = max(0, count - replaced), intake.counts
+                if self.parses.gathered(keys := self._keys(result)) is None:
+                    self.parses.gather(keys, forget=bool(reworded.any()))
+        counts, updated = draft.counts, int(reworded.sum())
         return AddReport(
-            *(title, intake.columns, intake.scale, added, intake.rows - added, parsed, kept),
+            *(name, draft.columns, draft.scale),
+            added=int((~known).sum()),
+            already_there=int(known.sum()) - updated,
+            reworded=updated,
+            parsed=parsed,
+            kept=kept,
             empty=counts["empty"],
-            repeated=counts["repeated"],
+            repeated=counts["repeated"] + copies,
             other_language=counts["foreign"],
             unrated=counts["unrated"],
             off_scale=counts["off_scale"],
@@ -134,8 +144,8 @@ class Change:
         else:
             self._delete_parses()
 
-    def opened(self) -> Corpus | None:
-        """The corpus, if its parses are ready. Writes nothing."""
+    def try_open(self) -> Corpus | None:
+        """The corpus, if its parses are ready."""
         if not self.parts:
             raise AspectryError(NO_REVIEWS)
         tables = [parts.read_table(self.folder, part) for part in self.parts]
@@ -143,11 +153,12 @@ class Change:
         if (tokens := self.parses.gathered(keys)) is None:
             return None
         infos = [part.info for part in self.parts]
-        return Corpus(infos, tables, tokens, digest_of(self.parts, self.parses.folder))
+        digest = digest_of(self.parts, self.parses.folder)
+        return Corpus(infos, tables, tokens, digest, load_copies(self.folder, self.parts))
 
-    def repaired(self) -> Corpus:
+    def repair(self) -> Corpus:
         """The corpus, after gathering its parses and making any that are missing."""
-        while not (corpus := self.opened()):
+        while not (corpus := self.try_open()):
             if self.parses.gather(self._keys(self.parts)) is None:
                 log.warning("Parsing the reviews that %s has no parse of", self.identity)
                 self._parse(self.parts)
@@ -158,47 +169,35 @@ class Change:
         """Deletes the unfinished files, and the parts that the index no longer names."""
         named = [parts.path_of(self.folder, part) for part in read_index(self.folder)]
         delete_own(self.folder / "reviews", f"{parts.PART}|{PARTIAL}", keep=named)
-        for folder in (self.folder, *parses_folders(self.folder)):
+        for folder in (self.folder, self.folder / "copies", *parses_folders(self.folder)):
             delete_own(folder, PARTIAL)
 
     def _commit(self, result: list[Part]) -> None:
         write_index(self.folder, result)
         self.parts = result
 
-    def _with_earlier_scale(
+    def _recall_scale(
         self, options: ReadOptions, name: str, header: Sequence[str], rating: str | None
     ) -> ReadOptions:
         """A scale that was stated for this file before need not be stated again."""
         for info in (part.info for part in reversed(self.parts)):
-            same = _same(info.name, name) and (info.header, info.columns.rating) == (header, rating)
+            same = (info.name, info.header, info.columns.rating) == (name, header, rating)
             if same and info.scale and info.scale.stated and not options.scale:
                 return replace(options, scale=str(info.scale))
         return options
 
-    def _home(self, name: str, origin: str, rows: Keys, keys: Keys) -> str:
-        """The corpus that the source goes into: a copy of a file joins its original's."""
-        for part in self.parts:
-            if part.origin == origin:
-                return part.info.name
-            if part.info.reviews >= TELLING and parts.is_intact(self.folder, part):
-                known = np.isin(parts.read_numbers([parts.path_of(self.folder, part)], "row"), rows)
-                if known.mean() < SAME_FILE and _is_new_version(keys, self._keys([part])):
-                    return part.info.name  # saved another way, so its rows cannot be told apart
-        return next((p.info.name for p in self.parts if _same(p.info.name, name)), name)
+    def _store(self, file: ReviewFile, rows: Mask) -> Part:
+        """A new part with these rows of the file."""
+        path = partial_path(self.folder / "reviews")
+        count = parts.write_batches(path, parts.filter_batches(file.path, rows))
+        return parts.seal(self.folder, path, replace(file.info, reviews=count))
 
-    def _remainder(self, part: Part, rows: Keys, keys: Keys) -> Part | None:
-        """The reviews of an earlier part that the source does not hold."""
-        if not parts.is_intact(self.folder, part):
-            log.warning('Dropping the damaged reviews of the corpus "%s"', part.info.name)
-            return None
-        path = parts.path_of(self.folder, part)
-        stays = ~np.isin(parts.read_numbers([path], "row"), rows)
-        if _is_new_version(keys, old := self._keys([part])):
-            stays &= ~np.isin(old, keys)  # so a corrected rating or a new column doubles nothing
-        if stays.all() or not stays.any():
-            return part if stays.any() else None
-        count = parts.write_batches(self.draft, _filtered(path, stays))
-        return parts.seal(self.folder, self.draft, replace(part.info, reviews=count), part.origin)
+    def _count_copies(self, among: list[Part], part: Part) -> int:
+        """How many of the part's reviews are left out as copies, and for no other reason."""
+        start = sum(earlier.info.reviews for earlier in among[: among.index(part)])
+        copies = load_copies(self.folder, among)[start : start + part.info.reviews]
+        flags = (parts.read_numbers([parts.path_of(self.folder, part)], f) for f in parts.FLAGS)
+        return int((copies & (sum(flags) == 0)).sum())
 
     def _keys(self, of: Sequence[Part]) -> Keys:
         return parts.read_numbers((parts.path_of(self.folder, part) for part in of), "key")
@@ -216,7 +215,7 @@ class Change:
         batches = (
             Unparsed(parts.numbers(batch["key"]), batch["text"].to_pylist())
             for part, mask in zip(of, masks, strict=False)
-            for batch in _filtered(parts.path_of(self.folder, part), mask)
+            for batch in parts.filter_batches(parts.path_of(self.folder, part), mask)
         )
         if self.progress and total:
             self.progress(0, total)
@@ -232,22 +231,7 @@ class Change:
             delete_own_folder(folder, SHARD)
 
 
-def _is_new_version(keys: Keys, old: Keys) -> bool:
-    """Whether texts continue the `old` ones, or hold nearly all of them, and they are varied."""
-    varied = len(np.unique(old)) > len(old) / 2
-    continues = np.array_equal(keys[: len(old)], old)
-    return continues or bool(varied and np.isin(old, keys).mean() >= SAME_FILE)
-
-
-def _filtered(path: Path, keep: Mask) -> Iterator[pa.RecordBatch]:
-    start = 0
-    for batch in parts.read_batches(path):
-        if (mask := keep[start : start + len(batch)]).any():
-            yield batch if mask.all() else batch.filter(pa.array(mask))
-        start += len(batch)
-
-
-def _name(source: "Source", name: str | None) -> str:
+def _choose_name(source: "RowSource", name: str | None) -> str:
     """The corpus's name, which is only ever a label, never a path."""
     if name is None:
         is_path = isinstance(source, str | PathLike) and str(source) != "-"
@@ -255,7 +239,3 @@ def _name(source: "Source", name: str | None) -> str:
     if not (name := cell_text(name)) or not name.isprintable() or len(name) > 255:
         raise AspectryError(f"{name[:40]!r} cannot name a corpus. Give a short name with --name.")
     return name
-
-
-def _same(name: str, other: str) -> bool:
-    return name.casefold() == other.casefold()

@@ -3,46 +3,25 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...dsl.diagnostics import AspectryError, did_you_mean
-from ..io.reviews.options import Columns, ReadOptions
-from ..io.reviews.ratings import Scale
+from ..io.reviews.options import ReadOptions
 from ..nlp import models
 from .index import CorpusInfo, digest_of, parses_folder, parses_folders, read_index
+from .reports import AddReport, Progress
 
 if TYPE_CHECKING:
-    from ..io.reviews.formats import Source
+    from ..io.rows.sources import RowSource
     from .changes import Change
     from .corpus import Corpus
 
-Progress = Callable[[int, int], object]  # texts parsed so far, and texts to parse
-
 log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class AddReport:
-    """What `add` did. The counts from `empty` on are of the whole source."""
-
-    name: str
-    columns: Columns
-    scale: Scale | None
-    added: int
-    already_there: int
-    parsed: int  # distinct texts that had no parse yet
-    kept: int  # reviews added earlier under this name that the source does not hold
-    empty: int
-    repeated: int
-    other_language: int
-    unrated: int
-    off_scale: int
-    undated: int
 
 
 class Corpora:
@@ -72,7 +51,7 @@ class Corpora:
 
     def add(
         self,
-        source: Source,
+        source: RowSource,
         options: ReadOptions | None = None,
         name: str | None = None,
         progress: Progress | None = None,
@@ -100,12 +79,12 @@ class Corpora:
         if not read_index(self.folder):
             raise AspectryError(NO_REVIEWS)
         try:  # without the lock, so that a long `add` holds nobody up
-            if corpus := Change(self).opened():
+            if corpus := Change(self.folder, self.lang, self.model).try_open():
                 return corpus
         except (AspectryError, OSError):
             pass  # another process may have replaced a file meanwhile
         with self._changing(progress) as change:
-            return change.repaired()
+            return change.repair()
 
     @contextmanager
     def _changing(
@@ -127,7 +106,7 @@ class Corpora:
                 log.warning("Waiting for another process that is changing %s", self.folder)
                 lock.acquire()
             try:
-                change = Change(self, progress, workers, scheduler)
+                change = Change(self.folder, self.lang, self.model, progress, workers, scheduler)
                 try:
                     yield change
                 finally:
@@ -141,10 +120,10 @@ class Corpora:
             ) from error
 
 
-def detect_source_language(source: Source, options: ReadOptions | None = None) -> str | None:
+def detect_source_language(source: RowSource, options: ReadOptions | None = None) -> str | None:
     """The language of most of a file's first reviews, as an ISO 639 code such as "en"."""
-    from ..io.reviews.reviews import read_reviews
+    from ..io.reviews.reading import ReviewReader
     from ..nlp.languages import detect_language
 
-    batches = islice(read_reviews(source, options), 3)
+    batches = islice(ReviewReader(source, options), 3)
     return detect_language(text for batch in batches for text in batch.texts)

@@ -9,22 +9,27 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ...dsl.diagnostics import AspectryError, did_you_mean
-from ..io.reviews.columns import lookup
+from ..io.rows.cells import lookup
 from ..nlp.tokens import Ints, Mask, Tokens
 from .index import CorpusInfo
-from .parts import CELL, FLAGS, numbers
+from .parts import CELL, END, FLAGS, numbers
 
 
 class Corpus:
     """All corpora as one. Every column has an entry for each review; review i is document i."""
 
     def __init__(
-        self, corpora: Sequence[CorpusInfo], tables: Sequence[pa.Table], tokens: Tokens, digest: str
+        self,
+        corpora: Sequence[CorpusInfo],
+        tables: Sequence[pa.Table],
+        tokens: Tokens,
+        digest: str,
+        copies: Mask,
     ) -> None:
         self.corpora = tuple(corpora)  # a name comes twice if two files were added under it
         self.tokens = tokens
         self.digest = digest
-        self._tables = tables
+        self._tables, self._copies = tables, copies
 
     def __len__(self) -> int:
         return self.tokens.documents
@@ -58,8 +63,8 @@ class Corpus:
 
     @cached_property
     def usable(self) -> Mask:
-        """The reviews that findings count: not empty, not repeated, not in another language."""
-        return np.all([self._numbers(flag) == 0 for flag in FLAGS], axis=0)
+        """The reviews that findings count: not empty, not a copy, not in another language."""
+        return np.all([self._numbers(flag) == 0 for flag in FLAGS], axis=0) & ~self._copies
 
     @cached_property
     def groups(self) -> Ints | None:
@@ -97,8 +102,14 @@ class Corpus:
     def _cells(self, names: Sequence[str | None]) -> list[str]:
         cells = []
         for info, table, name in zip(self.corpora, self._tables, names, strict=True):
-            field = "text" if name == info.columns.text else f"{CELL}{name}"
-            cells += table[field].to_pylist() if name else [""] * len(table)
+            if name in (several := info.columns.several):
+                edges = [[0] * len(table), *(table[END + each].to_pylist() for each in several)]
+                starts, ends = edges[several.index(name) :][:2]
+                pieces = zip(table["text"].to_pylist(), starts, ends, strict=True)
+                cells += [text[start:end].strip() for text, start, end in pieces]
+            else:
+                field = "text" if name == info.columns.text else f"{CELL}{name}"
+                cells += table[field].to_pylist() if name else [""] * len(table)
         return cells
 
     @cached_property

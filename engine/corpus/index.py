@@ -11,7 +11,7 @@ from ...kb.store.disk import find_own, replacing
 from ..io.reviews.options import Columns
 from ..io.reviews.ratings import Scale
 
-FORMAT = 1
+FORMAT = 2
 DIGEST = "[0-9a-f]{24}"  # what `short_digest` gives
 
 
@@ -33,7 +33,7 @@ class Part:
     info: CorpusInfo
     digest: str  # of its reviews
     checksum: int  # CRC-32 of its file
-    origin: str  # digest of the rows it was read from
+    format: int = FORMAT  # format 1 knew no copies, and its findings stand on that
 
 
 def read_index(folder: Path) -> list[Part]:
@@ -42,7 +42,12 @@ def read_index(folder: Path) -> list[Part]:
         index = json.loads(path.read_bytes())
         if index["format"] > FORMAT:
             raise AspectryError(f"{folder} was written by a newer aspectry. Upgrade to read it.")
-        return [Part(**{**part, "info": _info(**part["info"])}) for part in index["parts"]]
+        return [
+            Part(
+                _read_info(**part["info"]), part["digest"], part["checksum"], part.get("format", 1)
+            )
+            for part in index["parts"]
+        ]
     except FileNotFoundError:
         return []
     except (OSError, ValueError, KeyError, TypeError) as error:
@@ -76,6 +81,13 @@ def short_digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:24]
 
 
-def _info(name: str, reviews: int, columns: dict, scale: dict | None, header: list) -> CorpusInfo:
-    known = Scale(**{**scale, "words": tuple(scale["words"])}) if scale else None
-    return CorpusInfo(name, reviews, Columns(**columns), known, tuple(header))
+def _read_info(
+    name: str, reviews: int, columns: dict, scale: dict | None, header: list
+) -> CorpusInfo:
+    def freeze(fields: dict) -> dict:
+        return {
+            key: tuple(each) if isinstance(each, list) else each for key, each in fields.items()
+        }
+
+    known = Scale(**freeze(scale)) if scale else None
+    return CorpusInfo(name, reviews, Columns(**freeze(columns)), known, tuple(header))

@@ -12,9 +12,12 @@ from numpy.typing import NDArray
 
 from ...dsl.diagnostics import AspectryError
 from ...kb.store.disk import replacing
-from ..io.reviews.columns import fold
+from ..io.rows.cells import fold
+from ..nlp.tokens import Mask
 from .index import DIGEST, CorpusInfo, Part
 
+END = "end:"  # before the name of each of several text columns: where it ends in the text
+NO_DAY = -(2**63)  # numpy's NaT
 CELL = "cell:"  # before the names of the user's own columns, which follow these:
 FIELDS = {
     "text": pa.string(),
@@ -57,6 +60,14 @@ def read_batches(path: Path) -> Iterator[pa.RecordBatch]:
             yield from pa.ipc.open_stream(file)
 
 
+def filter_batches(path: Path, keep: Mask) -> Iterator[pa.RecordBatch]:
+    start = 0
+    for batch in read_batches(path):
+        if (mask := keep[start : start + len(batch)]).any():
+            yield batch if mask.all() else batch.filter(pa.array(mask))
+        start += len(batch)
+
+
 def numbers(column: Any) -> NDArray[Any]:
     """A numeric column. Arrow's own to_numpy would import pandas."""
     array = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
@@ -69,13 +80,15 @@ def read_numbers(paths: Iterable[Path], field: str) -> NDArray[np.uint64]:
     return np.concatenate([np.empty(0, np.uint64), *columns])
 
 
-def seal(folder: Path, draft: Path, info: CorpusInfo, origin: str) -> Part:
+def seal(folder: Path, draft: Path, info: CorpusInfo) -> Part:
     """Names a finished file for its content, which is the same however the source was saved."""
-    digest = hashlib.sha256(fold(info.columns.group or "").encode())
+    names = [fold(name or "") for name in (info.columns.group, *info.columns.texts)]
+    digest = hashlib.sha256(str(names).encode())
     fields = [name for name in FIELDS if name not in ("text", "id", "row")]
+    fields += [END + name for name in info.columns.several]
     for batch in read_batches(draft):
         digest.update(np.rec.fromarrays([numbers(batch[name]) for name in fields]).tobytes())
-    part = Part(info, digest.hexdigest()[:24], _checksum(draft), origin)
+    part = Part(info, digest.hexdigest()[:24], _checksum(draft))
     draft.replace(path_of(folder, part))
     return part
 

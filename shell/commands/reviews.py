@@ -17,7 +17,9 @@ def _source(function: Callable[..., Any]) -> Callable[..., Any]:
     """The file, and what `add` and `extract` both need to know of it."""
     options = [
         click.argument("source", metavar="FILE", type=click.Path(exists=True, allow_dash=True)),
-        click.option("--text", metavar="COLUMN", help="The column of review text."),
+        click.option(
+            "--text", metavar="COLUMN", multiple=True, help="Review text. May be repeated."
+        ),
         click.option("--id", metavar="COLUMN", help="The column that identifies a review."),
         click.option("--sheet", help="The sheet of an Excel workbook."),
         click.option("--workers", type=click.IntRange(1), help="Processes; by default one a core."),
@@ -31,10 +33,10 @@ def _source(function: Callable[..., Any]) -> Callable[..., Any]:
 @command(Task.EVERYDAY, "add reviews.csv")
 @_source
 @click.option("--rating", metavar="COLUMN", help='The column of ratings, or "none".')
-@click.option("--scale", help="Worst to best: 1..5, 0..10, 5..1, or poor,fair,good.")
+@click.option("--scale", help="Worst to best: 1..5, 5..1, poor,fair,good, or 0..6,7..8,9..10.")
 @click.option("--group", metavar="COLUMN", help="The column that says who or what is reviewed.")
 @click.option("--date", metavar="COLUMN", help="The column of dates.")
-@click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="For dates like 01/02/2024.")
+@click.option("--date-order", type=click.Choice(["dmy", "mdy", "ymd"]), help="For 01/02/03.")
 @click.option("--name", help="The corpus's name; by default the file's.")
 def add(session: Session, source: str, **options: Any) -> None:
     """Read, parse and keep reviews.
@@ -47,9 +49,10 @@ def add(session: Session, source: str, **options: Any) -> None:
     echo(f"Columns: {report.columns}" + (f"; scale {report.scale}" if report.scale else ""))
     counts = {
         "were there already": report.already_there,
+        "replace an earlier wording": report.reworded,
         "added earlier under this name are kept": report.kept,
         "are empty, and left out": report.empty,
-        "repeat an earlier row, and are left out": report.repeated,
+        "are copies of another review, and left out": report.repeated,
         "are in another language, and left out": report.other_language,
         "have no rating": report.unrated if report.columns.rating else 0,
         "have a rating off the scale, and count as unrated": report.off_scale,

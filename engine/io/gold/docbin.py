@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Iterator
 
 from ....dsl.diagnostics import AspectryError
-from ..reviews import limits
+from .. import limits
 from .columns import labelled
 from .texts import GoldCategory, GoldText, gold_text
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ....dsl.diagnostics import AspectryError, Diagnostic, LocatedError
 from ....dsl.text import decode
-from ..reviews import limits
+from .. import limits
 from .columns import read_columns
 from .docbin import read_docbin
 from .hu_liu import read_hu_liu

@@ -1,135 +1,219 @@
-"""Which column holds the text, the rating, the group, the date and the id."""
+"""Which columns hold the text, the rating, the group, the date and the id."""
 
 import logging
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, groupby
 from statistics import fmean
-from unicodedata import normalize
 
 from ....dsl.diagnostics import AspectryError, did_you_mean
+from ..rows.cells import fold, lookup
+from ..rows.sheets import Row, Sheet
 from .dates import looks_like_date
+from .names import EXCLUDED, FIELDS, NAMES, QUESTION, normalize_name
 from .options import Columns, ReadOptions
-from .ratings import number
-
-ROLES = ("text", "rating", "group", "date", "id")
-
-_REVIEW = "(review|comment|feedback|response|avaliacao|comentario|resenha)"
-_RATING = "(rating|stars?|score|nota|estrelas|classificacao|pontuacao)"
-_RATED = (
-    "(doctor|physician|provider|clinic|hospital|product|business|hotel|restaurant|store|listing"
-    "|medico|produto|loja)"
-)
-# For each role, patterns over folded names, the surest first. The lists are model-written.
-NAMES = {
-    "text": [
-        f"({_REVIEW} )?(text|texto|body|content)( d[ao] {_REVIEW})?",
-        f"(\\w+ )?({_REVIEW}s?|opinion|opiniao|verbatim|message)",
-    ],
-    "rating": [
-        f"((overall|star|review) )?{_RATING}( geral)?( \\d+( to| a)? \\d+)?|overall",
-        f"(.* )?{_RATING}( .*)?|avaliacao",
-    ],
-    "group": ["group( id)?|grupo", f"{_RATED} id|id (do )?{_RATED}|asin", f"{_RATED}( name)?"],
-    "date": [f"({_REVIEW} )?(date|data)", "(.* )?(date|data|time|timestamp|created|posted)( .*)?"],
-    "id": [f"{_REVIEW} id|id (d[ao] )?{_REVIEW}", "id|uuid"],
-}
+from .ratings import is_missing, parse_rating
 
 log = logging.getLogger(__name__)
 
 
-def fold(name: str) -> str:
-    """A name without its letter case, accents, punctuation and stray spaces."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
-    plain = re.sub("[\u0300-\u036f]", "", normalize("NFKD", spaced.casefold()))
-    return " ".join(re.findall(r"[^\W_]+", plain))
+@dataclass(frozen=True, eq=False)
+class SampledColumn:
+    """A column, with its cells in the file's first rows."""
 
+    name: str
+    question: str  # what a survey asked, where the name is a code; else the name
+    cells: Sequence[str]
 
-def lookup(name: str, header: Sequence[str]) -> str | None:
-    """The column that a user means by `name`."""
-    if (name := str(name)) in header:  # a DataFrame's columns may be numbers
-        return name
-    wanted = fold(name).replace(" ", "")
-    return next((column for column in header if fold(column).replace(" ", "") == wanted), None)
+    @cached_property
+    def values(self) -> list[str]:
+        return [cell for cell in self.cells if not is_missing(cell)]
 
+    def share(self, test: Callable[[str], object]) -> float:
+        return fmean(bool(test(value)) for value in self.values) if self.values else 0
 
-def known_names(row: Sequence[str], options: ReadOptions) -> int:
-    """How many cells of a row read like column names."""
-    names = [fold(cell) for cell in row if 0 < len(cell) < 200]
-    given = {fold(str(name)) for role in ROLES if (name := getattr(options, role))}
-    usual = "|".join([*(patterns[0] for patterns in NAMES.values()), f"{_REVIEW}s?", "id"])
-    return sum(name in given or bool(re.fullmatch(usual, name)) for name in names)
+    def is_named(self, pattern: str) -> bool:
+        return any(re.fullmatch(pattern, normalize_name(n)) for n in (self.name, self.question))
+
+    def is_excluded(self, role: str) -> bool:
+        """A survey's question may hold any word."""
+        named = re.search(rf"\b({EXCLUDED[role]})\b", fold(self.name))
+        return bool(named) and not re.search(r"\?|(\S+ ){6}", self.name)
+
+    @cached_property
+    def length(self) -> float:
+        """The mean number of words in its distinct values. Links and JSON have none."""
+        texts = [re.sub(r'^[\[{]\W*["\'].*|\S*://\S*', "", text) for text in set(self.values)]
+        return fmean([len(re.findall(r"[^\W\d_]{2,}", text)) for text in texts] or [0])
+
+    @cached_property
+    def has_words(self) -> bool:
+        return self.length > 0 and self.share(_is_rating) < 1 and not _holds("date", self)
+
+    @cached_property
+    def has_phrases(self) -> bool:
+        return self.has_words and self.share(re.compile(r"[^\W\d] [^\W\d]").search) > 0
+
+    @cached_property
+    def is_prose(self) -> bool:
+        """Whether people wrote its values, and did not pick them from a list."""
+        varied = len(set(self.values)) / max(1, len(self.values))
+        is_typed = self.share(lambda value: value.endswith((".", "!"))) > 0.5
+        is_varied = varied > 0.5 or (varied > 0.2 and len(set(self.values)) > 30)
+        is_option = self.share(self.name.endswith) > 0.5  # a survey's tick box
+        return self.has_phrases and self.length >= 2.5 and (is_typed or is_varied) and not is_option
 
 
 def choose_columns(
-    source: str,
-    header: Sequence[str],
-    sample: Sequence[Sequence[str]],
-    options: ReadOptions,
-    roles: Collection[str],
+    source: str, sheet: Sheet, sample: Sequence[Row], options: ReadOptions, roles: Collection[str]
 ) -> Columns:
     """The columns that the options name and, for the other `roles`, the obvious ones."""
-    chosen: dict[str, str] = {}
+    columns = {
+        name: SampledColumn(name, sheet.questions.get(name, name), [r.cells[i] for r in sample])
+        for i, name in enumerate(sheet.header)
+    }
+    known = {question: columns[name] for name, question in sheet.questions.items()} | columns
+
+    def find(name: str) -> SampledColumn:
+        if not (found := lookup(name, known)):
+            raise AspectryError(f'{source} has no column "{name}". {did_you_mean(name, columns)}')
+        return known[found]
+
+    given = {role: name for role in roles if role != "text" and (name := getattr(options, role))}
+    chosen = {role: find(name) for role, name in given.items() if str(name).casefold() != "none"}
+    free = [column for column in columns.values() if column not in chosen.values()]
+    names = ([text] if lookup(text, known) else text.split(",") for text in options.texts)
+    texts = list(dict.fromkeys(map(find, chain(*names)))) or _choose_texts(source, free)
     for role in roles:
-        name = getattr(options, role)
-        if name and (column := lookup(name, header)):
-            chosen[role] = column
-        elif name and (name.casefold() != "none" or role == "text"):
-            raise AspectryError(f'{source} has no column "{name}". {did_you_mean(name, header)}')
-    cells = {name: [row[i] for row in sample if row[i]] for i, name in enumerate(header)}
-    for role in roles:
-        if getattr(options, role):
-            continue
-        free = {name: values for name, values in cells.items() if name not in chosen.values()}
-        named = _named(role, free)
-        candidates = named or [name for name in free if _suggests(role, free[name])]
-        if role == "text" and not candidates:
-            candidates = [name for name in free if _has_phrases(free[name]) or len(header) == 1]
-        if len(candidates) == 1 and (named or role != "rating"):  # small numbers can be anything
-            chosen[role] = candidates[0]
-        elif role == "text" or (candidates and role != "id"):
-            listed = ", ".join(f'"{name}"' for name in (candidates or header)[:20])
-            doubt = f"{source}: cannot tell which column holds the {role}. Candidates: {listed}."
-            if role == "text":
-                raise AspectryError(f"{doubt}\nName it with --text.")
-            remedy = f'Name it with --{role}, or give "--{role} none".'
-            if len(candidates) > 1 and (not options.text or (named and role == "rating")):
-                raise AspectryError(f"{doubt}\n{remedy}")
-            log.warning("%s None is used. %s", doubt, remedy)
-    return Columns(**chosen)
+        free = [column for column in free if column not in (*texts, *chosen.values())]
+        if role not in (*given, "text") and (found := _choose(source, role, free, texts, options)):
+            chosen[role] = found
+    main = max(texts, key=lambda column: sum(map(len, column.values)))
+    several = tuple(column.name for column in texts) if texts[1:] else ()
+    return Columns(main.name, several=several, **{role: c.name for role, c in chosen.items()})
 
 
-def _named(role: str, cells: dict[str, list[str]]) -> list[str]:
-    for pattern in NAMES[role]:
-        names = [name for name in cells if re.fullmatch(pattern, fold(name))]
-        if names := [name for name in names if _allows(role, cells[name])]:
-            return names
-    return []
+def _choose_texts(source: str, columns: Sequence[SampledColumn]) -> list[SampledColumn]:
+    """Whatever the reviewer wrote: a title, a body, pros and cons, or a survey's answers."""
+    allowed = [column for column in columns if not column.is_excluded("text")]
+    free = [column for column in allowed if column.has_words]
+    prose = [column for column in free if column.is_prose]
+    titles = _choose_titles([column for column in allowed if column.length], columns)
+    texts = _find_named(NAMES["text"], [c for c in free if c.has_phrases] or free)
+    texts += [c for c in free if any(c.is_named(FIELDS[k]) for k in ("pros", "cons", "advice"))]
+    texts += [c for c in prose if c.is_named(QUESTION) or c.question.endswith("?")]
+    others = [c for c in prose if c not in texts and not c.is_named(FIELDS["title"])]
+    filled = list(map(any, zip(*(column.cells for column in texts), strict=True)))
+    if 2 * sum(filled) < len(filled):
+        texts += others
+    elif not texts:
+        others = others or [c for c in free if c.has_phrases and c not in titles]
+        texts = [c for c in others if 3 * c.length > max(other.length for other in others)]
+        texts = texts or _find_named(NAMES["text"], allowed)[:1] or titles or list(columns)
+        if len(texts) != 1:
+            raise AspectryError(
+                f"{source}: cannot tell which column holds the text. Candidates: {_list(texts)}.\n"
+                "Name it with --text, once for each if there are several."
+            )
+    if left := [column for column in others if column not in texts and column.length > 8]:
+        log.info("Not read as review text: %s. To choose, give --text for each.", _list(left))
+    return list(dict.fromkeys([*titles, *(column for column in columns if column in texts)]))
 
 
-def _allows(role: str, values: Sequence[str]) -> bool:
-    """Whether a column with a fitting name may hold these values."""
-    if not values:
-        return True
-    if role == "text":
-        return any(number(value) is None and re.search(r"[^\W\d]", value) for value in values)
-    if role == "date":
-        return fmean(map(looks_like_date, values)) >= 0.5
-    return fmean(map(len, values)) < 80
+def _choose_titles(
+    free: Sequence[SampledColumn], columns: Sequence[SampledColumn]
+) -> list[SampledColumn]:
+    """The reviewer's title, and not the name of the book, film or place that is reviewed."""
 
-
-def _has_phrases(values: Sequence[str]) -> bool:
-    return any(re.search(r"[^\W\d] [^\W\d]", value) for value in values)
-
-
-def _suggests(role: str, values: Sequence[str]) -> bool:
-    """Whether the values alone make a column a candidate."""
-    distinct = set(values)
-    if not values or role in ("group", "id"):
+    def names_the_thing(title: SampledColumn) -> bool:
+        runs = sum(1 for _ in groupby(title.values))
+        if len(title.values) >= max(20, 3 * runs) or title.share(_is_salutation) > 0.5:
+            return True
+        for other in (c for c in columns if c is not title and not c.is_prose and c.has_words):
+            pairs = [(a, b) for a, b in zip(other.cells, title.cells, strict=True) if a and b]
+            echoes = sum(len(a) > 3 and fold(a) in fold(b) and a != b for a, b in pairs)
+            if 2 * echoes > len(title.values):
+                return True
         return False
-    if role == "text":
-        prose = fmean(len(re.findall(r"[^\W\d]{2,}", value)) for value in distinct) >= 4
-        return prose and len(distinct) > len(values) / 5
+
+    titles = [c for c in free if c.is_named(FIELDS["title"]) and not names_the_thing(c)]
+    return sorted(titles, key=lambda column: (column.is_named(r"\w+"), -column.length))[:1]
+
+
+def _choose(
+    source: str,
+    role: str,
+    columns: Sequence[SampledColumn],
+    texts: Sequence[SampledColumn],
+    options: ReadOptions,
+) -> SampledColumn | None:
+    free = [column for column in columns if not column.is_excluded(role)]
+    named = _find_named(NAMES[role], [column for column in free if _holds(role, column)])
+    if role == "id":  # some exports call the product's id "id"
+        rows = ((c, set(zip(c.cells, texts[-1].cells, strict=True))) for c in named)
+        return next((c for c, pairs in rows if len(set(c.cells)) > 0.7 * len(pairs)), None)
     if role == "date":
-        return all(not value.isdigit() and looks_like_date(value) for value in distinct)
-    small = all((rating := number(value)) is not None and 0 <= rating <= 10 for value in distinct)
-    return small and 3 <= len(distinct) < len(values)
+        dates = named or [c for c in free if c.share(_is_written_date) == 1]
+        return max(dates, key=lambda column: len(column.values), default=None)
+    if role == "group":
+        if others := named[1:] or ([] if named else list(filter(_may_group, free))):
+            log.info("To group the reviews by %s, give --group.", _list(others, " or "))
+        return next(iter(named), None)
+    if not named:  # the first rows may have no rating
+        named = _find_named(NAMES[role][:1], [column for column in free if not column.values])
+    worded = [c for c in free if c.share(_is_rating) == 1 and c.length and c.is_named(QUESTION)]
+    if len(candidates := named or worded) == 1:
+        return candidates[0]
+    if candidates := candidates or list(filter(_may_rate, free)):  # small numbers can be anything
+        listed = _list(candidates)
+        doubt = f"{source}: cannot tell which column holds the rating. Candidates: {listed}."
+        remedy = 'Name it with --rating, or give "--rating none".'
+        if candidates[1:] and (named or not options.texts):
+            raise AspectryError(f"{doubt}\n{remedy}")
+        log.warning("%s None is used. %s", doubt, remedy)
+    return None
+
+
+def _find_named(patterns: Iterable[str], columns: Sequence[SampledColumn]) -> list[SampledColumn]:
+    """The columns that fit the first pattern that any of them fits."""
+    fitting = ([column for column in columns if column.is_named(pattern)] for pattern in patterns)
+    return next(filter(None, fitting), [])
+
+
+def _holds(role: str, column: SampledColumn) -> bool:
+    """Whether a column with a fitting name has fitting values."""
+    if role == "date":
+        return column.length < 12 and column.share(looks_like_date) >= 0.5
+    if role == "rating" and not column.is_named(NAMES[role][0]):
+        return column.share(_is_rating) >= 0.5
+    return column.share(lambda value: len(value) < 200) > 0.5
+
+
+def _may_rate(column: SampledColumn) -> bool:
+    ratings = set(map(parse_rating, column.values))
+    small = all(rating is not None and 0 <= rating <= 10 for rating in ratings)
+    return small and 3 <= len(ratings) < len(column.values)
+
+
+def _may_group(column: SampledColumn) -> bool:
+    person = "(user|reviewer|author|customer|consumer|profile|respondent|first|last|collector)"
+    repeats = 1 < len(set(column.values)) <= len(column.values) / 3
+    return repeats and column.is_named(rf"(?!.*{person}|.*version).* (name|id)")
+
+
+def _is_rating(cell: str) -> bool:
+    return parse_rating(cell) is not None
+
+
+def _is_written_date(cell: str) -> bool:
+    return not re.fullmatch(r"[\d.,]{1,8}|\d+", cell) and looks_like_date(cell)
+
+
+def _is_salutation(cell: str) -> bool:
+    return fold(cell) in ("mr", "mrs", "ms", "miss", "dr", "sr", "sra")
+
+
+def _list(columns: Sequence[SampledColumn], separator: str = ", ") -> str:
+    return separator.join(f'"{column.name}"' for column in columns[:20])

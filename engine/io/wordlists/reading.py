@@ -9,9 +9,9 @@ from statistics import fmean
 
 from ....dsl.diagnostics import AspectryError
 from ....dsl.model import Entry
+from .. import limits
 from ..gold.reading import file_bytes, file_text, located
 from ..gold.texts import Flaw
-from ..reviews import limits
 from . import published
 from .tables import Line, read_table
 

@@ -14,7 +14,7 @@ import pytest
 from aspectry.dsl.diagnostics import AspectryError
 from aspectry.engine.corpus import changes
 from aspectry.engine.corpus.corpora import Corpora
-from aspectry.engine.io.reviews import reviews
+from aspectry.engine.io.reviews import reading
 from aspectry.engine.io.reviews.options import ReadOptions
 from aspectry.engine.nlp.parsing import parse_texts
 
@@ -97,7 +97,51 @@ def test_a_later_export_under_the_same_name_loses_no_review(corpora):
 def test_a_file_saved_with_another_column_under_another_name_is_known(corpora):
     corpora.add(visits(0, 30))
     report = corpora.add(visits(0, 30).assign(ward="A")[::-1], name="export")
-    assert (report.name, report.added, len(corpora.open())) == ("reviews", 0, 30)
+    assert (report.name, report.added, len(corpora.open())) == ("export", 0, 30)
+
+
+@pytest.mark.parametrize("ids", [True, False])
+def test_two_text_columns_added_under_two_names_are_two_corpora(corpora, ids):
+    frame = visits(0, 30).rename(columns={"text": "pros"}).assign(cons=lambda f: "No " + f.pros)
+    for column in "pros", "cons":
+        corpora.add(frame if ids else frame.drop(columns="id"), ReadOptions(column), column)
+    assert [(info.name, info.reviews) for info in corpora.list()] == [("pros", 30), ("cons", 30)]
+
+
+@pytest.mark.parametrize("name", ["reviews", "corrected"])
+def test_a_redacted_review_leaves_no_trace_of_its_earlier_wording(corpora, name):
+    frame = visits(0, 6)
+    corpora.add(frame.replace("Visit 2 was fine.", "Zanzibar was rude."))
+    report = corpora.add(frame, name=name)
+    assert (report.added, report.reworded, report.already_there) == (0, 1, 5)
+    assert sorted(texts(corpora)) == list(frame.text)
+    files = [path for path in corpora.folder.rglob("*") if path.is_file()]
+    assert not any(b"Zanzibar" in path.read_bytes() for path in files)
+
+
+def test_ids_that_merely_number_rows_replace_nothing(corpora):
+    corpora.add(visits(0, 6))
+    other = visits(0, 6).assign(text=[f"Rude nurse in ward {n}" for n in "abcdef"])
+    with pytest.raises(AspectryError, match="other reviews under the same ids"):
+        corpora.add(other)
+    assert corpora.add(other, name="other").added == 6
+    assert len(corpora.open()) == 12
+
+
+def test_without_ids_a_new_column_doubles_nothing_and_a_new_month_loses_nothing(corpora):
+    may = pd.DataFrame({"text": ["Slow", "Great doctor", LONG], "rating": [1, 5, 4]})
+    corpora.add(may)
+    assert corpora.add(may.assign(ward="A", rating=5)).added == 0
+    assert corpora.add(["Kind", "Great doctor"]).added == 2
+    assert len(corpora.open()) == 5
+
+
+def test_a_long_text_counts_once_whatever_its_id_or_corpus(corpora):
+    corpora.add(visits(0, 2).assign(text=LONG), name="first")
+    assert corpora.add(visits(2, 3).assign(text=LONG.upper()), name="second").repeated == 1
+    assert corpora.open().usable.tolist() == [1, 0, 0]
+    corpora.remove("first")
+    assert corpora.open().usable.tolist() == [1]
 
 
 def test_another_scale_or_column_changes_ratings_without_parsing(corpora):
@@ -205,8 +249,8 @@ from {Corpora.__module__} import Corpora
 def progress(done, total):
     if done:
         os.kill(os.getpid(), getattr(signal, "SIGKILL", signal.SIGTERM))
-import {reviews.__name__} as reviews
-reviews.BATCH = 200
+import {reading.__name__} as reading
+reading.BATCH = 200
 Corpora(sys.argv[1], "en", sys.argv[2]).add(sys.argv[3], progress=progress, workers=1)"""
 
 

@@ -10,11 +10,9 @@ from typing import Any
 from zipfile import ZipFile
 
 from ....dsl.diagnostics import AspectryError, did_you_mean
-from . import limits
-from .cells import cell_text
-from .columns import known_names, lookup
-from .options import ReadOptions
-from .tables import TOP, Row, Table
+from .. import limits
+from .cells import cell_text, lookup
+from .sheets import TOP, IsName, Row, Sheet, count_names
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +31,7 @@ def _reading(name: str, kind: str) -> Iterator[None]:
         ) from error
 
 
-def _guarded(name: str, kind: str, rows: Iterator[Any]) -> Iterator[Any]:
+def _guard(name: str, kind: str, rows: Iterator[Any]) -> Iterator[Any]:
     while True:
         with _reading(name, kind):
             row = next(rows, None)
@@ -42,17 +40,19 @@ def _guarded(name: str, kind: str, rows: Iterator[Any]) -> Iterator[Any]:
         yield row
 
 
-def read_parquet(name: str, path: Path, stack: ExitStack) -> Table:
+def read_parquet(name: str, path: Path, stack: ExitStack) -> Sheet:
     from pyarrow.parquet import ParquetFile
 
     with _reading(name, "Parquet"):
         file = stack.enter_context(ParquetFile(path, buffer_size=1 << 20, pre_buffer=False))
     batches = ([column.to_pylist() for column in batch] for batch in file.iter_batches(256))
-    rows = (zip(*columns, strict=True) for columns in _guarded(name, "Parquet", batches))
-    return Table.of(file.schema_arrow.names, chain.from_iterable(rows))
+    rows = (zip(*columns, strict=True) for columns in _guard(name, "Parquet", batches))
+    return Sheet.of(file.schema_arrow.names, chain.from_iterable(rows))
 
 
-def read_workbook(name: str, path: Path, options: ReadOptions, stack: ExitStack) -> Table:
+def read_workbook(
+    name: str, path: Path, stack: ExitStack, is_name: IsName, wanted: str | None
+) -> Sheet:
     from openpyxl import load_workbook
 
     kind, remedy = "an Excel workbook", "Save it as CSV."
@@ -67,13 +67,11 @@ def read_workbook(name: str, path: Path, options: ReadOptions, stack: ExitStack)
             sheet.reset_dimensions()  # pyright: ignore[reportAttributeAccessIssue]
             rows = sheet.iter_rows(max_row=TOP, values_only=True)
             tops[sheet.title] = [list(map(cell_text, row)) for row in rows if any(row)]
-    if options.sheet:
-        if not (title := lookup(options.sheet, list(tops))):
-            raise AspectryError(
-                f'{name} has no sheet "{options.sheet}". {did_you_mean(options.sheet, tops)}'
-            )
+    if wanted:
+        if not (title := lookup(wanted, list(tops))):
+            raise AspectryError(f'{name} has no sheet "{wanted}". {did_you_mean(wanted, tops)}')
     else:
-        known = {t: max(known_names(row, options) for row in tops[t]) for t in tops if tops[t]}
+        known = {t: max(count_names(row, is_name) for row in tops[t]) for t in tops if tops[t]}
         titles = [t for t in known if known[t] == max(known.values())] or list(tops)[:1]
         if len(titles) != 1:
             raise AspectryError(
@@ -83,6 +81,6 @@ def read_workbook(name: str, path: Path, options: ReadOptions, stack: ExitStack)
         if len(known) > 1:
             log.warning('Reading only the sheet "%s" of %s', title, name)
     width = max(map(len, tops[title]), default=0)
-    rows = enumerate(_guarded(name, kind, book[title].iter_rows(values_only=True)), 1)
-    grid = (Row(f"row {n}", [*map(cell_text, row), *[""] * (width - len(row))]) for n, row in rows)
-    return Table.from_grid(name, (row for row in grid if any(row.cells)), options)
+    rows = enumerate(_guard(name, kind, book[title].iter_rows(values_only=True)), 1)
+    grid = (Row(n, [*map(cell_text, row), *[""] * (width - len(row))]) for n, row in rows)
+    return Sheet.from_grid(name, (row for row in grid if any(row.cells)), is_name, "row")

@@ -10,10 +10,9 @@ import pytest
 
 from aspectry.dsl.diagnostics import AspectryError
 from aspectry.dsl.text import decode
-from aspectry.engine.io.reviews import limits
-from aspectry.engine.io.reviews.columns import ROLES
-from aspectry.engine.io.reviews.options import Columns, ReadOptions
-from aspectry.engine.io.reviews.reviews import read_reviews
+from aspectry.engine.io import limits
+from aspectry.engine.io.reviews.options import ROLES, Columns, ReadOptions
+from aspectry.engine.io.reviews.reading import ReviewReader
 
 TEXTS = ["Kind, patient; the café is good too.", 'She said "wait" & left.', "", "It’s fine."]
 IDS = ["a", "b", "c", "d"]
@@ -22,7 +21,7 @@ CSV = FRAME.to_csv(index=False, lineterminator="\n")
 
 
 def read(source, **options):
-    batches = list(read_reviews(source, ReadOptions(**options)))
+    batches = list(ReviewReader(source, ReadOptions(**options)))
     return [pair for batch in batches for pair in zip(batch.ids, batch.texts, strict=True)]
 
 
@@ -48,9 +47,8 @@ SAVED_FORMS = {
     "blank rows": CSV.replace("\n", "\n\n,,\n"),
     "unnamed columns": CSV.replace("\n", ",,\n"),
     "loose header": CSV.replace("id,rating,text", " ID , Rating,TEXT "),
-    "line break": CSV.replace("the café", "the\r\ncafé"),
     "decomposed": normalize("NFD", CSV),
-    "html": CSV.replace("&", "&amp;").replace("é is", "&eacute;<br />is").replace("’", "&#8217;"),
+    "html": CSV.replace("&", "&amp;").replace("é is", "&eacute; <b>is</b>").replace("’", "&#8217;"),
 }
 
 
@@ -104,6 +102,20 @@ def test_unquoted_tab_separated_text_keeps_its_quotations(saved):
     assert read(saved('id\ttext\n7\t"Best" is too strong\n', "r.tsv"))[0][1].startswith('"Best"')
 
 
+@pytest.mark.parametrize(
+    ("cell", "text"),
+    [
+        ("Slow \r\n  rude\r\n\r\n\r\nDear", "Slow\nrude\n\nDear"),
+        ("Slow<br />rude<BR>\nDear_x000D_\nCold", "Slow\nrude\nDear\nCold"),
+        ('<div class="a"><h3>Slow</h3>Waited <5 min<img src="a.png"></div>', "Slow\nWaited <5 min"),
+        ("&lt;p&gt;R&amp;D <name removed>&lt;/p&gt;<script>a()</script>", "R&D <name removed>"),
+        ("(Translated by Google) Slow\n\n(Original)\nLento", "Slow"),
+    ],
+)
+def test_markup_goes_and_line_breaks_stay(cell, text):
+    assert read([cell]) == [("1", text)]
+
+
 def test_text_that_only_resembles_html_is_left_alone():
     text = "Waited <5 min & paid >$9, R&D; see ?a=1&copy=2 <name removed>"
     assert read([text]) == [("1", text)]
@@ -125,31 +137,37 @@ def test_obvious_columns_are_found():
         [["9", "Ótimo", "Chegou antes do prazo", "5", "31/01/2020", "p1"]],
         columns=["reviewId", "Título", "Comentário", "Nota", "Data da compra", "Produto"],
     )
-    found = read_reviews(frame, None, ROLES).columns
-    assert found == Columns("Comentário", "Nota", "Produto", "Data da compra", "reviewId")
+    found = ReviewReader(frame, None, ROLES).columns
+    texts = "Título", "Comentário"
+    assert found == Columns(texts[1], "Nota", "Produto", "Data da compra", "reviewId", texts)
 
 
 def test_doubt_over_ratings_stops_only_a_reader_that_needs_them(saved):
     path = saved("text,staff rating,food rating\nGood food,4,5\n")
     with pytest.raises(AspectryError, match='"staff rating", "food rating"'):
-        read_reviews(path, None, ROLES)
-    assert read_reviews(path, ReadOptions(rating="none"), ROLES).columns == Columns("text")
+        ReviewReader(path, None, ROLES)
+    assert ReviewReader(path, ReadOptions(rating="none"), ROLES).columns == Columns("text")
     assert read(path, rating="absent") == [("1", "Good food")]
 
 
 def test_the_columns_of_real_files_are_found_or_asked_for(real_data):
-    found = read_reviews(real_data / "products-pt/reviews.csv", None, ROLES).columns
-    assert found == Columns("review_text", "overall_rating", "product_id", "submission_date")
+    found = ReviewReader(real_data / "products-pt/reviews.csv", None, ROLES).columns
+    assert str(found) == (
+        'text: "review_title" + "review_text", rating: "overall_rating", group: "product_id", '
+        'date: "submission_date"'
+    )
+    found = ReviewReader(real_data / "lounges/reviews.csv", None, ROLES).columns
+    assert found == Columns("content", "overall_rating", "airline_name", "date")
     nhs = real_data / "nhs/friends_and_family.csv"
-    assert read_reviews(nhs).columns == Columns("FFT answer", id="Comment ID")
+    assert ReviewReader(nhs).columns == Columns("FFT answer", id="Comment ID")
     with pytest.raises(AspectryError, match="FFT categorical answer"):
-        read_reviews(nhs, None, ROLES)
+        ReviewReader(nhs, None, ROLES)
 
 
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("r.csv", "pros,cons\nVery quick,Too dear\n", 'Candidates: "pros", "cons"'),
+        ("r.csv", "a,b\nVery quick,Too dear\n", 'Candidates: "a", "b"'),
         ("r.csv", "id,doctor\n1,Ames\n", "which column holds the text"),
         ("r.csv", "Kind and quick.,5\nSlow.,1\n", "line 1: this looks like a review"),
         ("r.csv", "Kind and quick\nSlow\n", "line 1: this looks like a review"),

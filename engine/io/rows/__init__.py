@@ -1,0 +1,1 @@
+"""The one reader of rows, under reviews, gold data and word lists."""
