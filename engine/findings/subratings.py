@@ -11,7 +11,7 @@ from ...kb.query.table import Table
 from ..analysis.matrix import Floats
 from ..analysis.subratings import Subrating, check_subratings
 from ..corpus.corpus import Corpus
-from ..io.reviews.ratings import number
+from ..io.reviews.ratings import parse_rating
 from ..workspace import Workspace
 from .analyses import tag_reviews
 
@@ -74,7 +74,7 @@ def _read_marks(corpus: Corpus, column: str) -> Floats | None:
     cells = corpus.column(column)
     if len(distinct := set(cells)) > 3 * MOST_MARKS:
         return None
-    values = {cell: number(cell) for cell in distinct}
+    values = {cell: parse_rating(cell) for cell in distinct}
     marks = np.array([values[cell] for cell in cells], float)
     if all(info.scale and min(info.scale.worst, info.scale.best) > 0 for info in corpus.corpora):
         marks[marks == 0] = np.nan
