@@ -48,7 +48,7 @@ class Unparsed:
     texts: Sequence[str]
 
 
-class Change:
+class CorpusChange:
     """One piece of work on the corpora, from the index as it stands."""
 
     def __init__(
@@ -80,12 +80,12 @@ class Change:
 
     def add(self, source: "RowSource", options: ReadOptions, name: str | None) -> AddReport:
         from ..io.reviews.reading import ReviewReader
-        from .drafts import Draft
+        from .drafts import DraftPart
 
         reader, name = ReviewReader(source, options, ROLES), _choose_name(source, name)
         name = next((p.info.name for p in self.parts if p.info.name.lower() == name.lower()), name)
         options = self._recall_scale(options, name, reader.header, reader.columns.rating)
-        draft = Draft(reader, options, self.lang, path := partial_path(self.folder / "reviews"))
+        draft = DraftPart(reader, options, self.lang, path := partial_path(self.folder / "reviews"))
         info = CorpusInfo(name, draft.rows, draft.columns, draft.scale, draft.header)
 
         # Under this name the new rows win. Another corpus keeps its own, unless they are reworded.

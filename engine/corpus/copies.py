@@ -93,10 +93,12 @@ def _find_near_copies(signatures: Ints) -> Mask:
         original = earlier
     family = np.bincount(original)[original]
     # Stock phrases make texts alike too. Copies share words that other reviews lack.
-    rare = np.zeros(len(signatures))
-    for hashes, agree in zip(signatures.T, shared.T, strict=True):
+    most = np.maximum(1.5 * family, STOCK * len(every))
+    rare = np.zeros_like(shared)
+    for hashes, column in zip(signatures.T, rare.T, strict=True):
         _, kind, counts = np.unique(hashes, return_inverse=True, return_counts=True)
-        rare += agree & (counts[kind] <= np.maximum(1.5 * family, STOCK * len(signatures)))
-    # Where a few patterns make up most of the texts, they are a form's wording.
-    form = family >= max(20, len(signatures) / 20)
-    return (original < every) & (rare >= HASHES / 4) & ~(form & (form.mean() > 0.5))
+        column[:] = counts[kind] <= most
+    formulaic = (rare.mean(axis=1) < 0.5) | (family >= max(20, len(every) / 20))
+    if formulaic.mean() > 0.5:  # the texts were put together from a form's phrases
+        return np.zeros(len(every), np.bool_)
+    return (original < every) & ((shared & rare).mean(axis=1) >= 0.25)

@@ -18,7 +18,7 @@ from .reports import AddReport, Progress
 
 if TYPE_CHECKING:
     from ..io.rows.sources import RowSource
-    from .changes import Change
+    from .changes import CorpusChange
     from .corpus import Corpus
 
 log = logging.getLogger(__name__)
@@ -74,12 +74,12 @@ class Corpora:
 
     def open(self, progress: Progress | None = None) -> Corpus:
         """All corpora as one. Parses again whatever is damaged, or was parsed by another model."""
-        from .changes import NO_REVIEWS, Change
+        from .changes import NO_REVIEWS, CorpusChange
 
         if not read_index(self.folder):
             raise AspectryError(NO_REVIEWS)
         try:  # without the lock, so that a long `add` holds nobody up
-            if corpus := Change(self.folder, self.lang, self.model).try_open():
+            if corpus := CorpusChange(self.folder, self.lang, self.model).try_open():
                 return corpus
         except (AspectryError, OSError):
             pass  # another process may have replaced a file meanwhile
@@ -92,10 +92,10 @@ class Corpora:
         progress: Progress | None = None,
         workers: int | None = None,
         scheduler: str | None = None,
-    ) -> Iterator[Change]:
+    ) -> Iterator[CorpusChange]:
         from filelock import FileLock, Timeout
 
-        from .changes import Change
+        from .changes import CorpusChange
 
         lock = FileLock(self.folder / ".aspectry-lock")
         try:
@@ -106,7 +106,9 @@ class Corpora:
                 log.warning("Waiting for another process that is changing %s", self.folder)
                 lock.acquire()
             try:
-                change = Change(self.folder, self.lang, self.model, progress, workers, scheduler)
+                change = CorpusChange(
+                    self.folder, self.lang, self.model, progress, workers, scheduler
+                )
                 try:
                     yield change
                 finally:

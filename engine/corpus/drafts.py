@@ -25,7 +25,7 @@ DECIMAL = re.compile(r"(\d+)[.,](\d*?)0*")
 log = logging.getLogger(__name__)
 
 
-class Draft:
+class DraftPart:
     """One source, read through into the file `path`."""
 
     def __init__(self, reader: ReviewReader, options: ReadOptions, lang: str, path: Path) -> None:

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from ...dsl.diagnostics import AspectryError
 from ...kb.store.disk import find_own, replacing
-from ..io.reviews.options import Columns
-from ..io.reviews.ratings import Scale
+from ..io.reviews.options import ReviewColumns
+from ..io.reviews.ratings import RatingScale
 
 FORMAT = 2
 DIGEST = "[0-9a-f]{24}"  # what `short_digest` gives
@@ -21,8 +21,8 @@ class CorpusInfo:
 
     name: str
     reviews: int
-    columns: Columns
-    scale: Scale | None  # None with no ratings; `scale.stated` if the user gave its direction
+    columns: ReviewColumns
+    scale: RatingScale | None  # None with no ratings; `scale.stated` if the user gave its direction
     header: tuple[str, ...]
 
 
@@ -89,5 +89,5 @@ def _read_info(
             key: tuple(each) if isinstance(each, list) else each for key, each in fields.items()
         }
 
-    known = Scale(**freeze(scale)) if scale else None
-    return CorpusInfo(name, reviews, Columns(**freeze(columns)), known, tuple(header))
+    known = RatingScale(**freeze(scale)) if scale else None
+    return CorpusInfo(name, reviews, ReviewColumns(**freeze(columns)), known, tuple(header))

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ..io.reviews.options import Columns
-from ..io.reviews.ratings import Scale
+from ..io.reviews.options import ReviewColumns
+from ..io.reviews.ratings import RatingScale
 
 Progress = Callable[[int, int], object]  # texts parsed so far, and texts to parse
 
@@ -14,8 +14,8 @@ class AddReport:
     """What `add` did. The counts from `empty` on are of the whole source."""
 
     name: str
-    columns: Columns
-    scale: Scale | None
+    columns: ReviewColumns
+    scale: RatingScale | None
     added: int
     already_there: int
     reworded: int  # stored reviews that the source gave another text

@@ -13,7 +13,7 @@ from ..rows.cells import fold, lookup
 from ..rows.sheets import Row, Sheet
 from .dates import looks_like_date
 from .names import EXCLUDED, FIELDS, NAMES, QUESTION, normalize_name
-from .options import Columns, ReadOptions
+from .options import ReadOptions, ReviewColumns
 from .ratings import is_missing, parse_rating
 
 log = logging.getLogger(__name__)
@@ -68,7 +68,7 @@ class SampledColumn:
 
 def choose_columns(
     source: str, sheet: Sheet, sample: Sequence[Row], options: ReadOptions, roles: Collection[str]
-) -> Columns:
+) -> ReviewColumns:
     """The columns that the options name and, for the other `roles`, the obvious ones."""
     columns = {
         name: SampledColumn(name, sheet.questions.get(name, name), [r.cells[i] for r in sample])
@@ -92,7 +92,7 @@ def choose_columns(
             chosen[role] = found
     main = max(texts, key=lambda column: sum(map(len, column.values)))
     several = tuple(column.name for column in texts) if texts[1:] else ()
-    return Columns(main.name, several=several, **{role: c.name for role, c in chosen.items()})
+    return ReviewColumns(main.name, several=several, **{role: c.name for role, c in chosen.items()})
 
 
 def _choose_texts(source: str, columns: Sequence[SampledColumn]) -> list[SampledColumn]:

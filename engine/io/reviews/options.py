@@ -27,7 +27,7 @@ class ReadOptions:
 
 
 @dataclass(frozen=True)
-class Columns:
+class ReviewColumns:
     """The columns in use, under the names that the file gives them."""
 
     text: str  # of several text columns, the one with the most text

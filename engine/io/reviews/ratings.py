@@ -56,7 +56,7 @@ def is_missing(cell: str) -> bool:
 
 
 @dataclass(frozen=True)
-class Scale:
+class RatingScale:
     """Ratings from worst to best. Words stand for 1, 2, 3 and so on."""
 
     worst: float
@@ -67,7 +67,7 @@ class Scale:
     tens_from: str = ""  # the day from which a five-point site has rated out of 10
 
     @classmethod
-    def parse(cls, text: str) -> Scale:
+    def parse(cls, text: str) -> RatingScale:
         if text.strip().casefold() == "nps":
             return NET_PROMOTER
         words = tuple(map(_simplify, text.split(",")))
@@ -116,12 +116,12 @@ class Scale:
         return POSITIVE if lean > 0 else NEGATIVE
 
 
-NET_PROMOTER = Scale(0, 10, cuts=(6, 9))  # detractors, passives and promoters
+NET_PROMOTER = RatingScale(0, 10, cuts=(6, 9))  # detractors, passives and promoters
 
 
 def settle_scale(
     stated: str | None, name: str, cells: Counter[tuple[str, str]], where: str
-) -> Scale | None:
+) -> RatingScale | None:
     """The scale of the column `name`, whose `cells` are counted by rating and ISO date."""
     ratings: Counter[str] = Counter()
     for (cell, _), count in cells.items():
@@ -129,13 +129,13 @@ def settle_scale(
     ratings, is_nps = +ratings, re.fullmatch(NPS, fold(name))
     examples = ", ".join(f'"{cell[:40]}"' for cell, _ in ratings.most_common(8))
     if stated:
-        scale = Scale.parse(stated)
+        scale = RatingScale.parse(stated)
         if ratings and all(scale.rating(cell) is None for cell in ratings):
             raise AspectryError(
                 f"{where} has no rating on the scale {scale}: it holds {examples}.\n"
                 "Give its scale with --scale, from worst to best."
             )
-        return NET_PROMOTER if is_nps and scale == Scale(0, 10) else scale
+        return NET_PROMOTER if is_nps and scale == RatingScale(0, 10) else scale
     if not ratings:
         return None
     marks = sorted(mark for cell in ratings.elements() if (mark := parse_rating(cell)) is not None)
@@ -159,40 +159,40 @@ def settle_scale(
     )
 
 
-def _read_declared(name: str, cells: Counter[str], low: float, high: float) -> Scale | None:
+def _read_declared(name: str, cells: Counter[str], low: float, high: float) -> RatingScale | None:
     """The scale that the file spells out: "4/5", "Good", or a name such as "Rating (1-7)"."""
     name, scale = fold(name), None
     tops = {top for cell in cells if (top := _top(cell))}
     tops = tops or set(map(float, re.findall(r"\bout of (\d+)", name)))
     if ends := re.search(r"\b([01]) (?:\D{1,30} )?([3-9]|10|100)\b", name):
-        scale = Scale(float(ends[1]), float(ends[2]))
+        scale = RatingScale(float(ends[1]), float(ends[2]))
     elif len(tops) == 1:
-        scale = Scale(float(low >= 1 and max(tops) > 1), max(tops))
+        scale = RatingScale(float(low >= 1 and max(tops) > 1), max(tops))
     elif re.search(r"\b(stars?|estrelas)\b", name) or not re.search(r"\d", "".join(cells)):
-        scale = Scale(1, 5)
+        scale = RatingScale(1, 5)
     if not scale or low < scale.worst or high > scale.best:
         return None
     reverse = re.search(r"\b1 (is |being )?(the )?(best|excellent|very good|melhor)", name)
-    return Scale(scale.best, scale.worst) if reverse else scale
+    return RatingScale(scale.best, scale.worst) if reverse else scale
 
 
-def _infer(marks: Sequence[float], cells: Counter[tuple[str, str]]) -> Scale | None:
+def _infer(marks: Sequence[float], cells: Counter[tuple[str, str]]) -> RatingScale | None:
     """Five points or ten, where the sorted marks plainly are on one of them."""
     low, high, count = marks[0], marks[-1], len(marks)
     if low < 0 or high > 10:
         return None
     if high <= 5:
         few = count < (FEW if high > 3 else FEW / 4)
-        return Scale(1, 5) if low >= 1 and (high > 4 or few) else None
+        return RatingScale(1, 5) if low >= 1 and (high > 4 or few) else None
     above = [mark for mark in marks if mark > 5]
     spread = high >= 8 and len(set(above)) > 2  # a survey's codes, such as 6 and 9, are not
     if low >= 1 and spread and (day := _find_change_to_ten(cells)):
-        return Scale(1, 5, tens_from=day)
+        return RatingScale(1, 5, tens_from=day)
     lower, upper = (sum(top - 2 < mark <= top for mark in marks) for top in (5, 7))
     if lower >= FEW and lower > 3 * upper:  # a drop after 5: some or all are out of 5
-        return Scale(1, 5) if low >= 1 and spread and len(above) <= STRAY * count else None
+        return RatingScale(1, 5) if low >= 1 and spread and len(above) <= STRAY * count else None
     plain = spread or (count < 5 * FEW and high == 10 and len(above) >= count / 4)
-    return Scale(float(low >= 1), 10) if plain else None
+    return RatingScale(float(low >= 1), 10) if plain else None
 
 
 def _find_change_to_ten(cells: Counter[tuple[str, str]]) -> str:

@@ -3,19 +3,19 @@ from collections import Counter
 import pytest
 
 from aspectry.dsl.diagnostics import AspectryError
-from aspectry.engine.io.reviews.ratings import Scale, settle_scale
+from aspectry.engine.io.reviews.ratings import RatingScale, settle_scale
 
 
 @pytest.mark.parametrize(
     "cell", ["4", "4.0", "4,0", "4/5", "4 stars", "4 Estrelas", "4.0 out of 5 stars", "★★★★☆"]
 )
 def test_a_rating_is_read_however_it_is_typed(cell):
-    assert Scale.parse("1..5").rating(cell) == 4
+    assert RatingScale.parse("1..5").rating(cell) == 4
 
 
 @pytest.mark.parametrize("cell", ["", "0", "6", "4/10", "3-4", "inf", "soon"])
 def test_what_is_off_the_scale_is_no_rating(cell):
-    assert Scale.parse("1..5").rating(cell) is None
+    assert RatingScale.parse("1..5").rating(cell) is None
 
 
 @pytest.mark.parametrize(
@@ -35,7 +35,7 @@ def test_what_is_off_the_scale_is_no_rating(cell):
     ],
 )
 def test_the_middle_of_a_scale_is_objective(scale, cells, tags):
-    scale = Scale.parse(str(Scale.parse(scale)))
+    scale = RatingScale.parse(str(RatingScale.parse(scale)))
     assert "".join(str(scale.tag(scale.rating(cell))) for cell in cells.split()) == tags
 
 
@@ -97,4 +97,4 @@ def test_a_site_that_changed_to_ten_points_is_read_on_each_scale():
 )
 def test_a_malformed_scale_shows_how_to_write_one(text):
     with pytest.raises(AspectryError, match="worst to best"):
-        Scale.parse(text)
+        RatingScale.parse(text)

@@ -11,7 +11,7 @@ import pytest
 from aspectry.dsl.diagnostics import AspectryError
 from aspectry.dsl.text import decode
 from aspectry.engine.io import limits
-from aspectry.engine.io.reviews.options import ROLES, Columns, ReadOptions
+from aspectry.engine.io.reviews.options import ROLES, ReadOptions, ReviewColumns
 from aspectry.engine.io.reviews.reading import ReviewReader
 
 TEXTS = ["Kind, patient; the café is good too.", 'She said "wait" & left.', "", "It’s fine."]
@@ -139,14 +139,14 @@ def test_obvious_columns_are_found():
     )
     found = ReviewReader(frame, None, ROLES).columns
     texts = "Título", "Comentário"
-    assert found == Columns(texts[1], "Nota", "Produto", "Data da compra", "reviewId", texts)
+    assert found == ReviewColumns(texts[1], "Nota", "Produto", "Data da compra", "reviewId", texts)
 
 
 def test_doubt_over_ratings_stops_only_a_reader_that_needs_them(saved):
     path = saved("text,staff rating,food rating\nGood food,4,5\n")
     with pytest.raises(AspectryError, match='"staff rating", "food rating"'):
         ReviewReader(path, None, ROLES)
-    assert ReviewReader(path, ReadOptions(rating="none"), ROLES).columns == Columns("text")
+    assert ReviewReader(path, ReadOptions(rating="none"), ROLES).columns == ReviewColumns("text")
     assert read(path, rating="absent") == [("1", "Good food")]
 
 
@@ -157,9 +157,9 @@ def test_the_columns_of_real_files_are_found_or_asked_for(real_data):
         'date: "submission_date"'
     )
     found = ReviewReader(real_data / "lounges/reviews.csv", None, ROLES).columns
-    assert found == Columns("content", "overall_rating", "airline_name", "date")
+    assert found == ReviewColumns("content", "overall_rating", "airline_name", "date")
     nhs = real_data / "nhs/friends_and_family.csv"
-    assert ReviewReader(nhs).columns == Columns("FFT answer", id="Comment ID")
+    assert ReviewReader(nhs).columns == ReviewColumns("FFT answer", id="Comment ID")
     with pytest.raises(AspectryError, match="FFT categorical answer"):
         ReviewReader(nhs, None, ROLES)
 
