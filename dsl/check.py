@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from .diagnostics import Diagnostic, LocatedError, did_you_mean
-from .lint import check_logic, check_rivals
+from .lint import check_duplicates, check_logic
 from .model import (
     OWNED_KINDS,
     SIDES,
@@ -47,7 +47,7 @@ def check(
     book: Rulebook, labels: Labels | None = None, unread: Collection[str] = ()
 ) -> list[Diagnostic]:
     """Every problem in `book`. Names in `unread` exist, but their definitions did not parse."""
-    problems = [*_duplicate_names(book), *_shared_words(book), *check_rivals(book)]
+    problems = [*_duplicate_names(book), *_shared_words(book), *check_duplicates(book)]
     for definition in book:
         problems += _reason_problems(definition)
         broken = list(_references(definition, book))
@@ -160,7 +160,7 @@ def _references(definition: Definition, book: Rulebook) -> Iterator[Problem]:
                     remedy = "Give its words scores, as in good: 0.5."
                     yield Problem(definition, f"@{name} has no scores", remedy, "lexicon", name)
         case Lexicon():
-            yield from _rescored(definition)
+            yield from _conflicting_scores(definition)
     yield from _unknown(definition, "aspect", "aspect", aspects, book.aspects)
     yield from _unknown(definition, "lexicon", "lexicon", lexicons, book.lexicon_names)
     for call in (call for block in _blocks(definition) for call in block.calls):
@@ -172,7 +172,7 @@ def _references(definition: Definition, book: Rulebook) -> Iterator[Problem]:
             yield Problem(definition, message, f"Write {usage}.", "pattern", pattern.name)
 
 
-def _rescored(lexicon: Lexicon) -> Iterator[Problem]:
+def _conflicting_scores(lexicon: Lexicon) -> Iterator[Problem]:
     spellings = defaultdict(list)
     for entry in lexicon.entries:
         spellings[entry.word.lower()].append(entry)

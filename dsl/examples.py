@@ -24,10 +24,10 @@ def mark(text: str, spans: Iterable[Span]) -> str:
     """The reverse of `unmark`, for spans that do not overlap."""
     marked, done = "", 0
     for start, end in sorted(spans):
-        marked += f"{_escaped(text[done:start])}[{_escaped(text[start:end])}]"
+        marked += f"{_escape(text[done:start])}[{_escape(text[start:end])}]"
         done = end
-    return marked + _escaped(text[done:])
+    return marked + _escape(text[done:])
 
 
-def _escaped(text: str) -> str:
+def _escape(text: str) -> str:
     return text.replace("[", "[[").replace("]", "]]")

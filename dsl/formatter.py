@@ -47,7 +47,7 @@ class _Page:
         if not listed:
             inside = [child for child in inside if isinstance(child, Tree)]
         broken = "\n" in self.text[opener.start_pos : closer.start_pos] or (
-            not listed and _crowded(owner)
+            not listed and _is_crowded(owner)
         )
         self.put(opener, depth, fresh=False)
         for index, child in enumerate(inside):
@@ -92,7 +92,7 @@ def _is(item: Tree[Token] | Token, text: str) -> bool:
     return isinstance(item, Token) and item == text
 
 
-def _crowded(tree: Tree[Token]) -> bool:
+def _is_crowded(tree: Tree[Token]) -> bool:
     """Whether some pair of braces in `tree` holds more than one statement."""
     return any(
         sum(isinstance(child, Tree) and child.data != "name" for child in sub.children) > 1

@@ -19,18 +19,18 @@ _LOOSE = ("word", "morph", "number")  # a token can have two of their values
 
 def check_logic(rule: Rule, book: Rulebook) -> Iterator[Problem]:
     try:
-        ways = alternatives(inline(rule.body, book.patterns))
-        yield from _scopes(rule, ways, Block(), count(1))
+        branches = alternatives(inline(rule.body, book.patterns))
+        yield from _scopes(rule, branches, Block(), count(1))
     except TooLarge as error:
         yield Problem(rule, f"this rule would explode: {error}", "Split it, or simplify it.")
         return
     except (KeyError, ValueError):  # a pattern that it calls is broken, and is reported itself
         return
-    if not all(way.nodes for way in ways):
+    if not all(branch.nodes for branch in branches):
         yield Problem(rule, "this rule matches nothing", "Add match { ... }.")
     if not rule.actions:
         yield Problem(rule, "this rule does nothing", "Add extract, veto, opinion or scale.")
-    bound = {name for way in ways for name in _bound(way)}
+    bound = {name for branch in branches for name in _bound(branch)}
     for action in rule.actions:
         for name in acts_on(action):
             if name not in bound:
@@ -54,13 +54,15 @@ def acts_on(action: Action) -> list[str]:
 
 
 def _bound(block: Block) -> set[str]:
-    optional = (way for part in block.maybe for way in alternatives(part))
+    optional = (branch for part in block.maybe for branch in alternatives(part))
     return {node.name for node in block.nodes}.union(*map(_bound, optional))
 
 
-def _scopes(rule: Rule, ways: list[Block], outer: Block, sizes: Iterator[int]) -> Iterator[Problem]:
+def _scopes(
+    rule: Rule, branches: list[Block], outer: Block, sizes: Iterator[int]
+) -> Iterator[Problem]:
     """Branches and patterns may cross in ways that never match. That is a fault only if all do."""
-    found = [list(_scope(rule, way, outer, sizes)) for way in ways]
+    found = [list(_scope(rule, branch, outer, sizes)) for branch in branches]
     hopeless = all(any(each.contradiction for each in problems) for problems in found)
     return (each for problems in found for each in problems if hopeless or not each.contradiction)
 
@@ -74,7 +76,7 @@ def _scope(rule: Rule, block: Block, outer: Block, sizes: Iterator[int]) -> Iter
         raise TooLarge(f"it has over {MAX_NODES} nodes")
     tests = (c.tests for node in whole.nodes for c in node.conditions)
     limit(prod(sum(1 + (t.attribute == "word" and not t.negated) for t in ts) for ts in tests))
-    for name in _untied(whole)[:1]:
+    for name in _find_unconnected(whole)[:1]:
         message = f'node "{name}" is not connected to the others'
         yield Problem(
             rule, message, "Tie it to another node with an arrow or before.", "node", name
@@ -93,7 +95,7 @@ def _scope(rule: Rule, block: Block, outer: Block, sizes: Iterator[int]) -> Iter
         remedy = "Rename it, or move this part inside that maybe."
         yield Problem(rule, f'node "{name}" belongs to another maybe', remedy, "node", name)
     for part in block.unless:
-        if _implied(part, whole):
+        if _is_implied(part, whole):
             message = "contradiction: unless forbids what match requires"
             yield Problem(rule, message, "Change one of them.", warning=True, contradiction=True)
     for part in block.unless + block.maybe:
@@ -104,7 +106,7 @@ def _names(block: Block) -> set[str]:
     return {node.name for inner in block.walk() for node in inner.nodes}
 
 
-def _untied(block: Block) -> list[str]:
+def _find_unconnected(block: Block) -> list[str]:
     reached = {link.source for link in block.links[:1]} or {n.name for n in block.nodes[:1]}
     for _ in block.nodes:
         pairs = ({link.source, link.target} for link in block.links)
@@ -112,7 +114,7 @@ def _untied(block: Block) -> list[str]:
     return [node.name for node in block.nodes if node.name not in reached]
 
 
-def _implied(part: Block, whole: Block) -> bool:
+def _is_implied(part: Block, whole: Block) -> bool:
     given = {node.name: set(node.conditions) for node in whole.nodes}
     return (
         part == Block(part.nodes, part.links)
@@ -138,7 +140,7 @@ def _contradictions(rule: Rule, block: Block) -> Iterator[Problem]:
         ]
         if len({link.source for link in incoming if link.relation == "head of"}) > 1:
             reasons.append("there are two heads for")
-        if any(_circular(link, block) for link in incoming):
+        if any(_is_circular(link, block) for link in incoming):
             reasons.append("links go in a circle through")
         for reason in reasons:
             message = f'contradiction: {reason} node "{node.name}"'
@@ -146,7 +148,7 @@ def _contradictions(rule: Rule, block: Block) -> Iterator[Problem]:
             yield Problem(rule, message, remedy, "node", node.name, True, contradiction=True)
 
 
-def _circular(link: Link, block: Block) -> bool:
+def _is_circular(link: Link, block: Block) -> bool:
     return link.source == link.target or (
         link.relation != "sibling of"
         and any(
@@ -157,7 +159,7 @@ def _circular(link: Link, block: Block) -> bool:
     )
 
 
-def check_rivals(book: Rulebook) -> Iterator[Problem]:
+def check_duplicates(book: Rulebook) -> Iterator[Problem]:
     """Rules that match the same tokens as another, and repeat or contradict it."""
     triples: dict[object, Triple] = {}
     for triple in (triple for triple in book.triples.values() if not triple.off):
@@ -165,19 +167,19 @@ def check_rivals(book: Rulebook) -> Iterator[Problem]:
             yield Problem(triple, f'duplicate of "{first.name}"', "Remove one.", warning=True)
     bodies: dict[object, list[tuple[Rule, set[Action]]]] = defaultdict(list)
     for rule in (rule for rule in book.rules.values() if not rule.off):
-        body, actions = _anonymised(rule)
+        body, actions = _anonymize(rule)
         for other, others in bodies[body][:20]:
             if actions == others:
                 yield Problem(rule, f'duplicate of "{other.name}"', "Remove one.", warning=True)
             elif rule.priority == other.priority and any(
-                _opposed(a, b) or _opposed(b, a) for a in actions for b in others
+                _contradict(a, b) or _contradict(b, a) for a in actions for b in others
             ):
                 message = f'contradicts "{other.name}", which matches the same tokens'
                 yield Problem(rule, message, "Change one, or give one priority.", warning=True)
         bodies[body].append((rule, actions))
 
 
-def _anonymised(rule: Rule) -> tuple[Block, set[Action]]:
+def _anonymize(rule: Rule) -> tuple[Block, set[Action]]:
     """A rule's body and actions with nodes numbered, so that their names make no difference."""
     numbers: dict[str, str] = {}
 
@@ -194,7 +196,7 @@ def _anonymised(rule: Rule) -> tuple[Block, set[Action]]:
     return rename(rule.body, number), set(map(renamed, rule.actions))
 
 
-def _opposed(one: Action, other: Action) -> bool:
+def _contradict(one: Action, other: Action) -> bool:
     if acts_on(one)[0] != acts_on(other)[0]:
         return False
     match one, other:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from enum import StrEnum
 from functools import lru_cache
 from typing import Any, Literal, get_args
 
@@ -16,12 +17,27 @@ LinkKind = Literal[
 Inequality = Literal["<", "<=", ">", ">="]
 WordKind = Literal["keywords", "clues", "complaints", "praise", "good", "bad", "except"]
 Connection = Literal["chain", "common cause", "common effect"]
-Polarity = Literal["negative", "objective", "positive"]
 
-POLARITIES: tuple[Polarity, ...] = get_args(Polarity)  # in the order of the tags 1, 2 and 3
+
+class Polarity(StrEnum):
+    """The side that a word, mention or review takes. Each member equals its string."""
+
+    NEGATIVE = "negative"
+    OBJECTIVE = "objective"
+    POSITIVE = "positive"
+
+    __repr__ = str.__repr__
+
+    @property
+    def tag(self) -> int:
+        """Its code in arrays: 1, 2 or 3, where 0 stands for none."""
+        return POLARITIES.index(self) + 1
+
+
+POLARITIES = tuple(Polarity)
 WORD_KINDS: tuple[WordKind, ...] = get_args(WordKind)
 OWNED_KINDS = WORD_KINDS[:4]  # such a word belongs to one aspect; the others may be in many
-QUALIFIERS: dict[str, Polarity] = {"complaint": "negative", "praise": "positive"}
+QUALIFIERS = {"complaint": Polarity.NEGATIVE, "praise": Polarity.POSITIVE}
 SIDES = ("left", "right")  # stand in for a label where a span grows over its neighbours
 
 
@@ -188,7 +204,7 @@ class Reason:
     """
 
     label: str
-    polarity: Polarity = "negative"
+    polarity: Polarity = Polarity.NEGATIVE
     words: frozenset[str] = frozenset()
 
 
@@ -218,11 +234,11 @@ class Lexicon(Definition):
     entries: frozenset[Entry] = frozenset()
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "entries", _shared(self.entries))
+        object.__setattr__(self, "entries", _intern(self.entries))
 
 
 @lru_cache(maxsize=1024)
-def _shared(entries: frozenset[Entry]) -> frozenset[Entry]:
+def _intern(entries: frozenset[Entry]) -> frozenset[Entry]:
     """Equal sets become one object, so that comparing lexicons seldom looks at their words."""
     return entries
 

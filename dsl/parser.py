@@ -32,6 +32,7 @@ from .model import (
     Node,
     Opinion,
     Pattern,
+    Polarity,
     Reason,
     Reasons,
     Rule,
@@ -215,18 +216,27 @@ class _Builder(Transformer[Token, Any]):
 
     def aspect(self, name: Token, *items: Any) -> Aspect:
         parent = _single(items, "parent")
-        keywords, clues, *more = (frozenset().union(*_named(items, kind)) for kind in WORD_KINDS)
-        rest = _all(items, Example), *more, _all(items, Reason)
-        return Aspect(_identifier(name), keywords, clues, parent and str(parent), *rest)
+        words = {kind: frozenset[str]().union(*_named(items, kind)) for kind in WORD_KINDS}
+        return Aspect(
+            _identifier(name),
+            words["keywords"],
+            words["clues"],
+            parent and str(parent),
+            _all(items, Example),
+            words["complaints"],
+            words["praise"],
+            words["good"],
+            words["bad"],
+            words["except"],
+            _all(items, Reason),
+        )
 
     def reasons(self, name: Token, *reasons: Reason) -> Reasons:
         return Reasons(_identifier(name), reasons)
 
     def reason(self, label: Token, *items: Any) -> Reason:
-        praised = "positive" in _all(items, Token)
-        return Reason(
-            self.value(label), "positive" if praised else "negative", frozenset(_words(items))
-        )
+        polarity = Polarity(next(iter(_all(items, Token)), "negative"))
+        return Reason(self.value(label), polarity, frozenset(_words(items)))
 
     def parent(self, name: Token) -> _Part:
         return _Part("parent", name)
@@ -288,7 +298,7 @@ class _Builder(Transformer[Token, Any]):
         return _Part("priority", number)
 
     def example(self, keyword: Token, text: Token, polarity: Any = None) -> Example:
-        return Example(unquote(text), keyword == "expect", polarity and polarity.value)
+        return Example(unquote(text), keyword == "expect", polarity and Polarity(polarity))
 
     def match(self, block: Block) -> Block:
         return block

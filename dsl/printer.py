@@ -44,7 +44,7 @@ def print_definition(definition: Definition) -> str:
                 print_word(e.word) + ("" if e.score is None else f": {_number(e.score)}")
                 for e in ordered
             ]
-            body = _wrapped(words)
+            body = _wrap(words)
         case Aspect():
             body = [f"parent {definition.parent}"] if definition.parent else []
             for kind in WORD_KINDS:
@@ -59,7 +59,7 @@ def print_definition(definition: Definition) -> str:
             facts = list(_facts(definition.body))
             body = ["off"] * definition.off
             body += [f"priority {definition.priority}"] if definition.priority else []
-            body += _braced("match", facts) if facts else []
+            body += _brace("match", facts) if facts else []
             body += _clauses(definition.body)
             body += [*map(_action, definition.actions), *map(_example, definition.examples)]
         case Triple():
@@ -68,7 +68,7 @@ def print_definition(definition: Definition) -> str:
         case _:
             raise TypeError(definition)
     comment = [f"# {line}".rstrip() for line in definition.comment.splitlines()]
-    return "\n".join([*comment, *_braced(head, body)])
+    return "\n".join([*comment, *_brace(head, body)])
 
 
 def print_path(triple: Triple) -> str:
@@ -95,13 +95,13 @@ def print_link(link: Link) -> str:
     return f"{_name(link.source)} {_relation(link)} {_name(link.target)}"
 
 
-def _braced(head: str, lines: list[str]) -> list[str]:
+def _brace(head: str, lines: list[str]) -> list[str]:
     if len(lines) <= 1 and len(inline := " ".join([head, "{", *lines, "}"])) <= WIDTH:
         return [inline]
     return [f"{head} {{", *(f"  {line}" for line in lines), "}"]
 
 
-def _wrapped(words: list[str]) -> list[str]:
+def _wrap(words: list[str]) -> list[str]:
     lines: list[str] = []
     for word in words:
         if lines and len(lines[-1]) + len(word) + 8 <= WIDTH:
@@ -118,13 +118,13 @@ def _sorted_words(words: Iterable[str]) -> list[str]:
 def _reasons(reasons: Iterable[Reason]) -> Iterator[str]:
     for reason in reasons:
         head = f"reason {quote(reason.label)}" + " positive" * (reason.polarity == "positive")
-        yield from _braced(head, _wrapped(_sorted_words(reason.words))) if reason.words else [head]
+        yield from _brace(head, _wrap(_sorted_words(reason.words))) if reason.words else [head]
 
 
 def _word_list(keyword: str, words: Iterable[str]) -> list[str]:
     if not (printed := _sorted_words(words)):
         return []
-    first, *rest = _wrapped([f"{keyword} {printed[0]}", *printed[1:]])
+    first, *rest = _wrap([f"{keyword} {printed[0]}", *printed[1:]])
     return [first, *(f"  {line}" for line in rest)]
 
 
@@ -165,10 +165,10 @@ def _facts(block: Block) -> Iterator[str]:
 def _clauses(block: Block) -> Iterator[str]:
     for choice in block.either:
         for index, branch in enumerate(choice.branches):
-            yield from _braced("or" if index else "either", list(_block(branch)))
+            yield from _brace("or" if index else "either", list(_block(branch)))
     for keyword, parts in ("unless", block.unless), ("maybe", block.maybe):
         for part in parts:
-            yield from _braced(keyword, list(_block(part)))
+            yield from _brace(keyword, list(_block(part)))
 
 
 def _relation(link: Link, backwards: bool = False) -> str:

@@ -41,9 +41,9 @@ if TYPE_CHECKING:
     from ..kb.rdf.importing import ImportReport
     from .explain.concordance import Concordance
     from .explain.drafts import Draft
-    from .explain.effects import Effect
+    from .explain.effects import EditEffect
     from .explain.profiles import Profile
-    from .explain.trials import Outcome, Word
+    from .explain.trials import Outcome, ParsedToken
     from .explain.why import Explanation
     from .io.rows.sources import RowSource
     from .io.wordlists.importing import ImportedLexicon
@@ -324,7 +324,7 @@ class KnowledgeBase:
         """The stored figures of a rule, triple or aspect. `knowledge` may be an editor's draft."""
         return measurements_of(self.workspace, knowledge, definition)
 
-    def parse(self, text: str) -> list[Word]:
+    def parse(self, text: str) -> list[ParsedToken]:
         """The tokens of a text, with what the language model makes of each."""
         from .explain.trials import Trial
 
@@ -356,7 +356,7 @@ class KnowledgeBase:
 
         return draft(self.workspace, sentence, aspect, implicit)
 
-    def effect(self, before: Knowledge, after: Knowledge) -> Effect:
+    def effect(self, before: Knowledge, after: Knowledge) -> EditEffect:
         """The mentions gained and lost from one set of rules to another, and the change in F1."""
         from .explain.workflow import measure_effect
 

@@ -16,7 +16,7 @@ from .render.tables import View, print_table
 from .render.terminal import display, echo, escape_controls, notify
 
 if TYPE_CHECKING:
-    from ..engine.explain.effects import Effect
+    from ..engine.explain.effects import EditEffect
 
 
 @dataclass
@@ -71,7 +71,7 @@ class Session:
                 notify(heading)
                 display(effect_view(effect).draw(), stderr=True)
 
-    def _effect(self, before: Knowledge, after: Knowledge) -> Effect | None:
+    def _effect(self, before: Knowledge, after: Knowledge) -> EditEffect | None:
         if before is after or before.rules_digest == after.rules_digest:
             return None
         return self.base.effect(before, after) if before.model == after.model else None

@@ -25,7 +25,7 @@ MOST_STRATA = 48
 FEWEST_BANDS = 5
 MOST_CANDIDATES = 5  # the links that each node puts forward. Others may put forward more to it
 
-POLARITY: dict[Measure, Polarity] = {"complaint": "negative", "praise": "positive"}
+POLARITY: dict[Measure, Polarity] = {"complaint": Polarity.NEGATIVE, "praise": Polarity.POSITIVE}
 
 
 @dataclass(frozen=True, eq=False)

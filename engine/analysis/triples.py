@@ -17,7 +17,10 @@ FEWEST_TOGETHER = 20
 
 # Whether the arrows from the first and from the last part point at the middle one.
 INWARD = {"chain": (True, False), "common cause": (False, False), "common effect": (True, True)}
-MEASURES: dict[Polarity | None, Measure] = {"negative": "complaint", "positive": "praise"}
+MEASURES: dict[Polarity | None, Measure] = {
+    Polarity.NEGATIVE: "complaint",
+    Polarity.POSITIVE: "praise",
+}
 
 Links = Mapping[frozenset[Part], Edge]
 

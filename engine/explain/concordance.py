@@ -18,9 +18,10 @@ from ..matching.annotation import Annotation
 from ..matching.index import distinct, joined
 from ..matching.plans import Matches
 from ..matching.tags import available_tags
+from ..nlp.spans import Spans
 from ..nlp.tokens import ATTRIBUTES, Ints
 from .effects import spread
-from .misses import unnamed
+from .misses import is_anonymous
 
 MAX_MATCHES = 10_000_000
 MARGIN = 80  # characters of context
@@ -30,7 +31,7 @@ _COUNTABLE = {name.lower(): name for name in ATTRIBUTES} | {"text": "ORTH"}
 
 
 @dataclass(frozen=True)
-class Line:
+class ConcordanceLine:
     """A match in its context. `words` holds what each named node binds, if anything."""
 
     review: str
@@ -66,27 +67,29 @@ def read_pattern(text: str, book: Rulebook, labels: Labels | None) -> Block:
         problems = check(Rulebook((RuleFile("", shared), trial)), labels)
         refuse(problem for problem in problems if problem.file == "pattern")
     except LocatedError as error:
-        raise LocatedError(*(_unwrapped(each, text) for each in error.diagnostics)) from None
+        raise LocatedError(*(_relocate(each, text) for each in error.diagnostics)) from None
     return rule.body
 
 
-def _unwrapped(problem: Diagnostic, text: str) -> Diagnostic:
+def _relocate(problem: Diagnostic, text: str) -> Diagnostic:
     if 1 < problem.line <= text.count("\n") + 2:
         return replace(problem, line=problem.line - 1)
     return Diagnostic.at("pattern", text, 0, 1, problem.message, problem.remedy)
 
 
-def match_spans(start: Ints, end: Ints) -> Matches:
+def match_spans(spans: Spans) -> Matches:
     """Spans as matches of one node, `word`: the last of each."""
-    return Matches({"word": end - 1}, {"word": (start, end)})
+    return Matches({"word": spans.end - 1}, {"word": (spans.start, spans.end)})
 
 
 def find_triple(corpus: Corpus, annotation: Annotation, triple: Triple) -> "Concordance":
     """The first mention of each part in each review that the triple counts."""
     counted, mentions = available_tags(corpus, annotation) > 0, annotation.mentions
     reviews, matches, held = np.flatnonzero(annotation.fires(triple) & counted), Matches({}), []
-    for part, *wanted in zip(print_parts(triple), triple.aspects, triple.polarities, strict=True):
-        own = np.flatnonzero(annotation.mentions_of(*wanted))
+    for part, aspect, polarity in zip(
+        print_parts(triple), triple.aspects, triple.polarities, strict=True
+    ):
+        own = np.flatnonzero(annotation.mentions_of(aspect, polarity))
         held.append(counted & (np.bincount(annotation.documents[own], minlength=len(corpus)) > 0))
         first, node = (
             own[np.searchsorted(annotation.documents[own], reviews)],
@@ -115,15 +118,15 @@ class Concordance:
                     f"The pattern has over {MAX_MATCHES:,} matches. Give its nodes more conditions."
                 )
         names = list(dict.fromkeys(name for chunk in self._chunks for name in chunk.nodes))
-        self.nodes = tuple([n for n in names if "." not in n and not unnamed(n)] or names)
-        columns = [self._gathered(name) for name in self.nodes]
+        self.nodes = tuple([n for n in names if "." not in n and not is_anonymous(n)] or names)
+        columns = [self._gather(name) for name in self.nodes]
         self._rows = _distinct_rows(columns) if columns else joined([])
         self._columns: dict[str, Ints] = {
             n: c.take(self._rows) for n, c in zip(self.nodes, columns, strict=True)
         }
         self._last = np.maximum.reduce([*self._columns.values()] or [joined([])])
 
-    def _gathered(self, name: str, edge: int | None = None) -> Ints:
+    def _gather(self, name: str, edge: int | None = None) -> Ints:
         """A node's token in every match, or the start (0) or end (1) of its span."""
         return joined(
             np.full(len(chunk), UNBOUND)
@@ -139,17 +142,17 @@ class Concordance:
     def reviews(self) -> int:
         return len(distinct(self._tokens.document_of(self._last)))
 
-    def lines(self, limit: int | None = None) -> list[Line]:
+    def lines(self, limit: int | None = None) -> list[ConcordanceLine]:
         """All the matches, or so many from all over the corpus."""
         return self.at(spread(len(self), len(self) if limit is None else limit))
 
-    def at(self, numbers: Sequence[int] | Ints) -> list[Line]:
+    def at(self, numbers: Sequence[int] | Ints) -> list[ConcordanceLine]:
         chosen = np.asarray(numbers, np.intp)
         rows = self._rows.take(chosen)
         documents = self._tokens.document_of(self._last.take(chosen)).tolist()
         places = []
         for name in self.nodes:
-            start, end = (self._gathered(name, side).take(rows) for side in (0, 1))
+            start, end = (self._gather(name, side).take(rows) for side in (0, 1))
             columns = start != UNBOUND, *self._tokens.characters(start, end)
             triples = zip(*(column.tolist() for column in columns), strict=True)
             places.append([(a, b) if bound else None for bound, a, b in triples])
@@ -194,10 +197,10 @@ def _distinct_rows(columns: Sequence[Ints]) -> Ints:
     return order[(np.diff(key.take(order), prepend=-1) != 0) & (last.take(order) != UNBOUND)]
 
 
-def _line(review: str, text: str, spans: Sequence[tuple[int, int] | None]) -> Line:
+def _line(review: str, text: str, spans: Sequence[tuple[int, int] | None]) -> ConcordanceLine:
     bound = sorted(filter(None, spans))
     start, end = bound[0][0], max(end for _, end in bound)
-    return Line(
+    return ConcordanceLine(
         review,
         text[max(0, start - MARGIN) : start],
         text[start:end],

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...dsl.diagnostics import AspectryError
-from ...dsl.examples import mark
+from ...dsl.examples import Span, mark
 from ...dsl.model import Block, Condition, Example, Extract, Growth, Link, Node, Rule, Test
 from ...dsl.printer import print_definition
 from ...dsl.rulebook import Rulebook
@@ -19,12 +19,10 @@ from ...kb.edits.files import free_name
 from ..matching.annotation import Annotation, Annotator
 from ..matching.claims import claims_of
 from ..matching.compiler import Compiler
-from ..matching.index import joined
 from ..matching.program import CompiledRule
-from ..matching.spans import holder
-from ..nlp.tokens import Ints
-from .effects import examples
-from .trials import TokenSpan, Trial, Word, pairs
+from ..nlp.spans import Spans
+from .effects import quote_spans
+from .trials import ParsedToken, Trial, pairs
 
 if TYPE_CHECKING:
     from ..corpus.corpus import Corpus
@@ -51,7 +49,7 @@ class Draft:
         return print_definition(self.rule)
 
 
-def measured(
+def measure_drafts(
     rules: Iterable[Rule],
     compiler: Compiler,
     stored: tuple[Corpus, Annotation] | None,
@@ -63,32 +61,34 @@ def measured(
         draft, compiled, key = Draft(rule), compiler.rule(rule), rule
         if stored:
             corpus, annotation = stored
-            start, end = _spans(compiled, annotation.annotator)
+            spans = _spans(compiled, annotation.annotator)
+            start, end = spans.start, spans.end
             mentions, fresh = annotation.mentions, np.ones(len(start), bool)
-            held = holder(mentions.start, mentions.end, end - 1)
+            held = mentions.holding(end - 1)
             aspect = next(action.aspect for action in rule.actions if isinstance(action, Extract))
             known = mentions.aspect[held[held >= 0]]
             fresh[held >= 0] = (
                 known != annotation.program.aspects.index(aspect) if aspect else False
             )
-            quoted = examples(corpus, start[fresh], end[fresh]) or examples(corpus, start, end)
+            quoted = quote_spans(corpus, start[fresh], end[fresh]) or quote_spans(
+                corpus, start, end
+            )
             draft = replace(draft, hits=len(start), new=int(fresh.sum()), examples=quoted)
             key = (start.tobytes(), end.tobytes()) if len(start) else rule
         if gold:
-            right = gold.holds(*_spans(compiled, gold.annotator))
+            right = gold.holds(_spans(compiled, gold.annotator))
             precision = float(right.mean()) if len(right) else None
             draft = replace(draft, precision=precision, support=int(right.sum()))
         drafts.setdefault(key, draft)
     return sorted(drafts.values(), key=lambda draft: draft.hits or 0)
 
 
-def _spans(rule: CompiledRule, annotator: Annotator) -> tuple[Ints, Ints]:
-    claims = claims_of(rule, annotator.runner)
-    return joined(claim.first for claim in claims), joined(claim.second for claim in claims)
+def _spans(rule: CompiledRule, annotator: Annotator) -> Spans:
+    return Spans.union(claim.spans for claim in claims_of(rule, annotator.runner))
 
 
-def candidates(
-    trial: Trial, marked: tuple[int, int], book: Rulebook, compiler: Compiler, action: Extract
+def propose_rules(
+    trial: Trial, marked: Span, book: Rulebook, compiler: Compiler, action: Extract
 ) -> Iterator[Rule]:
     """Rules that find the marked characters, roughly from narrow to general."""
     span = _tokens(trial, marked)
@@ -100,23 +100,25 @@ def candidates(
     grown = replace(action, growths=tuple(map(Growth, labels)))
     exact, kind = _is("word", phrase), _is("pos", term.pos)
     words = [_word(word) for word in path[1:]]
-    shapes = [(way, [exact, *map(_word, way[1:])], action) for way in (path, *others[:1], [term])]
+    shapes = [
+        (route, [exact, *map(_word, route[1:])], action) for route in (path, *others[:1], [term])
+    ]
     if words:
         *between, partner = path[1:]
         loose = [_is("pos", partner.pos), *map(_among, _lexicons(partner, book)[:1])]
         shapes += [(path, [exact, *words[:-1], each], action) for each in loose]
         shapes += [(path, [kind, *words[:-1], each], grown) for each in (words[-1], *loose[1:])]
         shapes += [(path, [kind, *(_is("pos", w.pos) for w in between), loose[0]], grown)]
-    for way, conditions, extract in shapes:
+    for route, conditions, extract in shapes:
         name = free_name(_name(conditions), (definition.name for definition in book))
-        rule = Rule(name, _block(way, conditions), (extract,))
+        rule = Rule(name, _block(route, conditions), (extract,))
         found = [s for claim in trial.annotator.claims(compiler.rule(rule)) for s in pairs(claim)]
         if span in found and all(a[1] <= b[0] for a, b in pairwise(found)):
             example = Example(mark(trial.text, map(trial.characters, found)))
             yield replace(rule, examples=(example,))
 
 
-def _tokens(trial: Trial, marked: tuple[int, int]) -> TokenSpan:
+def _tokens(trial: Trial, marked: Span) -> Span:
     places = ((word, trial.characters((word.index, word.index + 1))) for word in trial.words)
     inside = [w.index for w, (a, b) in places if a < marked[1] and marked[0] < b and w.text.strip()]
     if not inside:
@@ -124,15 +126,15 @@ def _tokens(trial: Trial, marked: tuple[int, int]) -> TokenSpan:
     return inside[0], inside[-1] + 1
 
 
-def _ancestry(word: Word, words: Sequence[Word]) -> list[Word]:
+def _ancestry(word: ParsedToken, words: Sequence[ParsedToken]) -> list[ParsedToken]:
     line = [word]
     while line[-1].head != line[-1].index:
         line.append(words[line[-1].head])
     return line
 
 
-def _paths(term: Word, span: TokenSpan, trial: Trial) -> list[list[Word]]:
-    """The ways through the tree to other full words: opinion words and near ones first."""
+def _paths(term: ParsedToken, span: Span, trial: Trial) -> list[list[ParsedToken]]:
+    """The routes through the tree to other full words: opinion words and near ones first."""
     above, paths = _ancestry(term, trial.words), []
     for word in trial.words:
         line = _ancestry(word, trial.words)
@@ -142,7 +144,7 @@ def _paths(term: Word, span: TokenSpan, trial: Trial) -> list[list[Word]]:
             paths += [path] if apart and 1 < len(path) <= MAX_PATH + 1 else []
     scored = {token for start, end in trial.opinions() for token in range(start, end)}
 
-    def distance(path: list[Word]) -> tuple[float, int]:
+    def distance(path: list[ParsedToken]) -> tuple[float, int]:
         end = path[-1]
         penalty = 1.5 * (end.pos == "PRON") - 1.5 * (end.index in scored)
         return len(path) + penalty, abs(end.index - term.index)
@@ -150,7 +152,7 @@ def _paths(term: Word, span: TokenSpan, trial: Trial) -> list[list[Word]]:
     return sorted(paths, key=distance)
 
 
-def _lexicons(word: Word, book: Rulebook) -> list[str]:
+def _lexicons(word: ParsedToken, book: Rulebook) -> list[str]:
     """The lexicons that hold a word, largest first."""
     forms = {word.lemma.lower(), word.text.lower()}
     holding = [x for x in book.lexicons.values() if any(e.word in forms for e in x.entries)]
@@ -168,7 +170,7 @@ def _is(attribute: str, value: str) -> Condition:
     return Condition((Test("pos" if attribute == "pos" else "word", frozenset({value})),))
 
 
-def _word(word: Word) -> Condition:
+def _word(word: ParsedToken) -> Condition:
     return _is("word", word.lemma.lower())
 
 
@@ -176,7 +178,7 @@ def _among(lexicon: str) -> Condition:
     return Condition((Test("word", lexicons=frozenset({lexicon})),))
 
 
-def _block(path: Sequence[Word], conditions: Sequence[Condition]) -> Block:
+def _block(path: Sequence[ParsedToken], conditions: Sequence[Condition]) -> Block:
     names = {path[0]: "term"}
     for word in path[1:]:
         names[word] = free_name(ROLES.get(word.pos, "thing"), names.values())

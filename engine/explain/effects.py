@@ -21,7 +21,7 @@ Kind = Literal["gained", "lost", "now negative", "now objective", "now positive"
 
 
 @dataclass(frozen=True)
-class Change:
+class MentionChange:
     """The mentions of one aspect, or of none, that came, went or changed polarity."""
 
     kind: Kind
@@ -31,15 +31,17 @@ class Change:
 
 
 @dataclass(frozen=True)
-class Effect:
+class EditEffect:
     """`changes` is None with no stored reviews, and F1 is None with no gold data."""
 
-    changes: tuple[Change, ...] | None
+    changes: tuple[MentionChange, ...] | None
     f1_before: float | None = None
     f1_after: float | None = None
 
 
-def changes(corpus: Corpus, before: Annotation, after: Annotation) -> Iterator[Change]:
+def compare_mentions(
+    corpus: Corpus, before: Annotation, after: Annotation
+) -> Iterator[MentionChange]:
     """A mention stays the same one for as long as it keeps its span and its aspect."""
     old, new = before.mentions, after.mentions
     numbers = {name: number for number, name in enumerate(after.program.aspects)}
@@ -60,16 +62,18 @@ def changes(corpus: Corpus, before: Annotation, after: Annotation) -> Iterator[C
     kinds: tuple[Kind, ...] = "now negative", "now objective", "now positive"
     for tag, kind in enumerate(kinds, 1):
         if len(rows := now[(later == tag) & (earlier != tag)]):
-            yield Change(kind, None, len(rows), examples(corpus, new.start[rows], new.end[rows]))
+            yield MentionChange(
+                kind, None, len(rows), quote_spans(corpus, new.start[rows], new.end[rows])
+            )
 
 
-def f1(program: Program, gold: ParsedGold) -> float:
+def measure_f1(program: Program, gold: ParsedGold) -> float:
     """Of exact spans."""
     mentions = gold.annotator.annotate(program).mentions
     return exact(gold, mentions.start, mentions.end).f1
 
 
-def examples(corpus: Corpus, start: Ints, end: Ints, count: int = EXAMPLES) -> tuple[str, ...]:
+def quote_spans(corpus: Corpus, start: Ints, end: Ints, count: int = EXAMPLES) -> tuple[str, ...]:
     """A few spans in their context, from all over the corpus."""
     rows = spread(len(start), count)
     texts = corpus.texts(corpus.tokens.document_of(start.take(rows)))
@@ -90,11 +94,13 @@ def _others(rows: Ints, size: int) -> Mask:
     return others
 
 
-def _by_aspect(kind: Kind, corpus: Corpus, annotation: Annotation, among: Mask) -> list[Change]:
+def _by_aspect(
+    kind: Kind, corpus: Corpus, annotation: Annotation, among: Mask
+) -> list[MentionChange]:
     mentions, names = annotation.mentions, (*annotation.program.aspects, None)
     found = []
     for aspect in np.unique(mentions.aspect[among]).tolist():
         rows = np.flatnonzero(among & (mentions.aspect == aspect))
-        quoted = examples(corpus, mentions.start.take(rows), mentions.end.take(rows))
-        found.append(Change(kind, names[aspect], len(rows), quoted))
+        quoted = quote_spans(corpus, mentions.start.take(rows), mentions.end.take(rows))
+        found.append(MentionChange(kind, names[aspect], len(rows), quoted))
     return sorted(found, key=lambda change: (change.aspect is None, -change.mentions))

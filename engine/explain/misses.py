@@ -12,7 +12,7 @@ from ...dsl.printer import print_condition, print_link
 from ..matching.anaphora import antecedents
 from ..matching.compiler import WORD_ATTRIBUTES, Compiler
 from ..nlp.tokens import Mask
-from .trials import Trial, Word
+from .trials import ParsedToken, Trial
 
 BEAM = 500  # partial bindings kept at each node
 
@@ -27,7 +27,7 @@ class Miss:
     failures: tuple[str, ...]
 
 
-def nearest_miss(block: Block, trial: Trial, compiler: Compiler) -> Miss:
+def find_nearest_miss(block: Block, trial: Trial, compiler: Compiler) -> Miss:
     """A beam search for the distinct tokens that fail the facts of `block` least."""
     size, runner = len(trial.words), trial.annotator.runner
     if size < len(block.nodes):
@@ -37,14 +37,14 @@ def nearest_miss(block: Block, trial: Trial, compiler: Compiler) -> Miss:
         for node in block.nodes
         for condition in node.conditions
     }
-    related = {link: _related(link, trial, compiler) for link in block.links}
+    related = {link: _find_pairs(link, trial, compiler) for link in block.links}
     names = _joining_order(block)
     conditions = {node.name: node.conditions for node in block.nodes}
     rows, costs = np.empty((1, 0), np.intp), np.zeros(1)
     for step, name in enumerate(names):
         grid = np.repeat(costs[:, None], size, axis=1)
         for condition in conditions[name]:
-            grid += ~meets[condition] * _price(condition, trial.words)
+            grid += ~meets[condition] * _failure_costs(condition, trial.words)
         for link in block.links:
             if link.target == name and link.labels:
                 grid += [WRONG_LABEL * (word.dep not in link.labels) for word in trial.words]
@@ -58,7 +58,7 @@ def nearest_miss(block: Block, trial: Trial, compiler: Compiler) -> Miss:
     tokens = dict(zip(names, rows[0].tolist(), strict=True))
     words = {name: trial.words[token] for name, token in tokens.items()}
     failures = [
-        f"{shown(name)}[{_abridged(c)}] fails: {_seen(c, words[name], meets[c])}"
+        f"{display_name(name)}[{_abridge(c)}] fails: {_describe_token(c, words[name], meets[c])}"
         for name in names
         for c in conditions[name]
         if not meets[c][tokens[name]]
@@ -66,23 +66,25 @@ def nearest_miss(block: Block, trial: Trial, compiler: Compiler) -> Miss:
     for link in block.links:
         source, target = words[link.source], words[link.target]
         if not related[link][source.index, target.index]:
-            failures.append(f"{print_link(link)} fails: {_unrelated(link, source, target, trial)}")
+            failures.append(
+                f"{print_link(link)} fails: {_describe_link(link, source, target, trial)}"
+            )
         elif link.labels and target.dep not in link.labels:
             failures.append(f'{print_link(link)} fails: "{target.text}" has the label {target.dep}')
     return Miss(float(costs[0]), tokens, tuple(failures))
 
 
-def shown(name: str) -> str:
+def display_name(name: str) -> str:
     """A node's name as it was written."""
-    return "_" if unnamed(name) else name
+    return "_" if is_anonymous(name) else name
 
 
-def unnamed(name: str) -> bool:
+def is_anonymous(name: str) -> bool:
     own = name.split(".")[1] if "." in name else name  # a pattern's node is `praised.verb.1`
     return own[0] == "_" and own[1:].isdigit()
 
 
-def _related(link: Link, trial: Trial, compiler: Compiler) -> Mask:
+def _find_pairs(link: Link, trial: Trial, compiler: Compiler) -> Mask:
     """Which pairs of tokens stand in a link's relation, whatever their labels."""
     bare = replace(link, source="a", target="b", labels=frozenset())
     related = np.zeros((len(trial.words),) * 2, bool)
@@ -103,20 +105,20 @@ def _joining_order(block: Block) -> list[str]:
     return names
 
 
-def _price(condition: Condition, words: list[Word]) -> np.ndarray:
+def _failure_costs(condition: Condition, words: list[ParsedToken]) -> np.ndarray:
     """What it costs each word to fail. Among equals, a word spelt like a wanted one is nearest."""
     tests = [test for test in condition.tests if test.attribute in WORD_ATTRIBUTES]
     wanted = sorted({value.lower() for t in tests if not t.negated for value in t.values})
 
-    def likeness(word: Word) -> float:
+    def similarity(word: ParsedToken) -> float:
         text = word.text.lower()
         alike = (each for each in wanted if each[0] == text[0])
         return max((SequenceMatcher(None, each, text).ratio() for each in alike), default=0)
 
-    return (WRONG_WORD if tests else WRONG_LABEL) - np.array(list(map(likeness, words))) / 4
+    return (WRONG_WORD if tests else WRONG_LABEL) - np.array(list(map(similarity, words))) / 4
 
 
-def _abridged(condition: Condition) -> str:
+def _abridge(condition: Condition) -> str:
     """A long list is cut after its fifth word."""
     word = r'(?:"[^"]*"|[^,()"]+)'
     return re.sub(
@@ -124,21 +126,21 @@ def _abridged(condition: Condition) -> str:
     )
 
 
-def _seen(condition: Condition, word: Word, meets: Mask) -> str:
+def _describe_token(condition: Condition, word: ParsedToken, meets: Mask) -> str:
     values = dict.fromkeys(each for test in condition.tests for each in _values(test, word))
     lexical = all(test.attribute in WORD_ATTRIBUTES for test in condition.tests)
     nowhere = ", and no other word fits" if lexical and not meets.any() else ""
     return f'"{word.text}" has {", ".join(values)}{nowhere}'
 
 
-def _values(test: Test, word: Word) -> Iterator[str]:
+def _values(test: Test, word: ParsedToken) -> Iterator[str]:
     for attribute in ("lemma",) if test.attribute == "word" else (test.attribute,):
         attribute = "text" if attribute == "number" else attribute
         value = word.text.lower() if attribute == "lower" else getattr(word, attribute)
         yield f"{attribute}={value or 'nothing'}"
 
 
-def _unrelated(link: Link, source: Word, target: Word, trial: Trial) -> str:
+def _describe_link(link: Link, source: ParsedToken, target: ParsedToken, trial: Trial) -> str:
     sentence = trial.tokens.sentence
     if link.relation == "refers to":
         (noun,) = antecedents(trial.annotator.runner.index, np.array([source.index])).tolist()

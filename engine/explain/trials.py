@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...dsl.diagnostics import AspectryError
+from ...dsl.examples import Span
 from ...dsl.model import POLARITIES, Polarity, Scale, Veto
 from ..matching.annotation import Annotator, Review
 from ..matching.claims import Claim
@@ -16,11 +17,9 @@ from ..nlp.parsing import parse_texts
 
 MAX_CHARACTERS = 5_000
 
-TokenSpan = tuple[int, int]
-
 
 @dataclass(frozen=True)
-class Word:
+class ParsedToken:
     """A token as the parser sees it. A root is its own head."""
 
     index: int
@@ -35,7 +34,7 @@ class Word:
 
 
 @dataclass(frozen=True)
-class OpinionWord:
+class TracedOpinion:
     """A scored word, the mentions that it is tied to, and the rules that did either."""
 
     text: str
@@ -69,7 +68,7 @@ class Outcome:
     """What all the rules make of a text."""
 
     review: Review
-    opinions: tuple[OpinionWord, ...]
+    opinions: tuple[TracedOpinion, ...]
     vetoed: tuple[Vetoed, ...]
     triples: tuple[FiredTriple, ...] = ()
 
@@ -84,13 +83,13 @@ class Trial:
         attributes = "ORTH", "LEMMA", "POS", "TAG", "DEP", "MORPH", "SHAPE"
         columns = [self.tokens.strings(attribute, slice(None)) for attribute in attributes]
         columns.insert(5, self.tokens.head.tolist())
-        self.words = [Word(n, *row) for n, row in enumerate(zip(*columns, strict=True))]
+        self.words = [ParsedToken(n, *row) for n, row in enumerate(zip(*columns, strict=True))]
 
-    def characters(self, span: TokenSpan) -> tuple[int, int]:
+    def characters(self, span: Span) -> Span:
         start, end = self.tokens.characters(np.array(span[:1]), np.array(span[1:]))
         return int(start[0]), int(end[0])
 
-    def quote(self, span: TokenSpan) -> str:
+    def quote(self, span: Span) -> str:
         return self.text[slice(*self.characters(span))]
 
     def claims(self, *kinds: type) -> list[Claim]:
@@ -98,10 +97,9 @@ class Trial:
 
     def scaled(self, claim: Claim) -> list[int]:
         """The tokens that a `scale` acts on."""
-        opinions = self.annotation.opinions
-        return scaled_tokens(claim, opinions.start, opinions.end).tolist()
+        return scaled_tokens(claim, self.annotation.opinions).tolist()
 
-    def vetoes(self, claim: Claim, span: TokenSpan) -> tuple[str, ...]:
+    def vetoes(self, claim: Claim, span: Span) -> tuple[str, ...]:
         """The rules that remove one of the terms of a claim."""
         one = Claim(claim.rule, claim.effect, np.array(span[:1]), np.array(span[1:]))
         fatal = (veto for veto in self.claims(Veto) if not len(unvetoed([one, veto])[0].first))
@@ -117,11 +115,11 @@ class Trial:
         (review,) = self.annotation.reviews([self.text], [1])
         return Outcome(review, tuple(self.opinions().values()), tuple(dict.fromkeys(vetoed)))
 
-    def mention_spans(self) -> list[TokenSpan]:
+    def mention_spans(self) -> list[Span]:
         mentions = self.annotation.mentions
         return list(zip(mentions.start.tolist(), mentions.end.tolist(), strict=True))
 
-    def opinions(self) -> dict[TokenSpan, OpinionWord]:
+    def opinions(self) -> dict[Span, TracedOpinion]:
         found, scored = {}, self.annotation.opinions
         columns = scored.start, scored.end, tags_of(scored.score), scored.score.round(4)
         for start, end, tag, score in zip(*(column.tolist() for column in columns), strict=True):
@@ -136,9 +134,9 @@ class Trial:
                     rules += [claim.rule.name] if held else []
             about, names = tuple(map(self.quote, sorted(targets))), tuple(dict.fromkeys(rules))
             text = self.quote((start, end))
-            found[start, end] = OpinionWord(text, POLARITIES[tag - 1], score + 0.0, about, names)
+            found[start, end] = TracedOpinion(text, POLARITIES[tag - 1], score + 0.0, about, names)
         return found
 
 
-def pairs(claim: Claim) -> Iterator[TokenSpan]:
+def pairs(claim: Claim) -> Iterator[Span]:
     return zip(claim.first.tolist(), claim.second.tolist(), strict=True)

@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 
 from ...dsl.diagnostics import AspectryError
+from ...dsl.examples import Span
 from ...dsl.expansion import alternatives, inline
 from ...dsl.model import Aspect, Block, Extract, Pattern, Polarity, Rule, Scale, Triple, Veto
 from ...dsl.printer import print_definition, print_parts
@@ -17,8 +18,8 @@ from ...kb.knowledge import Knowledge
 from ..matching.claims import Claim
 from ..matching.compiler import Compiler
 from ..matching.program import CompiledRule, Extraction, Scoring, Targeting
-from .misses import Miss, nearest_miss, shown, unnamed
-from .trials import TokenSpan, Trial, pairs
+from .misses import Miss, display_name, find_nearest_miss, is_anonymous
+from .trials import Trial, pairs
 
 MAX_MATCHES = 20
 
@@ -123,7 +124,7 @@ class _Explainer:
                 if span not in counted:
                     yield self._explain_idle_word(rule, span)
 
-    def _explain_idle_word(self, rule: CompiledRule, span: TokenSpan) -> Explanation:
+    def _explain_idle_word(self, rule: CompiledRule, span: Span) -> Explanation:
         """Why one of an aspect's opinion words does not count where it stands."""
         trial, text = self.trial, self.trial.quote(span)
         term = Claim(rule, Extraction((), rule.aspect), np.array(span[:1]), np.array(span[1:]))
@@ -156,7 +157,7 @@ class _Explainer:
 
     def nearest(self, rule: Rule) -> Miss:
         branches = alternatives(inline(rule.body, self.book.patterns))
-        misses = (nearest_miss(branch, self.trial, self.compiler) for branch in branches)
+        misses = (find_nearest_miss(branch, self.trial, self.compiler) for branch in branches)
         return min(misses, key=lambda miss: miss.cost)
 
     def _name_tokens(self, tokens: Mapping[str, int]) -> tuple[str, ...]:
@@ -180,7 +181,7 @@ class _Explainer:
         for failure in miss.failures:
             yield Explanation(rule.name, "missed", failure, self._name_tokens(miss.tokens))
 
-    def _trace_claim(self, claim: Claim, span: TokenSpan) -> Explanation:
+    def _trace_claim(self, claim: Claim, span: Span) -> Explanation:
         """What became of one thing that the rule claims, once all rules are weighed."""
         trial, effect = self.trial, claim.effect
         text = trial.quote((span[0], span[0] + 1) if isinstance(effect, Targeting) else span)
@@ -234,17 +235,17 @@ class _Explainer:
             return step("matched", f'is tied to "{trial.quote(mentions[0])}"')
         return step("idle", f'is tied to "{trial.quote(target)}", which is no mention')
 
-    def _outscoring(self, claim: Claim, span: TokenSpan) -> list[str]:
+    def _outscoring(self, claim: Claim, span: Span) -> list[str]:
         rivals = (each for each in self.trial.claims(Scoring) if span in pairs(each))
         return [each.rule.name for each in rivals if each.rule.score_rank > claim.rule.score_rank]
 
 
-def _overlapping(spans: Iterable[TokenSpan], span: TokenSpan) -> list[TokenSpan]:
+def _overlapping(spans: Iterable[Span], span: Span) -> list[Span]:
     return [each for each in spans if each[0] < span[1] and span[0] < each[1]]
 
 
 def _short(name: str) -> str:
-    return shown(name) if unnamed(name) else name.rpartition(".")[0] or name
+    return display_name(name) if is_anonymous(name) else name.rpartition(".")[0] or name
 
 
 def _print_unless(absent: Block) -> str:

@@ -14,8 +14,8 @@ from ..matching.tags import available_tags
 from ..matching.usage import count_words, find_word_spans
 from ..workspace import Workspace, labels_of, program_of
 from .concordance import Concordance, find_triple, match_spans, read_pattern
-from .drafts import Draft, candidates, measured
-from .effects import Effect, changes, f1
+from .drafts import Draft, measure_drafts, propose_rules
+from .effects import EditEffect, compare_mentions, measure_f1
 from .profiles import Profile, build_profile
 from .trials import FiredTriple, Outcome, Trial
 from .why import Explanation, explain_rules, explain_triple, find_rules
@@ -58,12 +58,13 @@ def find(workspace: Workspace, pattern: str) -> Concordance:
         return find_triple(corpus, workspace.annotation(knowledge), triple)
     if pattern in book.aspects:
         annotation = workspace.annotation(knowledge)
-        mentions, own = annotation.mentions, annotation.mentions_of(pattern)
-        return Concordance(corpus, [match_spans(mentions.start[own], mentions.end[own])])
+        return Concordance(
+            corpus, [match_spans(annotation.mentions[annotation.mentions_of(pattern)])]
+        )
     if pattern in book.word_lists:
         annotation = workspace.annotation(knowledge)
         spans = find_word_spans(annotation, annotation.program.named[pattern])
-        return Concordance(corpus, [match_spans(*spans)])
+        return Concordance(corpus, [match_spans(spans)])
     block = read_pattern(pattern, knowledge.rulebook, labels_of(knowledge))
     plans = Compiler(knowledge.rulebook, knowledge.language).plans(block)
     return Concordance(corpus, workspace.annotator().runner.run(plans))
@@ -77,13 +78,15 @@ def draft(workspace: Workspace, sentence: str, aspect: str | None, implicit: boo
     action = Extract(("term",), (), (), aspect and book.find(aspect, Aspect).name, implicit)
     compiler, listed = Compiler(book, knowledge.language), workspace.corpora().list()
     stored = (workspace.corpus(), workspace.annotation(knowledge)) if listed else None
-    rules = candidates(start_trial(knowledge, text), spans[0], book, compiler, action)
-    return measured(rules, compiler, stored, last_gold(workspace))
+    rules = propose_rules(start_trial(knowledge, text), spans[0], book, compiler, action)
+    return measure_drafts(rules, compiler, stored, last_gold(workspace))
 
 
-def measure_effect(workspace: Workspace, before: Knowledge, after: Knowledge) -> Effect:
+def measure_effect(workspace: Workspace, before: Knowledge, after: Knowledge) -> EditEffect:
     programs, found = (program_of(before), program_of(after)), None
     if workspace.corpora().list():
-        found = tuple(changes(workspace.corpus(), *map(workspace.annotator().annotate, programs)))
+        found = tuple(
+            compare_mentions(workspace.corpus(), *map(workspace.annotator().annotate, programs))
+        )
     gold = last_gold(workspace)
-    return Effect(found, *(f1(program, gold) for program in programs if gold))
+    return EditEffect(found, *(measure_f1(program, gold) for program in programs if gold))

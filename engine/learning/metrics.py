@@ -8,6 +8,7 @@ import numpy as np
 from ...dsl.rulebook import Rulebook
 from ...kb.scores import Measure, Rate, RuleScore, Scores
 from ..io.gold.texts import name_key
+from ..nlp.spans import Spans
 from ..nlp.tokens import Ints
 from .parsed import ParsedGold, span_keys
 from .predictions import Predictions, predict
@@ -53,7 +54,7 @@ def score(parsed: ParsedGold, found: Predictions) -> Scores:
 
 def exact(parsed: ParsedGold, start: Ints, end: Ints) -> Measure:
     """Of distinct token spans: one is right if it starts and ends where a gold span does."""
-    hits = int(parsed.holds(start, end).sum())
+    hits = int(parsed.holds(Spans(start, end)).sum())
     return Measure.of(hits, len(start), hits, len(parsed.spans) + len(parsed.unaligned))
 
 
@@ -92,7 +93,7 @@ def laplace(hits: int, errors: int) -> float:
 
 def _rule_scores(parsed: ParsedGold, found: Predictions) -> tuple[RuleScore, ...]:
     hits, errors, alone = Counter[str](), Counter[str](), Counter[str]()
-    for right, rules in zip(parsed.holds(found.start, found.end), found.rules, strict=True):
+    for right, rules in zip(parsed.holds(Spans(found.start, found.end)), found.rules, strict=True):
         (hits if right else errors).update(rules)
         alone.update(rules if right and len(rules) == 1 else ())
     return tuple(

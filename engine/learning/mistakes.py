@@ -8,6 +8,7 @@ import numpy as np
 
 from ...dsl.examples import mark
 from ...kb.scores import Scores
+from ..nlp.spans import Spans
 from .parsed import ParsedGold, span_keys
 from .predictions import Predictions
 
@@ -52,7 +53,7 @@ def mistakes(parsed: ParsedGold, found: Predictions) -> tuple[Mistake, ...]:
         context = "…" * (low > 0) + context + "…" * (end + CONTEXT < len(text.text))
         return Mistake(text.line, start, end, kind, text.text[start:end], context, rules)
 
-    wrong = np.flatnonzero(~parsed.holds(found.start, found.end))
+    wrong = np.flatnonzero(~parsed.holds(Spans(found.start, found.end)))
     start, end = found.start[wrong], found.end[wrong]
     places = np.stack([parsed.tokens.document_of(start), *parsed.tokens.characters(start, end)], 1)
     listed = [

@@ -13,6 +13,7 @@ from ...dsl.diagnostics import AspectryError
 from ..io.gold.texts import GoldSet, GoldSpan
 from ..matching.annotation import Annotator
 from ..nlp.parsing import parse_texts
+from ..nlp.spans import Spans
 from ..nlp.splicing import select
 from ..nlp.tokens import Ints, Mask, Tokens
 
@@ -80,9 +81,9 @@ class ParsedGold:
         """Shared, so that trying rules again runs only those that changed."""
         return Annotator(self.tokens)
 
-    def holds(self, start: Ints, end: Ints) -> Mask:
+    def holds(self, spans: Spans) -> Mask:
         """Which of these token spans are gold spans."""
-        return np.isin(span_keys(start, end), span_keys(self.start, self.end))
+        return spans.among(Spans(self.start, self.end))
 
     def written(self, start: Ints, end: Ints) -> list[str]:
         """The text of some token spans."""

@@ -13,10 +13,10 @@ from ...dsl.rulebook import Rulebook
 from ..matching.annotation import Annotation
 from ..matching.compiler import compile_rules
 from ..matching.index import joined
-from ..matching.mentions import Mentions
 from ..matching.opinions import score_mentions, tags_of, tie_opinions
 from ..matching.program import Extraction, Scoring, Targeting
-from ..matching.spans import holder, ranks, winners
+from ..matching.spans import ranks, winners
+from ..nlp.spans import Spans
 from ..nlp.tokens import Ints
 from .parsed import ParsedGold
 
@@ -76,9 +76,8 @@ def _polarities(annotation: Annotation, parsed: ParsedGold) -> list[Polarity | N
     ):
         return [None] * len(parsed.spans)
     apart = winners(parsed.start, parsed.end, ranks(parsed.start - parsed.end, parsed.start))
-    start, end = parsed.start[apart], parsed.end[apart]
-    spans = Mentions(start, end, start * 0, start < 0, (start[:0], start[:0]))
+    spans = Spans(parsed.start, parsed.end)[apart]
     ties = tie_opinions(annotation.claims(Targeting), annotation.opinions, spans)
     tags = tags_of(score_mentions(ties, annotation.opinions, len(spans)))
-    owner = np.maximum(holder(start, end, parsed.start), holder(start, end, parsed.end - 1))
+    owner = np.maximum(spans.holding(parsed.start), spans.holding(parsed.end - 1))
     return [POLARITIES[tag - 1] for tag in tags[owner].tolist()]

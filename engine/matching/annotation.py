@@ -18,7 +18,6 @@ from .opinions import Opinions, Ties, pooled, score_mentions, score_words, tags_
 from .plans import Runner
 from .program import CompiledRule, Extraction, Program, Scoring, Targeting
 from .reasons import MentionReasons, ReasonNamer
-from .spans import holder
 
 
 @dataclass(frozen=True)
@@ -160,7 +159,7 @@ class Annotation:
         """Which mentions count for an aspect: all, or those of one polarity."""
         counted = np.array([*(aspect in lineage for lineage in self.program.lineages), False])
         found = counted.take(self.mentions.aspect)  # NO_ASPECT is the last
-        return found & (self._tags == POLARITIES.index(polarity) + 1) if polarity else found
+        return found & (self._tags == Polarity(polarity).tag) if polarity else found
 
     @cached_property
     def _tags(self) -> Ints:
@@ -192,8 +191,8 @@ class Annotation:
         start, score = self.opinions.start, self.opinions.score
         if not aspect_words:
             named = self.mentions.aspect != NO_ASPECT
-            spans = self.mentions.start[named], self.mentions.end[named]
-            apart = (holder(*spans, start) < 0) & (holder(*spans, self.opinions.end - 1) < 0)
+            spans = self.mentions[named]
+            apart = (spans.holding(start) < 0) & (spans.holding(self.opinions.end - 1) < 0)
             start, score = start[apart], score[apart]
         return pooled(self.tokens.document_of(start), score, self.tokens.documents)
 
@@ -245,7 +244,7 @@ class Annotation:
         found: dict[int, list[Mention]] = {document: [] for document in text_of}
         aspects = (*self.program.aspects, None)  # NO_ASPECT is the last
         columns = self.documents[rows], starts, ends, mentions.aspect[rows], mentions.implicit[rows]
-        for (document, start, end, aspect, implicit), judgement, *evidence in zip(
+        for (document, start, end, aspect, implicit), judgement, rules, words, reason in zip(
             zip(*(column.tolist() for column in columns), strict=True),
             _judge(self.mention_scores.take(rows)),
             self.rules_of(rows),
@@ -254,7 +253,8 @@ class Annotation:
             strict=True,
         ):
             span = start, end, text_of[document][start:end]
-            found[document].append(Mention(*span, aspects[aspect], implicit, *judgement, *evidence))
+            facts = aspects[aspect], implicit, *judgement, rules, words, reason
+            found[document].append(Mention(*span, *facts))
         judgements = _judge(self.document_scores().take(documents))
         return [
             Review(name, text, *judgement, tuple(found[document]), self.fired[document])

@@ -11,7 +11,6 @@ from .claims import Claim
 from .index import Index, joined, ranges
 from .mentions import NO_ASPECT, resolve, vetoed_tokens
 from .program import Extraction, Program, Scoring, Targeting
-from .spans import holder
 
 _TARGETING = Targeting("word", "thing", weight=3)
 _PARENT, _SIBLING, _UNRELATED = -1, 500, 1_000
@@ -33,13 +32,13 @@ def settle_aspect_opinions(
     found = []
     for claim in (claim for claim in claims if isinstance(claim.effect, Scoring)):
         claim = claim.avoiding(vetoed_tokens(vetoes, claim.rule.aspect, 0))
-        outer = sizes.take(holder(listed.start, listed.end, claim.first))
+        outer = sizes.take(listed.holding(claim.first))
         found.append(claim.where(outer <= claim.second - claim.first))
     settled = [claim for claim in found if not claim.rule.is_contextual]
     if said_of and (contextual := [claim for claim in found if claim.rule.is_contextual]):
         mentions = resolve(claims, program, index)
         aspects = np.append(mentions.aspect, NO_ASPECT)
-        about = aspects.take(holder(mentions.start, mentions.end, said_of[0].second))
+        about = aspects.take(mentions.holding(said_of[0].second))
         named = about != NO_ASPECT
         settled += _in_context(contextual, said_of[0].where(named), about[named], program)
     return [claim for claim in settled if len(claim.first)]

@@ -7,11 +7,12 @@ import numpy as np
 
 from ...dsl.diagnostics import AspectryError
 from ...dsl.model import Scale
+from ..nlp.spans import Spans
 from ..nlp.tokens import Ints, Mask
 from .index import CHUNK, distinct, joined
 from .plans import Matches, Runner
 from .program import CompiledRule, Effect, Extraction, Scoring, Targeting
-from .spans import extracted
+from .spans import extract_spans
 from .words import WordList
 
 
@@ -26,6 +27,10 @@ class Claim:
     effect: Effect
     first: Ints
     second: Ints
+
+    @property
+    def spans(self) -> Spans:
+        return Spans(self.first, self.second)
 
     def where(self, kept: Mask) -> "Claim":
         return replace(self, first=self.first[kept], second=self.second[kept])
@@ -42,7 +47,7 @@ def claims_of(rule: CompiledRule, runner: Runner) -> list[Claim]:
     try:
         for matches in runner.run(rule.plans):
             spans = {
-                effect: list(extracted(runner, effect, matches))
+                effect: list(extract_spans(runner, effect, matches))
                 for effect in rule.effects
                 if isinstance(effect, Extraction)
             }

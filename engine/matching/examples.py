@@ -1,23 +1,22 @@
 """Runs the `expect` and `reject` lines that rules and aspects carry."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ...dsl.diagnostics import Diagnostic
 from ...dsl.examples import Span, unmark
-from ...dsl.model import POLARITIES, Aspect, Example, Scale, Triple, Veto
+from ...dsl.model import POLARITIES, Aspect, Example, Polarity, Scale, Triple, Veto
 from ...dsl.problems import Problem, locate
 from ...dsl.rulebook import Rulebook
-from ..nlp.tokens import Ints, Tokens
+from ..nlp.spans import Spans
+from ..nlp.tokens import Tokens
 from .annotation import Annotation, Annotator, Review
 from .claims import Claim
-from .index import joined
 from .mentions import unvetoed
 from .opinions import scaled_tokens, tags_of
 from .program import Extraction, Program, Targeting
-from .spans import holder
 
 
 @dataclass(frozen=True)
@@ -46,9 +45,8 @@ def run_examples(book: Rulebook, program: Program, parse: Callable[[list[str]], 
             )
             overall = [polarities[span] for span in sorted(found)]
         elif isinstance(owner, Triple):
-            parts = annotation.parts_of(owner) & (annotation.documents == document)
-            spans = annotation.mentions.start[parts], annotation.mentions.end[parts]
-            found, overall = _characters(annotation, *spans), [review.polarity]
+            parts = annotation.mentions[annotation.parts_of(owner)]
+            found, overall = _characters(annotation.tokens, parts, document), [review.polarity]
         else:
             found, overall = rule_spans(annotation, owner.name, document), [review.polarity]
         for message in _faults(example, found, overall, polarities):
@@ -70,34 +68,32 @@ def rule_spans(annotation: Annotation, name: str, document: int) -> set[Span]:
     rule = annotation.program.named[name]
     claims = annotation.annotator.claims(rule)
     if any(isinstance(effect, Extraction) for effect in rule.effects):
-        spans = [
-            (claim.first, claim.second) for claim in unvetoed([*claims, *annotation.claims(Veto)])
-        ]
+        parts = [claim.spans for claim in unvetoed([*claims, *annotation.claims(Veto)])]
     else:
-        ties = [(c.second, c.second + 1) for c in claims if isinstance(c.effect, Targeting)]
-        spans = [_acted_on(c, annotation) for c in claims if not isinstance(c.effect, Targeting)]
-        spans = spans or ties
-    start, end = joined(span[0] for span in spans), joined(span[1] for span in spans)
-    here = annotation.tokens.document_of(start) == document
-    return _characters(annotation, start[here], end[here])
+        targets = [Spans(c.second, c.second + 1) for c in claims if isinstance(c.effect, Targeting)]
+        parts = [
+            _acted_on(c, annotation.opinions) for c in claims if not isinstance(c.effect, Targeting)
+        ]
+        parts = parts or targets
+    return _characters(annotation.tokens, Spans.union(parts), document)
 
 
-def _characters(annotation: Annotation, start: Ints, end: Ints) -> set[Span]:
-    starts, ends = annotation.tokens.characters(start, end)
+def _characters(tokens: Tokens, spans: Spans, document: int) -> set[Span]:
+    here = spans[tokens.document_of(spans.start) == document]
+    starts, ends = tokens.characters(here.start, here.end)
     return set(zip(starts.tolist(), ends.tolist(), strict=True))
 
 
-def _acted_on(claim: Claim, annotation: Annotation) -> tuple[Ints, Ints]:
+def _acted_on(claim: Claim, words: Spans) -> Spans:
+    """A `scale` acts on the whole opinion word that holds its token."""
     if not isinstance(claim.effect, Scale):
-        return claim.first, claim.second
-    start, end = annotation.opinions.start, annotation.opinions.end
-    tokens = scaled_tokens(claim, start, end)
-    word = holder(start, end, tokens)
-    bare, word = tokens[word < 0], word[word >= 0]
-    return np.append(bare, start.take(word)), np.append(bare + 1, end.take(word))
+        return claim.spans
+    tokens = scaled_tokens(claim, words)
+    word = words.holding(tokens)
+    return Spans.union([Spans(tokens, tokens + 1)[word < 0], words[word[word >= 0]]])
 
 
-def _polarities(annotation: Annotation, review: Review, document: int) -> dict[Span, str]:
+def _polarities(annotation: Annotation, review: Review, document: int) -> dict[Span, Polarity]:
     """The polarity of each mention of a text, and of each opinion word that is none."""
     opinions, tokens = annotation.opinions, annotation.tokens
     here = np.flatnonzero(tokens.document_of(opinions.start) == document)
@@ -108,7 +104,7 @@ def _polarities(annotation: Annotation, review: Review, document: int) -> dict[S
 
 
 def _faults(
-    example: Example, found: set[Span], overall: list[str], polarities: dict[Span, str]
+    example: Example, found: set[Span], overall: Sequence[str], polarities: Mapping[Span, str]
 ) -> Iterator[str]:
     text, marked = unmark(example.text)
     seen = "finds " + (", ".join(f'"{text[a:b]}"' for a, b in sorted(found)) or "nothing")

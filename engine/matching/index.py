@@ -58,7 +58,7 @@ class Index:
     def _having(self, attribute: str, wanted: frozenset[str] | str) -> Mask:
         lookup = self.lookup(attribute)
         if isinstance(wanted, str):
-            found = _searched(wanted, lookup)
+            found = _search(wanted, lookup)
         else:
             found = wanted.intersection(lookup) if len(lookup) < len(wanted) else wanted
         passes = np.zeros(len(lookup), bool)
@@ -97,16 +97,16 @@ class Index:
 
     @cached_property
     def _postings(self) -> tuple[Ints, Ints]:
-        return _inverted(self.form, len(self._counts))
+        return _invert(self.form, len(self._counts))
 
     @cached_property
     def _families(self) -> tuple[Ints, Ints]:
         size = len(self.head)
         roots = self.head == np.arange(size, dtype=self.head.dtype)
-        return _inverted(np.where(roots, size, self.head), size + 1)
+        return _invert(np.where(roots, size, self.head), size + 1)
 
 
-def _inverted(keys: Ints, size: int) -> tuple[Ints, Ints]:
+def _invert(keys: Ints, size: int) -> tuple[Ints, Ints]:
     """The places with key k are order[starts[k]:starts[k + 1]]."""
     rows = np.arange(len(keys) + 1, dtype=np.int32)
     # Transposing a sparse matrix is a counting sort, eight times faster than numpy's sorts.
@@ -136,7 +136,7 @@ def distinct(numbers: Ints) -> Ints:
     return numbers[np.diff(numbers, prepend=-1) != 0]
 
 
-def _searched(pattern: str, values: Iterable[str]) -> list[str]:
+def _search(pattern: str, values: Iterable[str]) -> list[str]:
     import regex  # unlike `re`, it can be given a time limit
 
     search, deadline = regex.compile(pattern).search, monotonic() + REGEX_SECONDS

@@ -19,7 +19,10 @@ _LEFT_TO_THE_MODEL = {"en": ("er", "st")}
 
 def inflect(word: str, language: str) -> list[str]:
     """The forms of a word, less those that are words in their own right, as "gosto" is."""
-    return _load(language).get(word, "").split()
+    forms = _load(language).get(word, "").split()
+    if language == "pt" and word.endswith(("ado", "ido")) and len(word) > 6:
+        forms += [word[:-1] + ending for ending in ("a", "os", "as")]  # the tables lack many
+    return forms
 
 
 @cache

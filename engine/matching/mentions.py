@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...dsl.model import Veto
+from ..nlp.spans import Spans
 from ..nlp.tokens import Ints, Mask
 from .claims import Claim
 from .index import Index, distinct, joined, ranges
@@ -16,18 +17,13 @@ NO_ASPECT = -1
 _PRECEDENCE = {"": 0, "bad": 1, "good": 2}  # a rule, and then the word lists by kind
 
 
-@dataclass(frozen=True)
-class Mentions:
+@dataclass(frozen=True, eq=False)
+class Mentions(Spans):
     """Token spans in order, none overlapping. Aspects and rules are places in the program."""
 
-    start: Ints
-    end: Ints
     aspect: Ints
     implicit: Mask
     credits: tuple[Ints, Ints]  # pairs of a mention and a rule that found it, in order
-
-    def __len__(self) -> int:
-        return len(self.start)
 
 
 def prefer_exact(claims: Sequence[Claim], index: Index) -> list[Claim]:
@@ -37,7 +33,7 @@ def prefer_exact(claims: Sequence[Claim], index: Index) -> list[Claim]:
         codes = [lookup[word] for word in claim.rule.spellings if word in lookup]
         edges = index.tokens.column("LOWER", np.stack([claim.first, claim.second - 1]))
         exact.append(np.isin(edges, codes).all(axis=0))
-    keys = [claim.first.astype(np.int64) << 32 | claim.second for claim in claims]
+    keys = [claim.spans.keys for claim in claims]
     pairs = zip(claims, keys, exact, strict=True)
     named = distinct(joined(key[own] for c, key, own in pairs if isinstance(c.effect, Extraction)))
     taken = (np.searchsorted(named, key) < np.searchsorted(named, key, "right") for key in keys)
@@ -85,7 +81,7 @@ def resolve(claims: Sequence[Claim], program: Program, index: Index) -> Mentions
     sizes = [len(claim.first) for claim in claims]
     numbers, priorities, named, implied = np.array(facts, np.int32).reshape(-1, 4).T
     rule, priority = np.repeat(numbers, sizes), np.repeat(priorities, sizes)
-    keys = joined(claim.first.astype(np.int64) << 32 | claim.second for claim in claims)
+    keys = joined(claim.spans.keys for claim in claims)
     spans = distinct(keys)
     span, start, end = np.searchsorted(spans, keys), spans >> 32, spans & 0xFFFFFFFF
 

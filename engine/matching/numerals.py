@@ -70,7 +70,7 @@ class Numerals:
             for n in run
         ]
         token, start, end = np.array(rows, np.intp).reshape(-1, 3).T
-        return Occurrences(token, start, end, np.full(len(rows), np.nan), len(index.form))
+        return Occurrences(start, end, token, np.full(len(rows), np.nan), len(index.form))
 
     def _continues(self, before: str, word: str) -> bool:
         """Whether two words are one numeral, as "forty five" is and "two three" is not."""

@@ -6,24 +6,22 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...dsl.model import Scale
+from ..nlp.spans import Spans
 from ..nlp.tokens import Floats, Ints, Mask
 from .claims import Claim
 from .index import distinct, joined
-from .mentions import Mentions
 from .plans import Runner
 from .program import Scoring, Targeting
-from .spans import holder, ranks, winners
+from .spans import ranks, winners
 from .words import WordList
 
 THRESHOLD = 0.1  # a score no further than this from zero is objective
 
 
-@dataclass(frozen=True)
-class Opinions:
+@dataclass(frozen=True, eq=False)
+class Opinions(Spans):
     """Opinion words in order, none overlapping, with their scores after scaling."""
 
-    start: Ints
-    end: Ints
     score: Floats
     listed: Mask  # whether an aspect's own list scored it
     turned: Mask  # whether scaling changed its sign
@@ -46,7 +44,7 @@ def score_words(claims: Sequence[Claim], runner: Runner) -> Opinions:
     rule_ranks = np.array([claim.rule.score_rank for claim, _ in scored], int).reshape(-1, 2)
     priority, listed = np.repeat(rule_ranks, [len(claim.first) for claim, _ in scored], axis=0).T
     scores = [
-        runner.occurrences(score).score_of(claim.first, claim.second)
+        runner.occurrences(score).score_of(claim.spans)
         if isinstance(score, WordList)
         else np.full(len(claim.first), score)
         for claim, score in scored
@@ -55,20 +53,20 @@ def score_words(claims: Sequence[Claim], runner: Runner) -> Opinions:
     won = np.flatnonzero(winners(start, end, ranks(-priority, start - end, start, -listed, score)))
     won = won[np.argsort(start.take(won))]
     start, end, score = start.take(won), end.take(won), score.take(won)
-    unscaled = score.copy()
+    spans, unscaled = Spans(start, end), score.copy()
     for claim in claims:
         if isinstance(claim.effect, Scale):
-            words = holder(start, end, scaled_tokens(claim, start, end))
+            words = spans.holding(scaled_tokens(claim, spans))
             score[distinct(words[words >= 0])] *= claim.effect.factor
     return Opinions(start, end, score, listed.take(won) > 0, score * unscaled < 0)
 
 
-def scaled_tokens(claim: Claim, start: Ints, end: Ints) -> Ints:
+def scaled_tokens(claim: Claim, words: Spans) -> Ints:
     """The tokens that a `scale` acts on, given the spans of the opinion words.
 
     A phrase that holds another token of a match allows for it already, as "never arrived" does.
     """
-    word, other = (holder(start, end, tokens) for tokens in (claim.first, claim.second))
+    word, other = words.holding(claim.first), words.holding(claim.second)
     exempt = word[(word == other) & (word >= 0) & (claim.first != claim.second)]
     return distinct(claim.first[~np.isin(word, exempt)])
 
@@ -77,7 +75,7 @@ def score_mentions(ties: Ties, opinions: Opinions, size: int) -> Floats:
     return pooled(ties.mention, opinions.score.take(ties.word) * ties.weight, size)
 
 
-def tie_opinions(claims: Sequence[Claim], opinions: Opinions, mentions: Mentions) -> Ties:
+def tie_opinions(claims: Sequence[Claim], opinions: Opinions, mentions: Spans) -> Ties:
     """Each opinion counts once for a mention, by its heaviest tie. One inside it has weight 1.
 
     A mention that holds an aspect's opinion word is scored by the words inside it alone.
@@ -88,14 +86,14 @@ def tie_opinions(claims: Sequence[Claim], opinions: Opinions, mentions: Mentions
     ]
     keys, weights = [], []
     for words, targets, weight in sorted(ties, key=lambda tie: -tie[2]):
-        word = holder(opinions.start, opinions.end, words)
-        mention = holder(mentions.start, mentions.end, targets)
+        word = opinions.holding(words)
+        mention = mentions.holding(targets)
         keys.append((mention << 32 | word)[(word >= 0) & (mention >= 0)])
         weights.append(np.full(len(keys[-1]), weight))
     pairs, first = np.unique(joined(keys), return_index=True)
     mention, word = pairs >> 32, pairs & 0xFFFFFFFF
     weight, scored = np.concatenate(weights).take(first), opinions.score.take(word) != 0
-    inside = holder(mentions.start, mentions.end, opinions.start.take(word)) == mention
+    inside = mentions.holding(opinions.start.take(word)) == mention
     decided = np.zeros(len(mentions), bool)
     decided[mention[inside & opinions.listed.take(word) & scored]] = True
     kept = scored & (weight != 0) & (inside | ~decided.take(mention))

@@ -12,7 +12,6 @@ from .index import Index
 from .inflections import inflect
 from .mentions import Mentions
 from .opinions import Opinions
-from .spans import holder
 from .splitting import splitter
 
 NEGATIONS = {
@@ -61,7 +60,7 @@ class PhraseReader:
         head, named = int(self._index.head[start]), False
         if end - start == 1 and first in negations:
             start, end, negated = head, head + 1, head != start
-            named = holder(self._mentions.start, self._mentions.end, np.array([head]))[0] >= 0
+            named = self._mentions.holding(np.array([head]))[0] >= 0
         elif end - start == abs(head - start) == 1 and first in EXCESSES[self._language]:
             start, end = min(start, head), max(start, head) + 1
         elif pos in ("VERB", "NOUN") and not (negated or self._words.listed[word]):
@@ -73,7 +72,7 @@ class PhraseReader:
 
     def _describe_form(self, form: int) -> tuple[str, str, str]:
         values, codes = self._index.tokens.values, self._index.tokens.codes
-        lower, lemma, pos = (values[name][codes[name][form]] for name in ("LOWER", "LEMMA", "POS"))
+        lower, lemma, pos = (values[a][int(codes[a][form])] for a in ("LOWER", "LEMMA", "POS"))
         return lower, lemma.lower() or lower, pos
 
 

@@ -20,7 +20,6 @@ from .opinions import THRESHOLD, Opinions, Ties, score_mentions, tags_of
 from .phrases import Phrase, PhraseReader, get_thesaurus
 from .plans import Runner
 from .program import Program
-from .spans import holder
 from .words import word_list
 
 NO_REASON = -1
@@ -82,7 +81,7 @@ class ReasonNamer:
         self._labels = {(a, r.polarity): r.label for a, r in program.reasons if not r.words}
         self._scores = score_mentions(ties, words, len(mentions))
         tags = tags_of(self._scores)
-        judged = np.flatnonzero((tags != 2) & (mentions.aspect != NO_ASPECT))
+        judged = np.flatnonzero((tags != Polarity.OBJECTIVE.tag) & (mentions.aspect != NO_ASPECT))
         columns = judged.tolist(), mentions.aspect[judged].tolist(), tags[judged].tolist()
         self._judgements = {
             mention: _Judgement(mention, program.lineages[aspect], POLARITIES[tag - 1])
@@ -120,7 +119,7 @@ class ReasonNamer:
 
     def _name_by_words(self) -> None:
         """Takes each judgement's first specific word. One in a child's mention names the child."""
-        homes = holder(self._mentions.start, self._mentions.end, self._words.start).tolist()
+        homes = self._mentions.holding(self._words.start).tolist()
         read = cache(
             PhraseReader(self._runner.index, self._words, self._mentions, self._language).read
         )

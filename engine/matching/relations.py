@@ -15,7 +15,7 @@ Pairs = Iterator[tuple[Ints, Ints]]  # chunks of a place among the given tokens,
 
 def holds(index: Index, relation: Relation, first: Ints, second: Ints) -> Mask:
     """Whether each second token is so related to its first."""
-    return _HOLDS[relation.axis](index, first, second) & _placed(relation, second - first)
+    return _HOLDS[relation.axis](index, first, second) & _is_placed(relation, second - first)
 
 
 def reach(index: Index, relation: Relation, tokens: Ints) -> Pairs:
@@ -29,12 +29,12 @@ def reach(index: Index, relation: Relation, tokens: Ints) -> Pairs:
     else:
         for source, found in _REACH[relation.axis](index, tokens):
             if relation.side:
-                kept = np.flatnonzero(_placed(relation, found - tokens.take(source)))
+                kept = np.flatnonzero(_is_placed(relation, found - tokens.take(source)))
                 source, found = source.take(kept), found.take(kept)
             yield source, found
 
 
-def _placed(relation: Relation, gap: Ints) -> Mask:
+def _is_placed(relation: Relation, gap: Ints) -> Mask:
     if abs(relation.side) == 1:
         return gap == relation.side
     placed = gap > 0 if relation.side > 0 else gap < 0 if relation.side else gap != 0
@@ -47,7 +47,7 @@ def _heads(index: Index, tokens: Ints) -> Pairs:
     yield source, heads.take(source).astype(np.intp)
 
 
-def _repeated(step: Callable[[Index, Ints], Pairs], index: Index, tokens: Ints) -> Pairs:
+def _closure(step: Callable[[Index, Ints], Pairs], index: Index, tokens: Ints) -> Pairs:
     waiting: list[tuple[Ints, Ints]] = [(np.arange(len(tokens)), tokens)]
     while waiting:
         origin, level = waiting.pop()
@@ -98,7 +98,7 @@ def _anaphors(index: Index, tokens: Ints) -> Pairs:
 
 def _above(index: Index, low: Ints, high: Ints) -> Mask:
     found = np.zeros(len(low), bool)
-    for source, ancestors in _repeated(_heads, index, low):
+    for source, ancestors in _closure(_heads, index, low):
         found[source[ancestors == high.take(source)]] = True
     return found
 
@@ -111,8 +111,8 @@ def _share_head(index: Index, first: Ints, second: Ints) -> Mask:
 _REACH: dict[Axis, Callable[[Index, Ints], Pairs]] = {
     "head": _heads,
     "child": Index.children,
-    "ancestor": lambda index, tokens: _repeated(_heads, index, tokens),
-    "descendant": lambda index, tokens: _repeated(Index.children, index, tokens),
+    "ancestor": lambda index, tokens: _closure(_heads, index, tokens),
+    "descendant": lambda index, tokens: _closure(Index.children, index, tokens),
     "sibling": _siblings,
     "next sentence": partial(_adjacent, 1),
     "previous sentence": partial(_adjacent, -1),

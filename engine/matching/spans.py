@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from ..nlp.spans import Spans
 from ..nlp.tokens import Ints, Mask
 from .index import joined, ranges
 from .patterns import Filter, Relation
@@ -12,7 +13,7 @@ from .program import Conjunction, Extraction
 from .relations import reach
 
 
-def extracted(
+def extract_spans(
     runner: Runner, extraction: Extraction, matches: Matches
 ) -> Iterator[tuple[Ints, Ints, Ints]]:
     """Chunks of a row of `matches`, and the start and end of a span that it gives."""
@@ -21,15 +22,15 @@ def extracted(
     starts, ends = zip(*map(matches.span, names), strict=True)
     start, end = np.minimum.reduce(starts), np.maximum.reduce(ends)
     heads = [matches.nodes[name] for name in names]
-    yield np.arange(len(matches)), *_grown(runner, extraction, heads, start, end)
+    yield np.arange(len(matches)), *_grow(runner, extraction, heads, start, end)
     for label, options in extraction.across:
-        for rows, tokens in _partners(runner, label, heads[0]):
+        for rows, tokens in _conjuncts(runner, label, heads[0]):
             kept = runner.meets(options, tokens) & (tokens != heads[0].take(rows))
             rows, tokens = rows[kept], tokens[kept]
-            yield rows, *_grown(runner, extraction, [tokens], tokens.copy(), tokens + 1)
+            yield rows, *_grow(runner, extraction, [tokens], tokens.copy(), tokens + 1)
 
 
-def _grown(
+def _grow(
     runner: Runner, extraction: Extraction, heads: Sequence[Ints], start: Ints, end: Ints
 ) -> tuple[Ints, Ints]:
     for tokens in heads if extraction.below else ():
@@ -66,7 +67,7 @@ def _run(runner: Runner, options: Sequence[Conjunction], edge: Ints, side: int) 
     return edge
 
 
-def _partners(runner: Runner, label: Filter, tokens: Ints) -> Iterator[tuple[Ints, Ints]]:
+def _conjuncts(runner: Runner, label: Filter, tokens: Ints) -> Iterator[tuple[Ints, Ints]]:
     """Every token joined to one of `tokens` by edges of one label, up or down."""
     index, top = runner.index, tokens.copy()
     while (rising := index.admits(index.select((label,)), top) & (index.head[top] != top)).any():
@@ -108,8 +109,10 @@ def ranks(*keys: np.ndarray) -> Ints:
 
 
 def holder(start: Ints, end: Ints, tokens: Ints) -> Ints:
-    """Which of some sorted, separate spans holds each token; -1 for none."""
-    if not len(start):
-        return np.full(len(tokens), -1)
-    span = np.searchsorted(start, tokens, side="right") - 1
-    return np.where(tokens < end.take(span), span, -1)
+    return Spans(start, end).holding(tokens)
+
+
+def drop_overlaps(spans: Spans) -> Spans:
+    """Those that the engine keeps of spans of one priority: the longer, then the earlier."""
+    spans = Spans.union([spans])
+    return spans[winners(spans.start, spans.end, ranks(spans.start - spans.end, spans.start))]

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...dsl.model import POLARITIES, WORD_KINDS, Aspect, Entry, Veto, WordKind
+from ...dsl.model import POLARITIES, WORD_KINDS, Aspect, Entry, Polarity, Veto, WordKind
 from ...kb.usage import RuleUsage
+from ..nlp.spans import Spans
 from ..nlp.tokens import Ints
 from .annotation import Annotation
 from .claims import Claim
@@ -14,7 +15,6 @@ from .index import distinct, joined
 from .mentions import unvetoed
 from .opinions import tags_of
 from .program import CompiledRule, Extraction, Targeting
-from .spans import holder
 from .words import WordList
 
 
@@ -43,33 +43,37 @@ def count_rules(annotation: Annotation, tags: Ints) -> Iterator[RuleUsage]:
             opinions[mentions] if judged and len(mentions) else reviews, minlength=4
         )[1:]
         leaning = 1 + int(np.sign(votes[2] - votes[0]))
-        shares = float(votes[leaning] / votes.sum()), float(np.mean(reviews == 1))
+        shares = (
+            float(votes[leaning] / votes.sum()),
+            float(np.mean(reviews == Polarity.NEGATIVE.tag)),
+        )
         yield RuleUsage(rule.name, len(reviews), len(mentions), POLARITIES[leaning], *shares)
 
 
 def count_words(annotation: Annotation, aspect: Aspect, tags: Ints) -> Iterator[WordCount]:
     """The commonest of each list first."""
     program, index = annotation.program, annotation.annotator.runner.index
-    for kind in (kind for kind in WORD_KINDS if aspect.words(kind)):
-        start, end = find_word_spans(annotation, program.named[f"{aspect.name}.{kind}"])
+    for kind in WORD_KINDS:
+        if not aspect.words(kind):
+            continue
+        spans = find_word_spans(annotation, program.named[f"{aspect.name}.{kind}"])
         counts = []
         for word in sorted(aspect.words(kind)):
             found = WordList(("LOWER", "LEMMA"), [Entry(word)], program.language).find(index)
-            tokens = start[np.isin(start << 32 | end, found.start << 32 | found.end)]
+            tokens = spans.start[spans.among(found)]
             tokens = tokens[tags.take(annotation.tokens.document_of(tokens)) > 0]
             reviews = _tags_at(annotation, tokens, tags)
-            share = float(np.mean(reviews == 1)) if len(reviews) else None
+            share = float(np.mean(reviews == Polarity.NEGATIVE.tag)) if len(reviews) else None
             counts.append(WordCount(kind, word, len(tokens), len(reviews), share))
         yield from sorted(counts, key=lambda each: -each.count)
 
 
-def find_word_spans(annotation: Annotation, rule: CompiledRule) -> tuple[Ints, Ints]:
+def find_word_spans(annotation: Annotation, rule: CompiledRule) -> Spans:
     """Where the words of an aspect's list count."""
     claims = [c for c in annotation.claims_by(rule) if not isinstance(c.effect, Targeting)]
     if any(isinstance(effect, Extraction) for effect in rule.effects):
         claims = unvetoed([*claims, *annotation.claims(Veto)])
-    keys = distinct(joined(claim.first.astype(np.int64) << 32 | claim.second for claim in claims))
-    return keys >> 32, keys & 0xFFFFFFFF
+    return Spans.union(claim.spans for claim in claims)
 
 
 def _reach(annotation: Annotation, rule: CompiledRule, number: int) -> tuple[Ints, Ints]:
@@ -85,9 +89,9 @@ def _claim_reach(annotation: Annotation, claim: Claim) -> tuple[Ints, Ints]:
     if isinstance(claim.effect, Veto):
         return claim.first, joined([])
     opinions, ties, mentions = annotation.opinions, annotation.ties, annotation.mentions
-    word = holder(opinions.start, opinions.end, claim.first)
+    word = opinions.holding(claim.first)
     if isinstance(claim.effect, Targeting):
-        mention = holder(mentions.start, mentions.end, claim.second[word >= 0])
+        mention = mentions.holding(claim.second[word >= 0])
         return claim.second[word >= 0][mention >= 0], mention[mention >= 0]
     return claim.first[word >= 0], ties.mention[np.isin(ties.word, word, kind="table")]
 

@@ -9,6 +9,7 @@ from itertools import combinations
 import numpy as np
 
 from ...dsl.model import Entry
+from ..nlp.spans import Spans
 from ..nlp.tokens import Floats, Ints, Mask
 from .index import TYPED, Index, joined
 from .inflections import inflect
@@ -18,19 +19,17 @@ from .splitting import splitter
 _LONGEST = 2**15 - 1  # tokens in a phrase, for sorting by several keys as one number
 
 
-@dataclass(frozen=True)
-class Occurrences:
+@dataclass(frozen=True, eq=False)
+class Occurrences(Spans):
     """For each token that heads an entry, in order: the longest such entry's span and score."""
 
     token: Ints
-    start: Ints
-    end: Ints
     score: Floats
-    among: int  # how many tokens were searched
+    searched: int  # how many tokens
 
     def of(self, tokens: Ints) -> tuple[Mask, Ints]:
         """Which of `tokens` head an entry, and the rows here of those that do."""
-        if len(self.token) * 200 > self.among:
+        if len(self.token) * 200 > self.searched:
             rows = self._rows.take(tokens)
             return rows >= 0, rows[rows >= 0]
         rows = np.searchsorted(self.token, tokens)
@@ -40,15 +39,15 @@ class Occurrences:
     @cached_property
     def _rows(self) -> Ints:
         """A table that spares a common list its binary searches."""
-        rows = np.full(self.among, -1, np.int32)
+        rows = np.full(self.searched, -1, np.int32)
         rows[self.token] = np.arange(len(self.token))
         return rows
 
-    def score_of(self, start: Ints, end: Ints) -> Floats:
+    def score_of(self, spans: Spans) -> Floats:
         """The scores of some spans, all of which are here."""
-        keys = self.start.astype(np.int64) << 32 | self.end
+        keys = self.keys
         order = np.argsort(keys, kind="stable")
-        return self.score[order[np.searchsorted(keys[order], start.astype(np.int64) << 32 | end)]]
+        return self.score[order[np.searchsorted(keys[order], spans.keys)]]
 
 
 class WordList:
@@ -62,7 +61,10 @@ class WordList:
         scores: dict[tuple[str, ...], float] = {}
         ordered = sorted(entries, key=lambda entry: (entry.word, entry.score or 0))
         readings = [_readings(entry.word, language, attributes == ("ORTH",)) for entry in ordered]
-        for variants in ([_rejoined(entry.word) for entry in ordered] if loose else [], readings):
+        for variants in (
+            [_hyphen_variants(entry.word) for entry in ordered] if loose else [],
+            readings,
+        ):
             for entry, sequences in zip(ordered, variants, strict=False):
                 scores |= dict.fromkeys(sequences, np.nan if entry.score is None else entry.score)
         splitter(language).save()
@@ -119,7 +121,7 @@ class WordList:
         best = order[np.diff(token.take(order), prepend=-1) != 0]
         span = span.take(best)
         return Occurrences(
-            token[best], start[span], end[span], self._scores[state[span]], len(index.form)
+            start[span], end[span], token[best], self._scores[state[span]], len(index.form)
         )
 
     def _spans(self, index: Index) -> tuple[Ints, Ints, Ints]:
@@ -173,7 +175,7 @@ def _lemmas(numbers: dict[str, int], entries: Collection[Entry], plurals: bool) 
 
 
 @lru_cache(maxsize=100_000)
-def _rejoined(entry: str) -> set[tuple[str, ...]]:
+def _hyphen_variants(entry: str) -> set[tuple[str, ...]]:
     """A short phrase with spaces and with hyphens: well made, well-made."""
     words = re.split(r"[ -]", entry.lower())
     if not (1 < len(words) <= 3 and all(map(str.isalpha, words))):

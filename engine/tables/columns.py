@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ...dsl.model import POLARITIES, Polarity
+from ...dsl.model import POLARITIES, QUALIFIERS, Polarity
 from ...kb.query.selection import Column
 from ..analysis.matrix import distinct_rows
 from ..corpus.corpus import Corpus
@@ -54,8 +54,8 @@ def review_rows(corpus: Corpus, annotation: Annotation, fields: Sequence[Field])
         ),
         "rating": _lazy(lambda: np.ma.masked_invalid(corpus.ratings)),
         "aspects": _lazy(mentioned),
-        "complaints": _lazy(lambda: mentioned("negative")),
-        "praise": _lazy(lambda: mentioned("positive")),
+        "complaints": _lazy(lambda: mentioned(Polarity.NEGATIVE)),
+        "praise": _lazy(lambda: mentioned(Polarity.POSITIVE)),
         "reasons": _lazy(lambda: counted(reasons())),
         "triples": _lazy(lambda: counted(annotation.fired)),
         "text": corpus.texts,
@@ -71,7 +71,7 @@ def matrix_rows(corpus: Corpus, annotation: Annotation, fields: Sequence[Field])
 
     @cache
     def cells() -> Ints:
-        complaint, praise = (_presence(annotation, each) for each in ("negative", "positive"))
+        complaint, praise = (_presence(annotation, each) for each in QUALIFIERS.values())
         return annotation.presence().astype(np.int8) + complaint + 2 * praise.astype(np.int8)
 
     def column(number: int, aspect: str) -> Column:
@@ -132,7 +132,7 @@ def _texts(corpus: Corpus, documents: Ints) -> dict[int, str]:
 
 
 def _presence(annotation: Annotation, polarity: Polarity | None) -> Mask:
-    among = polarity and tags_of(annotation.mention_scores) == POLARITIES.index(polarity) + 1
+    among = tags_of(annotation.mention_scores) == polarity.tag if polarity else None
     return annotation.presence(among)
 
 

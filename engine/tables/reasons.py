@@ -4,6 +4,7 @@ from collections import Counter
 
 import numpy as np
 
+from ...dsl.model import Polarity
 from ...kb.query.table import Row
 from ..corpus.corpus import Corpus
 from ..matching.annotation import Annotation
@@ -37,7 +38,9 @@ def count_reasons(corpus: Corpus, annotation: Annotation, chosen: Mask | None = 
         if len(reviews):
             row["share"] = len(reviews) / len(voices[key])
             rated = bool(corpus.tags.any())  # without ratings, its own words would decide it
-            row["negative_share"] = float(np.mean(tags.take(reviews) == 1)) if rated else None
+            row["negative_share"] = (
+                float(np.mean(tags.take(reviews) == Polarity.NEGATIVE.tag)) if rated else None
+            )
             row |= _evidence(corpus, annotation, mentions)
         if len(reviews) or (key[0], name) in reasons.pinned:
             rows.append({"words": []} | row)

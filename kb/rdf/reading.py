@@ -11,7 +11,7 @@ from urllib.parse import unquote
 from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, Triple, parse
 
 from ...dsl.diagnostics import AspectryError, Diagnostic, LocatedError
-from ...dsl.model import Definition
+from ...dsl.model import Definition, Polarity
 from ..knowledge import Knowledge, Statement, digest
 from .derived import derive_forms, derive_statements
 from .migration import migrate
@@ -29,6 +29,7 @@ from .vocabulary import (
 ASP, TYPE, VERSION = PREFIXES["asp"], expand("rdf:type"), expand("asp:formatVersion")
 _SCALARS: dict[type, Callable[[str], Any]] = {
     str: str,
+    Polarity: Polarity,
     int: int,
     float: float,
     bool: lambda text: text in ("true", "1"),

@@ -219,6 +219,7 @@ def _property(owner: type, field: str, hint: Any, default: Any) -> Property:
         default = None
     types = tuple(member for member in members if member is not NoneType)
     choices = get_args(types[0]) if get_origin(types[0]) is Literal else ()
+    choices = tuple(map(str, model.Polarity)) if types[0] is model.Polarity else choices
     if types == (model.Definition,):
         types = tuple(model.Definition.__subclasses__())
     qualified = f"{classes(owner)[0].partition(':')[2]}.{field}"
@@ -226,5 +227,5 @@ def _property(owner: type, field: str, hint: Any, default: Any) -> Property:
     camel = re.sub(r"_(.)", lambda match: match[1].upper(), singular)
     name = PROPERTIES.get(qualified) or PROPERTIES.get(field) or f"asp:{camel}"
     reference = REFERENCES.get(qualified, REFERENCES.get(field))
-    types = (str,) if choices else types
+    types = (str,) if choices and types[0] is not model.Polarity else types
     return Property(field, name, expand(name), shape, types, choices, reference, default)

@@ -7,7 +7,7 @@ import time
 import click
 
 from ...dsl.diagnostics import AspectryError
-from ...dsl.model import WORD_KINDS
+from ...dsl.model import WORD_KINDS, WordKind
 from ...dsl.text import decode
 from ...kb.store.journal import PRIVATE
 from ..render.tables import View
@@ -52,7 +52,7 @@ def define(session: Session, text: str) -> View | None:
 @click.argument("aspect")
 def add_words(session: Session, kind: str, words: tuple[str, ...], aspect: str) -> View | None:
     """Add words to one of an aspect's lists."""
-    listed = next(each for each in WORD_KINDS if each.startswith(kind.lower()))
+    listed: WordKind = next(each for each in WORD_KINDS if each.startswith(kind.lower()))
     return session.confirm_edit(session.base.add_words(aspect, words, listed))
 
 

@@ -18,7 +18,7 @@ from ..session import Session
 from .registry import Task, command
 
 if TYPE_CHECKING:
-    from ...engine.explain.concordance import Line
+    from ...engine.explain.concordance import ConcordanceLine
 
 SHOWN = 20  # rows of the table format, unless a limit is given
 
@@ -83,7 +83,7 @@ def find(session: Session, pattern: str, node: str, limit: int | None, save: str
     return View(table, lambda: Group(*concordance(lines), note))
 
 
-def _bound_words(nodes: tuple[str, ...], line: Line) -> list[str]:
+def _bound_words(nodes: tuple[str, ...], line: ConcordanceLine) -> list[str]:
     return [f"{node}={word}" for node, word in zip(nodes, line.words, strict=True) if word]
 
 

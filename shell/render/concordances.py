@@ -14,12 +14,12 @@ from ...engine.matching.excerpts import excerpt as whole_words
 from .terminal import colour_text, console, escape_controls
 
 if TYPE_CHECKING:
-    from ...engine.explain.concordance import Line
+    from ...engine.explain.concordance import ConcordanceLine
 
 WIDEST = 120
 
 
-def concordance(lines: Sequence[Line]) -> Iterator[Text]:
+def concordance(lines: Sequence[ConcordanceLine]) -> Iterator[Text]:
     """The matches one under another, with as much on either side as the width allows."""
     width = min(console().width, WIDEST)
     for line in lines:
@@ -33,13 +33,13 @@ def concordance(lines: Sequence[Line]) -> Iterator[Text]:
         yield row
 
 
-def excerpt(line: Line) -> str:
+def excerpt(line: ConcordanceLine) -> str:
     """A match and a few words around it."""
     text, start = line.before + line.match + line.after, len(line.before)
     return whole_words(text, start, start + len(line.match), max(8, (52 - len(line.match)) // 2))
 
 
-def _marked(line: Line) -> str:
+def _marked(line: ConcordanceLine) -> str:
     ends = [0, *(end for _, end in line.marks)]  # one node's phrase may hold another node
     apart = (span for n, span in enumerate(line.marks) if span[0] >= max(ends[: n + 1]))
     return mark(line.match, apart)

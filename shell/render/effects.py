@@ -11,13 +11,13 @@ from .tables import View
 from .terminal import colour_text, escape_controls
 
 if TYPE_CHECKING:
-    from ...engine.explain.effects import Change, Effect
+    from ...engine.explain.effects import EditEffect, MentionChange
 
 MOST = 8  # changes that come with examples
 _SIGNS = {"gained": ("+", "green"), "lost": ("-", "red")}
 
 
-def effect_view(effect: Effect | None) -> View:
+def effect_view(effect: EditEffect | None) -> View:
     changes = (effect and effect.changes) or ()
     rows: list[tuple[object, ...]] = [
         (c.kind, c.aspect, c.mentions, list(c.examples), None, None) for c in changes
@@ -28,7 +28,7 @@ def effect_view(effect: Effect | None) -> View:
     return View(table, lambda: Text("\n").join(_lines(effect) if effect else []))
 
 
-def _lines(effect: Effect) -> list[Text]:
+def _lines(effect: EditEffect) -> list[Text]:
     if effect.changes is None:
         lines = [Text("There are no stored reviews to try it on.", "dim")]
     elif not effect.changes:
@@ -50,7 +50,7 @@ def _lines(effect: Effect) -> list[Text]:
     return lines
 
 
-def _heading(change: Change) -> Text:
+def _heading(change: MentionChange) -> Text:
     if change.kind not in _SIGNS:
         return Text(f"~ {change.mentions:,} {change.kind}", "yellow")
     sign, colour = _SIGNS[change.kind]

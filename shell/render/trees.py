@@ -11,7 +11,7 @@ from rich.text import Text
 from .terminal import escape_controls
 
 if TYPE_CHECKING:
-    from ...engine.explain.trials import Word
+    from ...engine.explain.trials import ParsedToken
 
 # By the sides that a line leaves a cell on: left, right, up and down.
 _JOINTS = {
@@ -26,7 +26,7 @@ _JOINTS = {
 }
 
 
-def tree(words: Sequence[Word]) -> Text:
+def tree(words: Sequence[ParsedToken]) -> Text:
     """Arcs on the left lead from each head to its dependents."""
     names = "text", "dep", "pos", "tag", "lemma"
     rows = [
@@ -46,7 +46,7 @@ def tree(words: Sequence[Word]) -> Text:
     return Text("\n").join(lines)
 
 
-def _arcs(words: Sequence[Word]) -> list[str]:
+def _arcs(words: Sequence[ParsedToken]) -> list[str]:
     """Each head has one upright, further out than those of the heads that it spans."""
     families: dict[int, list[int]] = {}
     for word in (word for word in words if word.head != word.index):
@@ -77,7 +77,7 @@ def _arcs(words: Sequence[Word]) -> list[str]:
     return ["".join(reversed(row)) for row in drawn]
 
 
-def _depth(index: int, words: Sequence[Word]) -> int:
+def _depth(index: int, words: Sequence[ParsedToken]) -> int:
     depth = 0
     while words[index].head != index:
         index, depth = words[index].head, depth + 1

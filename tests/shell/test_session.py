@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from aspectry.engine.explain.trials import Word
+from aspectry.engine.explain.trials import ParsedToken
 from aspectry.kb.query.table import Table
 from aspectry.shell.commands.registry import COMMANDS
 from aspectry.shell.render import tables
@@ -152,6 +152,6 @@ def test_a_wide_table_fits_a_narrow_terminal_with_no_word_broken_or_lost(monkeyp
 
 def test_a_tree_joins_each_head_to_its_dependents():
     heads = {"The": 1, "nurse": 2, "was": 2, "kind": 2}
-    words = [Word(n, w, w, "X", "X", "dep", heads[w], "", "") for n, w in enumerate(heads)]
+    words = [ParsedToken(n, w, w, "X", "X", "dep", heads[w], "", "") for n, w in enumerate(heads)]
     arcs = [line[:11].rstrip() for line in tree(words).plain.splitlines()[1:]]
     assert arcs == ["  ┌─> The", "┌>└── nurse", "├──── was", "└───> kind"]

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from ....dsl.model import SIDES, Growth
+from ...matching.spans import drop_overlaps
+from ...nlp.spans import Spans
 from ...nlp.tokens import Ints, Mask
+from ..metrics import exact
 from .lexicons import Phrases
 from .sample import Record, Sample
-from .spans import Spans
 from .traits import CONTENT, NOUNS, Trait, conditions
 
 MOST_STEPS = 4
@@ -63,7 +65,8 @@ def best_extent(
     seeds = Spans(np.append(words, phrases.spans.start), np.append(words + 1, phrases.spans.end))
 
     def f1(extent: Extent) -> float:
-        return extent.grow(seeds, heads).resolved().f1(sample.gold)
+        spans = drop_overlaps(extent.grow(seeds, heads))
+        return exact(sample.gold, spans.start, spans.end).f1
 
     best = Extent(sample)
     score, options = f1(best), list(_steps(sample, general))

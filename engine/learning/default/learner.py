@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from ....dsl.model import Definition, Extract, Rule
+from ...nlp.spans import Spans
 from ..lesson import Lesson
 from ..predictions import annotate
 from .aspects import Namer
@@ -13,7 +14,6 @@ from .lexicons import families, first_look, known_phrases
 from .sample import Sample
 from .search import FEWEST, Draft, Search
 from .shapes import Shape, phrase_shape, plain_shapes, sequence_shapes, word_shapes
-from .spans import Spans
 from .writing import illustrated, lexicons_of, matches, rule_of, rules_of
 
 MOST_RULES = 60
@@ -60,7 +60,7 @@ def _lists(
     found = [given, *(matches(sample, rule_of(draft)) for draft in drafts)]
     for draft in (Draft(shape, (), Spans.union([shape.spans])) for shape in plain):
         tested = search.gain(draft.spans, held)
-        right = draft.spans.right(sample.gold)
+        right = sample.gold.holds(draft.spans)
         poor = len(right) >= FEWEST and right.mean() < LOWEST_BAR
         if tested > -1 and not poor and _has_words(sample, draft):
             new = matches(sample, rule_of(draft))

@@ -7,11 +7,11 @@ from itertools import islice
 import numpy as np
 
 from ....dsl.model import Entry, Test
-from ...matching.spans import holder
+from ...matching.spans import drop_overlaps
 from ...matching.words import Floats, WordList
+from ...nlp.spans import Spans
 from ...nlp.tokens import Ints
 from .sample import WHOLE, Record, Sample, tally
-from .spans import Spans
 from .traits import CONTENT, NOUNS, Trait
 from .vectors import Matrix
 
@@ -47,10 +47,8 @@ class Phrases:
 
 def _alone(sample: Sample, phrases: Sequence[Phrases]) -> Ints:
     """A word inside a known phrase is found with it, which says little of the word alone."""
-    known = Spans.union(each.spans for each in phrases).resolved()
-    return np.flatnonzero(
-        sample.content.tokens & (holder(known.start, known.end, sample.every) < 0)
-    )
+    known = drop_overlaps(Spans.union(each.spans for each in phrases))
+    return np.flatnonzero(sample.content.tokens & (known.holding(sample.every) < 0))
 
 
 def first_look(sample: Sample, phrases: Sequence[Phrases]) -> tuple[Ints, Trait]:
@@ -65,8 +63,8 @@ def first_look(sample: Sample, phrases: Sequence[Phrases]) -> tuple[Ints, Trait]
 
 def families(sample: Sample, phrases: Sequence[Phrases], grown: Spans) -> tuple[Family, Family]:
     """Grades each word by how often it is a gold term, or gives one once it has `grown`."""
-    whole = Spans(sample.every, sample.every + 1).right(sample.gold)
-    leads = grown.right(sample.gold) & sample.noun.tokens
+    whole = sample.gold.holds(Spans(sample.every, sample.every + 1))
+    leads = sample.gold.holds(grown) & sample.noun.tokens
     credit = np.where(whole | leads, 1, PART * sample.inside)
     tokens, clue = _alone(sample, phrases), sample.trait("pos", CONTENT - NOUNS, "clue")
     return _family(sample, sample.noun, tokens, credit), _family(sample, clue, tokens, credit)
@@ -145,7 +143,9 @@ def known_phrases(sample: Sample) -> list[Phrases]:
     phrase, folds = found.score.astype(np.intp), sample.fold[found.token]
     term = sample.term[found.start]
     within = (term >= 0) & (term == sample.term[found.end - 1])
-    worth = np.where(gold.holds(found.start, found.end), 1 - PHRASE, np.where(within, 0, -PHRASE))
+    worth = np.where(
+        gold.holds(Spans(found.start, found.end), 1 - PHRASE, np.where(within, 0, -PHRASE))
+    )
     good = tally(folds, phrase, worth, len(numbers)) > 1e-9
     nominal = np.concatenate([[0], sample.noun.tokens.cumsum()])
     clues = (nominal[found.start] == nominal[found.end]) | np.append(gold.implicit, [False])[term]

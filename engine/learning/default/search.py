@@ -9,13 +9,13 @@ import numpy as np
 from scipy import sparse
 
 from ...matching.index import distinct, joined
-from ...matching.spans import holder
+from ...matching.spans import drop_overlaps
 from ...matching.words import Floats
+from ...nlp.spans import Spans
 from ...nlp.tokens import Ints, Mask
 from .cues import Cue
 from .sample import Sample
 from .shapes import Shape
-from .spans import Spans
 
 DEPTH = 3  # cues in a rule
 NOISE = 0.5  # the standard deviation of one span's worth, at its largest
@@ -67,24 +67,27 @@ class Search:
             if not best:
                 break
             drafts.append(self._draft(*best))
-            found = Spans.union([found, drafts[-1].spans]).resolved()
+            found = drop_overlaps(Spans.union([found, drafts[-1].spans]))
         return self._pruned(drafts, given)
 
     def gain(self, spans: Spans, found: Sequence[Spans]) -> float:
         """What these spans add to the worth of those found."""
-        before, after = Spans.union(found).resolved(), Spans.union([*found, spans]).resolved()
+        before, after = (
+            drop_overlaps(Spans.union(found)),
+            drop_overlaps(Spans.union([*found, spans])),
+        )
         return self._worth(after).sum() - self._worth(before).sum()
 
     def _worth(self, spans: Spans) -> Floats:
         nominal = (self._nouns[spans.end] > self._nouns[spans.start]) | ~self._adjective[
             spans.start
         ]
-        return spans.right(self._sample.gold) - self._bar * np.where(nominal, 1, CLUE_BAR)
+        return self._sample.gold.holds(spans) - self._bar * np.where(nominal, 1, CLUE_BAR)
 
     def _state(self, found: Spans) -> tuple[Ints, Floats]:
         """For each token, the size of the span that holds it, and the worth of those before it."""
         every = self._sample.every
-        sizes = np.append(found.end - found.start, [0])[holder(found.start, found.end, every)]
+        sizes = np.append(found.end - found.start, [0])[found.holding(every)]
         return sizes, np.bincount(found.start + 1, self._worth(found), len(every) + 1).cumsum()
 
     def _refined(

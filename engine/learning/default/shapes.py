@@ -12,11 +12,11 @@ from operator import or_
 import numpy as np
 
 from ....dsl.model import Block, Condition, Extract, Link, Node
+from ...nlp.spans import Spans
 from ...nlp.tokens import Ints
 from .extents import Extent
 from .lexicons import Family, Phrases
 from .sample import Sample
-from .spans import Spans
 from .traits import CONTENT, Trait, node
 
 SEQUENCES = 8

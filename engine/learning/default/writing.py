@@ -10,10 +10,11 @@ from ....dsl.model import Definition, Example, Extract, Lexicon, Rule
 from ...matching.annotation import Annotation, Annotator
 from ...matching.compiler import Compiler, compile_rules
 from ...matching.examples import rule_spans
+from ...matching.spans import drop_overlaps
 from ...nlp.parsing import parse_texts
+from ...nlp.spans import Spans
 from .sample import Sample
 from .search import Draft
-from .spans import Spans
 
 TRIED = 2  # examples for each rule
 IDEAL = 8  # tokens in an example
@@ -29,18 +30,18 @@ def rule_of(draft: Draft) -> Rule:
 
 def rules_of(sample: Sample, drafts: Sequence[Draft], given: Spans) -> Iterator[Rule]:
     """Each rule under a free name, with its record on the held-out folds as its comment."""
-    found = Spans.union([given, *(draft.spans for draft in drafts)]).resolved()
+    found = drop_overlaps(Spans.union([given, *(draft.spans for draft in drafts)]))
     for draft in drafts:
         own = draft.spans[draft.spans.among(found)]
         others = Spans.union([given, *(other.spans for other in drafts if other is not draft)])
-        right, rule = own.right(sample.gold), rule_of(draft)
+        right, rule = sample.gold.holds(own), rule_of(draft)
         if len(own):
             comment = (
                 f"Right {right.sum():,} of {len(own):,} times ({right.mean():.0%}) in sentences"
                 f" held out of its lexicons; {(right & ~own.among(others)).sum():,} by it alone."
             )
         else:
-            right = matches(sample, rule).resolved().right(sample.gold)
+            right = sample.gold.holds(drop_overlaps(matches(sample, rule)))
             comment = f"Right {right.sum():,} of {len(right):,} times in the gold data. Untested."
         yield replace(rule, name=sample.name(rule.name), comment=comment)
 
@@ -89,8 +90,8 @@ def _examples(sample: Sample, rule: Rule, spans: Spans, earlier: Spans) -> Itera
     gold, tokens = sample.gold, sample.tokens
     action = rule.actions[0]
     named = action.aspect if isinstance(action, Extract) else None
-    right = sample.about(named)[spans.start] if named else spans.right(gold)
-    apart = spans.among(spans.resolved())
+    right = sample.about(named)[spans.start] if named else gold.holds(spans)
+    apart = spans.among(drop_overlaps(spans))
     sentence = tokens.sentence[spans.start]
     sizes = np.diff(tokens.sentence_bounds)[sentence]
     nested, flawed = (np.isin(sentence, sentence[~each]) for each in (apart, right))
@@ -98,7 +99,7 @@ def _examples(sample: Sample, rule: Rule, spans: Spans, earlier: Spans) -> Itera
     order = np.lexsort((abs(sizes - IDEAL), old, sizes > 3 * IDEAL, flawed, nested))
     for number in list(dict.fromkeys(sentence[order].tolist()))[:TRIED]:
         first, last = tokens.sentence_bounds[number : number + 2, None]
-        own = spans[sentence == number].resolved()
+        own = drop_overlaps(spans[sentence == number])
         edges = (edge - tokens.offset[first] for edge in tokens.characters(own.start, own.end))
         marked = mark(gold.written(first, last)[0], zip(*(e.tolist() for e in edges), strict=True))
         yield " ".join(marked.split())

@@ -9,6 +9,7 @@ from ....dsl.examples import mark
 from ....dsl.model import Definition, Example, Rule, Veto
 from ...matching.index import joined
 from ...matching.mentions import unvetoed
+from ...nlp.spans import Spans
 from ...nlp.tokens import Ints
 from ..lesson import Lesson
 from ..metrics import laplace
@@ -25,7 +26,7 @@ def with_evidence(definitions: Sequence[Definition], lesson: Lesson) -> list[Def
     def attested(rule: Rule) -> Rule:
         claims = unvetoed([*gold.annotator.claims(compiled[rule.name]), *vetoes])
         start, end = joined(c.first for c in claims), joined(c.second for c in claims)
-        hits = int(gold.holds(start, end).sum())
+        hits = int(gold.holds(Spans(start, end)).sum())
         precision = laplace(hits, len(start) - hits)
         figures = f"Alone on the training data: support {hits}, Laplace precision {precision:.2f}."
         comment = f"{rule.comment}\n{figures}".strip()
@@ -38,7 +39,7 @@ def _example(gold: ParsedGold, start: Ints, end: Ints) -> tuple[Example, ...]:
     """A text of about six words in which all that the rule finds is right, and apart."""
     order = np.argsort(start, kind="stable")
     start, end = start[order], end[order]
-    documents, wrong = gold.tokens.document_of(start), ~gold.holds(start, end)
+    documents, wrong = gold.tokens.document_of(start), ~gold.holds(Spans(start, end))
     wrong[1:] |= start[1:] < end[:-1]
     if not len(clean := np.setdiff1d(documents, documents[wrong])):
         return ()

@@ -3,13 +3,13 @@ import pytest
 from aspectry.engine.matching import annotation
 
 
-def changes(base, edit):
+def compare_mentions(base, edit):
     return [(c.kind, c.aspect, c.mentions) for c in base.effect(edit.before, edit.after).changes]
 
 
 def test_a_moved_keyword_is_lost_by_one_aspect_and_gained_by_another(base):
     edit = base.move_words(["nurse"], "Price")
-    assert changes(base, edit) == [("gained", "Price", 2), ("lost", "Staff", 2)]
+    assert compare_mentions(base, edit) == [("gained", "Price", 2), ("lost", "Staff", 2)]
     assert (
         base.effect(edit.before, edit.after).changes[0].examples[0] == "The [nurse] was friendly."
     )
@@ -17,18 +17,18 @@ def test_a_moved_keyword_is_lost_by_one_aspect_and_gained_by_another(base):
 
 def test_a_change_of_score_shows_as_a_change_of_polarity(base):
     edit = base.define("lexicon praise { friendly: -0.6, great: 0.8 }")
-    assert changes(base, edit) == [("now negative", None, 1)]
+    assert compare_mentions(base, edit) == [("now negative", None, 1)]
 
 
 def test_renaming_an_aspect_changes_no_mention(base):
-    assert changes(base, base.rename("Staff", "Anyone")) == []
+    assert compare_mentions(base, base.rename("Staff", "Anyone")) == []
 
 
 def test_only_the_changed_rule_runs_again(base, monkeypatch):
     base.workspace.annotation().mention_scores  # noqa: B018
     ran, claims_of = [], annotation.claims_of
     monkeypatch.setattr(annotation, "claims_of", lambda r, m: ran.append(r.name) or claims_of(r, m))
-    changes(base, base.add_words("Price", ["parking"]))
+    compare_mentions(base, base.add_words("Price", ["parking"]))
     assert ran == ["Price.keywords"]
 
 

@@ -15,13 +15,13 @@ from aspectry.engine.io.gold.reading import read_gold
 from aspectry.engine.learning.default.learner import learn
 from aspectry.engine.learning.default.lexicons import families, known_phrases
 from aspectry.engine.learning.default.sample import Sample
-from aspectry.engine.learning.default.spans import Spans
 from aspectry.engine.learning.lesson import Lesson
 from aspectry.engine.learning.metrics import evaluate
 from aspectry.engine.learning.parsed import ParsedGold
 from aspectry.engine.matching.compiler import compile_rules
 from aspectry.engine.matching.examples import run_examples
 from aspectry.engine.nlp.parsing import parse_texts
+from aspectry.engine.nlp.spans import Spans
 
 DISHES = "soup pizza pasta salad steak bread cake rice curry sushi burger pie cheese fish".split()  # noqa: SIM905
 THINGS = ["umbrella", "newspaper", "bicycle", "ticket", "jacket", "map", "letter", "sister"]

@@ -1,0 +1,51 @@
+"""Token spans as columns."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from .tokens import Ints, Mask
+
+
+@dataclass(frozen=True, eq=False)
+class Spans:
+    """Span i is the tokens from start[i] up to end[i]."""
+
+    start: Ints
+    end: Ints
+
+    @staticmethod
+    def of_keys(keys: Ints) -> Spans:
+        return Spans(keys >> 32, keys & 0xFFFFFFFF)
+
+    @staticmethod
+    def union(parts: Iterable[Spans]) -> Spans:
+        """Distinct, and in order."""
+        keys = np.sort(
+            np.concatenate([np.empty(0, np.int64), *(part.keys for part in parts)]), kind="stable"
+        )
+        return Spans.of_keys(keys[np.diff(keys, prepend=-1) != 0])
+
+    def __len__(self) -> int:
+        return len(self.start)
+
+    def __getitem__(self, rows: Ints | Mask) -> Spans:
+        return Spans(self.start[rows], self.end[rows])
+
+    @property
+    def keys(self) -> Ints:
+        """One number for each span, which sorts as the spans do."""
+        return self.start.astype(np.int64) << 32 | self.end
+
+    def among(self, others: Spans) -> Mask:
+        return np.isin(self.keys, others.keys)
+
+    def holding(self, tokens: Ints) -> Ints:
+        """Which span holds each token, or -1. The spans must be in order and must not overlap."""
+        if not len(self):
+            return np.full(len(tokens), -1)
+        span = np.searchsorted(self.start, tokens, side="right") - 1
+        return np.where(tokens < self.end.take(span), span, -1)
