@@ -143,9 +143,7 @@ def known_phrases(sample: Sample) -> list[Phrases]:
     phrase, folds = found.score.astype(np.intp), sample.fold[found.token]
     term = sample.term[found.start]
     within = (term >= 0) & (term == sample.term[found.end - 1])
-    worth = np.where(
-        gold.holds(Spans(found.start, found.end), 1 - PHRASE, np.where(within, 0, -PHRASE))
-    )
+    worth = np.where(gold.holds(found), 1 - PHRASE, np.where(within, 0, -PHRASE))
     good = tally(folds, phrase, worth, len(numbers)) > 1e-9
     nominal = np.concatenate([[0], sample.noun.tokens.cumsum()])
     clues = (nominal[found.start] == nominal[found.end]) | np.append(gold.implicit, [False])[term]

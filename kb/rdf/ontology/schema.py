@@ -5,11 +5,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from ....dsl.model import Polarity
 from ...knowledge import Knowledge, Statement
 from ..turtle import label, literal, turtle
 from ..vocabulary import FORMAT_VERSION, PREFIXES, Property, classes, properties
 
 _DATATYPES = {str: "xsd:string", int: "xsd:integer", float: "xsd:double", bool: "xsd:boolean"}
+_DATATYPES[Polarity] = "xsd:string"
 _TARGETS = {"aspect/": "asp:Aspect", "lexicon/": "asp:Lexicon", "pattern/": "asp:Pattern"}
 _OWL = "@prefix owl: <http://www.w3.org/2002/07/owl#> .\n"
 _SHACL = "@prefix sh: <http://www.w3.org/ns/shacl#> .\n"
