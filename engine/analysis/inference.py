@@ -26,7 +26,9 @@ STATES = ["absent", "present"]
 
 def find_compelled(arcs: Sequence[tuple[int, int]]) -> set[Any]:
     """The arcs that every equivalent graph shares: the only arrows that data can tell."""
-    return DAG(arcs).to_pdag().directed_edges
+    graph = DAG()
+    graph.add_edges_from(arcs)  # the constructor would search for cycles
+    return graph.to_pdag().directed_edges
 
 
 def fit_tables(

@@ -3,7 +3,7 @@
 A graph is a list with a set of aspects for each node: its neighbours, or its parents.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -11,7 +11,6 @@ from .bootstrap import Samples, members
 
 Graph = list[int]
 
-ADD, DROP, TURN = range(3)
 TOLERANCE = 1.5e-8  # equivalent arcs score alike but for rounding, and the first must win
 
 # Testing given every subset of neighbours is exponential. A short search takes subsets of up to
@@ -76,78 +75,60 @@ class Climber:
     """Greedy search for the best-scoring acyclic graph within a skeleton."""
 
     def __init__(self, samples: Samples, sample: int, allowed: Graph, order: Sequence[int]) -> None:
-        self.scores, self.sample = samples.scores, sample
-        self.arcs = [(a, b) for a in order for b in order if allowed[a] >> b & 1]
-        self.allowed = allowed
-        place = {arc: at for at, arc in enumerate(self.arcs)}
-        self._reverse = np.array([place[b, a] for a, b in self.arcs], np.intp)
-        self._into = [
-            np.array([place[a, b] for a in members(near)], np.intp)
-            for b, near in enumerate(allowed)
+        self._scores, self._sample, self._allowed = samples.scores, sample, allowed
+        self.parents: Graph = [0] * len(allowed)
+        rank = {node: at for at, node in enumerate(order)}
+        self._arcs = [
+            (a, b) for a in order for b in sorted(members(allowed[a]), key=rank.__getitem__)
         ]
-        self._gains: dict[tuple[int, int], list[float]] = {}
+        place = {arc: at for at, arc in enumerate(self._arcs)}
+        self._reverse = np.array([place[b, a] for a, b in self._arcs], np.intp)
+        self._ends = np.array([a * len(allowed) + b for a, b in self._arcs], np.intp)
+        self._into = [[place[a, b] for a in members(near)] for b, near in enumerate(allowed)]
+        self._held = np.zeros(len(place), bool)
+        self._gain = np.empty(len(place))  # of adding each arc, or of dropping one that is held
+        self._paths = np.eye(len(allowed), dtype=np.int64)  # how many lead from row to column
+        for node in order:
+            self._score(node)
 
-    def climb(self, start: Graph | None = None) -> Graph:
-        """Adds, drops or turns the arc that gains most, until none gains."""
-        parents = list(start or [0] * len(self.allowed))
-        held = np.array([parents[b] >> a & 1 for a, b in self.arcs], bool)
-        gain = np.empty(len(held))
-        for node, each in enumerate(parents):
-            gain[self._into[node]] = self._toggles(node, each)
-        cyclic = np.zeros((3, len(held)), bool)  # moves known to be so, until an arc is taken away
+    def climb(self) -> bool:
+        """Adds, drops or turns the arc that gains most, until none gains. False if none did."""
+        held, gain, reverse, moved = self._held, self._gain, self._reverse, False
         while len(held):
-            possible = np.array([~held, held, held]) & ~cyclic
-            moves = np.array([gain, gain, gain + gain[self._reverse]]) * possible
+            paths = self._paths.take(self._ends)
+            adds = gain * (~held & (paths[reverse] == 0))
+            turns = (gain + gain[reverse]) * (held & (paths == 1))
+            moves = np.concatenate([adds, gain * held, turns])
             if (best := moves.max()) <= TOLERANCE:
                 break
-            kind, at = divmod(int((moves > best - TOLERANCE).argmax()), len(held))
-            a, b = self.arcs[at]
-            if (kind == ADD and _descends(parents, a, b)) or (
-                kind == TURN and any(_descends(parents, p, a) for p in members(parents[b]))
-            ):
-                cyclic[kind, at] = True
-                continue
-            if kind != ADD:
-                cyclic[:] = False
-            for each in (at, self._reverse[at]) if kind == TURN else (at,):
-                a, b = self.arcs[each]
-                held[each] = not held[each]
-                parents[b] ^= 1 << a
-                gain[self._into[b]] = self._toggles(b, parents[b])
-        return parents
+            kind, arc = divmod(int((moves > best - TOLERANCE).argmax()), len(held))
+            self._toggle(arc, *[reverse[arc]] * (kind == 2))
+            moved = True
+        return moved
 
-    def escape(self, parents: Graph) -> Graph:
-        """Climbs on from equivalent graphs: a plain climb often stalls beside a common effect."""
-        for start in self._equivalents(parents):
-            reached = self.climb(start)
-            if reached != start:
-                return self.escape(reached)
-        return parents
+    def escape(self) -> None:
+        """Climbs on from equivalent graphs, those with one covered arc turned: a plain climb often
+        stalls beside a common effect."""
+        for arc in np.flatnonzero(self._held).tolist():
+            a, b = self._arcs[arc]
+            if self.parents[b] == self.parents[a] | 1 << a:
+                self._toggle(arc, self._reverse[arc])
+                if self.climb():
+                    return self.escape()
+                self._toggle(self._reverse[arc], arc)
+        return None
 
-    def _equivalents(self, parents: Graph) -> Iterator[Graph]:
-        """The graphs with one covered arc turned, which score the same."""
-        for a, b in self.arcs:
-            if parents[b] == parents[a] | 1 << a:
-                turned = list(parents)
-                turned[a], turned[b] = parents[a] | 1 << b, parents[a]
-                yield turned
+    def _toggle(self, *arcs: int) -> None:
+        for arc in arcs:
+            a, b = self._arcs[arc]
+            through = self._paths[:, a, None] * self._paths[b]
+            self._paths += -through if self._held[arc] else through
+            self._held[arc] ^= True
+            self.parents[b] ^= 1 << a
+            self._score(b)
 
-    def _toggles(self, node: int, parents: int) -> list[float]:
-        """What adding or dropping each allowed parent gains."""
-        if (node, parents) not in self._gains:
-            now = self.scores(node, parents)[self.sample]
-            self._gains[node, parents] = [
-                self.scores(node, parents ^ 1 << other)[self.sample] - now
-                for other in members(self.allowed[node])
-            ]
-        return self._gains[node, parents]
-
-
-def _descends(parents: Graph, node: int, ancestor: int) -> bool:
-    seen, frontier = 0, parents[node]
-    while frontier and not frontier >> ancestor & 1:
-        seen |= frontier
-        for each in members(frontier):
-            frontier |= parents[each]
-        frontier &= ~seen
-    return bool(frontier)
+    def _score(self, node: int) -> None:
+        parents, scores, sample = self.parents[node], self._scores, self._sample
+        now = scores(node, parents)[sample]
+        for arc, other in zip(self._into[node], members(self._allowed[node]), strict=True):
+            self._gain[arc] = scores(node, parents ^ 1 << other)[sample] - now

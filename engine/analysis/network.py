@@ -23,7 +23,8 @@ LEANING = 0.65  # the confidence at which the default follows an arrow...
 IDENTIFIED = 0.9  # ...and at which it reports one
 MOST_STRATA = 48
 FEWEST_BANDS = 5
-MOST_CANDIDATES = 5  # the links that each node puts forward. Others may put forward more to it
+# Each node puts forward its share of the candidate links, so in a small network all pairs are.
+CANDIDATES, FEWEST_CANDIDATES = 120, 5
 
 POLARITY: dict[Measure, Polarity] = {"complaint": Polarity.NEGATIVE, "praise": Polarity.POSITIVE}
 
@@ -73,8 +74,10 @@ def learn_network(
     for sample, allowed in zip(numbers, found, strict=True):
         # Ties between arrows fall to the first column, so each sample has its own order.
         climber = Climber(samples, sample, allowed, random.permutation(len(nodes)).tolist())
-        best = climber.climb()
-        graphs[tuple(best if method == "paper" else climber.escape(best))] += 1
+        climber.climb()
+        if method == "default":
+            climber.escape()
+        graphs[tuple(climber.parents)] += 1
     for parents, count in graphs.items():
         arcs = [(source, target) for target, each in enumerate(parents) for source in members(each)]
         compelled = find_compelled(arcs)
@@ -139,10 +142,10 @@ def _screen(present: Flags, strata: Codes, nested: Graph) -> Graph:
         covariance += block.T @ block
     precision = np.linalg.inv(covariance + np.eye(len(covariance)))  # a ridge of one review
     partial = (np.abs(precision) / np.sqrt(precision.diagonal())).round(12)
-    candidates = [0] * len(partial)
+    candidates, most = [0] * len(partial), max(FEWEST_CANDIDATES, CANDIDATES // len(partial))
     for node, strengths in enumerate(partial):
         order = np.argsort(-strengths, kind="stable").tolist()
-        for other in [each for each in order if not nested[node] >> each & 1][:MOST_CANDIDATES]:
+        for other in [each for each in order if not nested[node] >> each & 1][:most]:
             candidates[node] |= 1 << other
             candidates[other] |= 1 << node
     return candidates

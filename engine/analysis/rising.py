@@ -1,6 +1,6 @@
 """The reasons that are new or have become more common, and since when."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -31,7 +31,7 @@ class Rise:
 
 
 def find_rises(
-    matrix: AspectMatrix, calendar: Calendar, reasons: Mapping[tuple[str, str], Flags]
+    matrix: AspectMatrix, calendar: Calendar, reasons: Iterable[tuple[tuple[str, str], Flags]]
 ) -> list[Rise]:
     """Tries each period as the onset, and keeps the clearest. A rise must last into the latest
     periods. `reasons` marks the reviews that give each reason of each aspect."""
@@ -40,7 +40,7 @@ def find_rises(
     since = sparse.csr_array(period >= np.arange(1, count)[:, None], dtype=float)
     tests, latest = ShareTests(matrix.where(dated), since), period >= count - max(1, count // 5)
     rises, p_values = {}, {}
-    for key, column in reasons.items():
+    for key, column in reasons:
         if (column := column[dated]).sum() < FEWEST_MENTIONS:
             continue
         hits, sign, p = tests.test(column, by_length=True)

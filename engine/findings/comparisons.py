@@ -13,10 +13,11 @@ from ...kb.query.table import Table
 from ..analysis.comparisons import Difference, compare
 from ..analysis.factors import FEWEST_MENTIONS
 from ..analysis.matrix import NEGATIVE
+from ..analysis.rising import Rise, find_rises
 from ..analysis.segments import Standing, find_standings
-from ..analysis.trends import name_periods
+from ..analysis.trends import find_periods, name_periods
 from ..corpus.corpus import Corpus
-from ..tables.findings import NO_OPINIONS
+from ..tables.findings import NO_DATES, NO_OPINIONS
 from ..workspace import Workspace
 from .analyses import select_reviews, tag_reviews
 
@@ -63,8 +64,38 @@ def compare_segments(workspace: Workspace, by: str, where: str, measure: str) ->
     if measure != "mention" and matrix.complaints is None:
         raise AspectryError(NO_OPINIONS)
     subjects = [NEGATIVE, *((topic, cast(Measure, measure)) for topic in matrix.topics)]
-    segments = _name_segments(workspace.corpus(), by)[reviews.reviews]
+    segments = name_segments(workspace.corpus(), by)[reviews.reviews]
     return _tabulate(find_standings(matrix, segments, subjects), "segment")
+
+
+def find_rising(workspace: Workspace, where: str) -> list[Rise]:
+    """The reasons for complaint that are new, or have become more common."""
+    knowledge = workspace.knowledge
+    reviews, annotation = tag_reviews(workspace, knowledge, where), workspace.annotation(knowledge)
+    if not (calendar := find_periods(reviews.matrix.dates)):
+        return []
+    reasons, size = annotation.reasons, annotation.tokens.documents
+
+    def mark(code: int) -> NDArray[np.bool_]:
+        given = annotation.documents[reasons.code == code]
+        return np.bincount(given, minlength=size)[reviews.reviews] > 0
+
+    keys = enumerate(zip(reasons.topics, reasons.names, strict=True))
+    marked = ((key, mark(code)) for code, key in keys if reasons.polarities[code] == "negative")
+    return find_rises(reviews.matrix, calendar, marked)
+
+
+def list_rising(workspace: Workspace, where: str) -> Table:
+    rises = find_rising(workspace, where)
+    if rises:
+        note = "The shares are of all reviews: before that period, and since."
+    else:
+        note = (
+            "No reason for complaint is clearly new or rising."
+            if find_periods(workspace.corpus().dates)
+            else NO_DATES
+        )
+    return Table.of_records(Rise, rises, [note])
 
 
 def _read_column(corpus: Corpus, by: str) -> NDArray[np.object_]:
@@ -76,7 +107,7 @@ def _read_column(corpus: Corpus, by: str) -> NDArray[np.object_]:
     return corpus.column(by)
 
 
-def _name_segments(corpus: Corpus, by: str) -> NDArray[np.object_]:
+def name_segments(corpus: Corpus, by: str) -> NDArray[np.object_]:
     """A column's values. Dates go by period, and a column of many numbers by fifths."""
     name = by.lower()
     if name == "date" or (name in get_args(Unit) and name not in map(str.lower, corpus.header)):

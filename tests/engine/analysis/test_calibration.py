@@ -117,7 +117,7 @@ def rise(world):
     matrix, calendar = world.matrix, find_periods(world.matrix.dates)
     reasons = {(a, "old"): matrix.column(a, "complaint") for a in "ABCEF"}
     reasons["D", "fresh"] = (calendar.period >= 20) & (world.random.random(N) < 0.08)
-    found = {(each.reason, each.status) for each in find_rises(matrix, calendar, reasons)}
+    found = {(each.reason, each.status) for each in find_rises(matrix, calendar, reasons.items())}
     return [each for each in found if each[0] == "old"], ("fresh", "new") in found
 
 

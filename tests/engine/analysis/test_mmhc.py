@@ -18,7 +18,9 @@ def skeleton(samples):
 
 
 def climbed(samples):
-    return Climber(samples, 0, skeleton(samples), range(samples.aspects)).climb()
+    climber = Climber(samples, 0, skeleton(samples), range(samples.aspects))
+    climber.climb()
+    return climber.parents
 
 
 def named(reference, graph):
