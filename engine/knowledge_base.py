@@ -212,6 +212,12 @@ class KnowledgeBase:
 
         return compare_segments(self.workspace, by, where, measure)
 
+    def rising(self, where: str = "") -> Table:
+        """The reasons for complaint that are new or have become more common, and since when."""
+        from .findings.comparisons import list_rising
+
+        return list_rising(self.workspace, where)
+
     def subratings(self, pairs: Mapping[str, str] | None = None, where: str = "") -> Table:
         """How the files' sub-ratings weigh on the overall rating, and agree with the text.
 

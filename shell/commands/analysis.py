@@ -86,6 +86,13 @@ def segments(session: Session, by: str, measure: str | None, where: str) -> View
     return View(table, partial(draw_segments, table))
 
 
+@command(Task.FINDINGS, "rising", phrase="[where FILTER]")
+@where_option
+def rising(session: Session, where: str) -> Table:
+    """List the reasons for complaint that are new or rising."""
+    return session.base.rising(where)
+
+
 @command(Task.FINDINGS, "subratings Staff=staff_rating")
 @click.argument("pairs", metavar="[ASPECT=COLUMN]...", nargs=-1)
 @where_option
