@@ -25,6 +25,7 @@ MOST_VALUES = 20
 _IDENTIFIER = re.compile(r"(?i:\b|_)(?i:id|code|codigo|código|sku|zip|number|no)$|[a-z]I[dD]$")
 SHRUNK = (
     "A share is shrunk toward peer_share, that of a typical {}: the fewer its reviews, the more."
+    ' It stands as "typical" unless chance cannot explain the gap.'
 )
 
 

@@ -41,8 +41,9 @@ def draw_segments(table: Table) -> RenderableType:
     from rich.console import Group
 
     real = [row for row in table if row["standing"] != "typical"]
-    lines = [_say(row, row["share"], row["peer_share"], f"{row['segment']} has ") for row in real]
     sizes = Counter({row["segment"]: row["reviews"] for row in table})
+    said = [row for row in real if len(sizes) > 2 or row["standing"] == "above"]  # not both sides
+    lines = [_say(r, r["share"], r["peer_share"], f"{r['segment']} has ") for r in said or real]
     shown = sorted(name for name, _ in sizes.most_common(MOST_SEGMENTS))
     cells = {(row["aspect"], row["segment"]): row for row in table}
     subjects = sorted(
@@ -81,7 +82,7 @@ def _say(row: Row, share: float, other: float, who: str = "") -> str:
 
 
 def _percent(share: float) -> str:
-    return f"{share:.{int(share < 0.0095)}%}"
+    return f"{share:.{int(share < 0.0995)}%}"
 
 
 def _lead(table: Table, lines: list[str], title: str, everything: bool) -> RenderableType:
