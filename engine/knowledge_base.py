@@ -89,7 +89,7 @@ class KnowledgeBase:
     # Reviews
 
     @staticmethod
-    def detect_language(source: Source, **options: str | None) -> str | None:
+    def detect_language(source: RowSource, **options: str | None) -> str | None:
         """The language of most of some reviews, as a code such as "en". `options` are `add`'s."""
         return detect_source_language(source, ReadOptions(**options))
 
