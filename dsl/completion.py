@@ -10,7 +10,7 @@ from lark.grammar import Rule
 
 from .check import PARTS_OF_SPEECH, Labels
 from .model import QUALIFIERS, SIDES, Attribute
-from .printer import print_word
+from .printer import print_word, quote
 from .rulebook import Rulebook
 from .syntax import Mistake, parser
 
@@ -67,7 +67,7 @@ def query_completions(text: str, sources: Mapping[str, Callable[[], Fields]]) ->
     if not place.tokens:
         return _starting(partial, sources)
     fields = sources.get(place.tokens[0].lower(), dict)() if place.roles else {}
-    words: Iterable[str] = fields
+    words: Iterable[str] = (f if re.fullmatch(r"[\w.]+", f) else quote(f) for f in fields)
     if place.roles & {"_value"}:
         field = next((t.lower() for t in reversed(place.tokens) if t.lower() in fields), "")
         words = map(print_word, fields.get(field) or ())

@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import Any, Literal, get_args
 
 Attribute = Literal[
-    "text", "lower", "lemma", "word", "pos", "tag", "dep", "morph", "shape", "number"
+    "text", "lower", "lemma", "word", "pos", "tag", "dep", "morph", "shape", "number", "field"
 ]
 LinkKind = Literal[
     "head of", "ancestor of", "sibling of", "before", "in the sentence before", "refers to"

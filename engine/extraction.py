@@ -3,6 +3,8 @@
 import logging
 from collections.abc import Iterator
 
+import numpy as np
+
 from ..kb.knowledge import Knowledge
 from .io.reviews.options import ReadOptions
 from .io.reviews.reading import ReviewReader
@@ -25,5 +27,6 @@ def extract_reviews(
     if len(batches.header) > 1:
         log.info("Columns: %s", batches.columns)
     for batch, tokens in parse_batches(batches, knowledge.model, workers, scheduler):
+        tokens = tokens.with_fields([(batches.columns.texts, np.array(batch.ends)[:, :-1])])
         annotation = Annotator(tokens).annotate(program_of(knowledge))
         yield from annotation.reviews(batch.texts, batch.ids)

@@ -27,12 +27,21 @@ class Corpus:
         copies: Mask,
     ) -> None:
         self.corpora = tuple(corpora)  # a name comes twice if two files were added under it
-        self.tokens = tokens
+        self._tokens = tokens
         self.digest = digest
         self._tables, self._copies = tables, copies
 
     def __len__(self) -> int:
-        return self.tokens.documents
+        return self._tokens.documents
+
+    @cached_property
+    def tokens(self) -> Tokens:
+        """The parses, in which each token knows its text column."""
+        layouts = []
+        for info, table in zip(self.corpora, self._tables, strict=True):
+            ends = [numbers(table[END + name]) for name in info.columns.several[:-1]]
+            layouts.append((info.columns.texts, np.array(ends, int).reshape(-1, len(table)).T))
+        return self._tokens.with_fields(layouts)
 
     @cached_property
     def source(self) -> Ints:

@@ -10,6 +10,7 @@ from ...dsl.examples import Span
 from ...dsl.model import POLARITIES, Polarity, Scale, Veto
 from ..matching.annotation import Annotator, Review
 from ..matching.claims import Claim
+from ..matching.examples import with_typed_fields
 from ..matching.mentions import unvetoed
 from ..matching.opinions import scaled_tokens, tags_of
 from ..matching.program import Extraction, Program, Scoring, Targeting
@@ -77,7 +78,7 @@ class Trial:
     def __init__(self, text: str, model: str, program: Program | None = None) -> None:
         if not text.strip() or len(text) > MAX_CHARACTERS:
             raise AspectryError(f"Give a text of 1 to {MAX_CHARACTERS:,} characters.")
-        self.text, self.tokens = text, parse_texts([text], model)
+        self.text, self.tokens = text, with_typed_fields(parse_texts([text], model), [text])
         self.annotator = Annotator(self.tokens)
         self.annotation = self.annotator.annotate(program or Program((), ()))
         attributes = "ORTH", "LEMMA", "POS", "TAG", "DEP", "MORPH", "SHAPE"

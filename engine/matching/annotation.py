@@ -45,6 +45,7 @@ class Mention:
     rules: tuple[str, ...]
     opinions: tuple[ScoredWord, ...] = ()  # the weightiest first
     reason: str | None = None
+    field: str = "text"  # the column of the file that it is in
 
 
 @dataclass(frozen=True)
@@ -250,6 +251,7 @@ class Annotation:
             self.rules_of(rows),
             self.opinions_of(rows, text_of),
             self.reasons.names_of(rows),
+            self.tokens.fields_of(mentions.start.take(rows)),
             strict=True,
         ):
             span = start, end, text_of[document][start:end]

@@ -1,5 +1,6 @@
 """Runs the `expect` and `reject` lines that rules and aspects carry."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -34,7 +35,7 @@ def run_examples(book: Rulebook, program: Program, parse: Callable[[list[str]], 
     if not cases:
         return TestRun(0, ())
     texts = [unmark(example.text)[0] for _, example in cases]
-    annotation = Annotator(parse(texts)).annotate(program)
+    annotation = Annotator(with_typed_fields(parse(texts), texts)).annotate(program)
     reviews = annotation.reviews(texts, range(len(texts)))
     problems = []
     for document, ((owner, example), review) in enumerate(zip(cases, reviews, strict=True)):
@@ -53,6 +54,12 @@ def run_examples(book: Rulebook, program: Program, parse: Callable[[list[str]], 
             remedy = f'See why with: why {owner.name} on "..."'
             problems.append(Problem(owner, f"{owner.name} {message}", remedy, "text", example.text))
     return TestRun(len(cases) - len(problems), tuple(locate(problems, book)))
+
+
+def with_typed_fields(tokens: Tokens, texts: list[str]) -> Tokens:
+    """An example that opens like "Cons: ..." stands for a text in the column of that name."""
+    names = (re.match(r"\w+(?=: )", text) or ["text"] for text in texts)
+    return tokens.with_fields([([name[0]], np.empty((1, 0), int)) for name in names])
 
 
 def _aspect_spans(book: Rulebook, aspect: str, review: Review, marked: list[Span]) -> set[Span]:

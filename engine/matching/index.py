@@ -9,7 +9,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ...dsl.diagnostics import AspectryError
-from ..nlp.tokens import Ints, Mask, Tokens
+from ..io.reviews.names import is_field
+from ..nlp.tokens import FIELD, Ints, Mask, Tokens
 from .patterns import Filter
 
 CHUNK = 1 << 17  # rows in hand at once, which bounds memory and stays in the processor's cache
@@ -56,9 +57,13 @@ class Index:
         return passes != each.negated
 
     def _having(self, attribute: str, wanted: frozenset[str] | str) -> Mask:
+        if attribute == FIELD and FIELD not in self.tokens.values:
+            return np.full(len(self._counts), "text" in wanted)
         lookup = self.lookup(attribute)
         if isinstance(wanted, str):
             found = _search(wanted, lookup)
+        elif attribute == FIELD:
+            found = [column for column in lookup if is_field(column, wanted)]
         else:
             found = wanted.intersection(lookup) if len(lookup) < len(wanted) else wanted
         passes = np.zeros(len(lookup), bool)

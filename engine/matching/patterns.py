@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
+from ..nlp.tokens import FIELD
+
 Axis = Literal[
     "child",
     "head",
@@ -126,7 +128,7 @@ def plain(steps: Steps, regexes: bool = True) -> list[dict[str, Any]]:
 
 def _attributes(filters: tuple[Filter, ...], regexes: bool) -> dict[str, Any]:
     attributes: dict[str, Any] = {}
-    for each in filters:
+    for each in (each for each in filters if each.attribute != FIELD):  # spaCy knows no fields
         if isinstance(each.wanted, frozenset):
             tests = attributes.setdefault(each.attribute, {})
             if each.negated:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .tokens import ATTRIBUTES, Ints, Tokens
+from .tokens import ATTRIBUTES, FIELD, Ints, Tokens
 
 STEP = 2_000  # documents copied at once
 
@@ -53,7 +53,10 @@ def select(tokens: Tokens, documents: Ints) -> Tokens:
     """These documents, in this order. One may be taken more than once."""
     splicer = Splicer(np.diff(tokens.bounds)[documents])
     splicer.put(tokens, documents, np.arange(len(documents)))
-    return splicer.tokens()
+    if FIELD not in tokens.values:
+        return splicer.tokens()
+    fields = tokens.column(FIELD, _tokens_of(tokens.bounds, documents))
+    return splicer.tokens().with_attribute(FIELD, tokens.values[FIELD], fields)
 
 
 def canonical(

@@ -18,6 +18,7 @@ Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 
 ATTRIBUTES = ("ORTH", "LOWER", "SHAPE", "LEMMA", "POS", "TAG", "DEP", "MORPH")
+FIELD = "FIELD"  # the column of its file that a token is from; see `Tokens.with_fields`
 MAX_SENTENCE = 120  # tokens. A rule's cost can grow as the cube of a sentence's length
 
 
@@ -56,6 +57,35 @@ class Tokens:
             table[:, -1].astype(np.int32),
             np.cumsum([0, *map(len, docs)]),
         )
+
+    def with_fields(self, layouts: Sequence[tuple[Sequence[str], Ints]]) -> Tokens:
+        """Adds the attribute FIELD.
+
+        Each layout covers the next documents. It has the names of their text columns, and a row
+        for each document with the offsets at which the second and later columns begin.
+        """
+        names = list(dict.fromkeys(name for columns, _ in layouts for name in columns))
+        field, first = np.zeros(len(self), np.int32), 0
+        for columns, starts in layouts if names[1:] else ():
+            bounds = self.bounds[first : (first := first + len(starts)) + 1]
+            here, place = slice(bounds[0], bounds[-1]), np.zeros(bounds[-1] - bounds[0], np.intp)
+            for start in starts.T:
+                place += self.offset[here] >= np.repeat(start, np.diff(bounds))
+            field[here] = np.array(list(map(names.index, columns)))[place]
+        return self.with_attribute(FIELD, names, field)
+
+    def with_attribute(self, name: str, values: Sequence[str], codes: Ints) -> Tokens:
+        """Adds an attribute, given for each token as an index into `values`."""
+        form, kinds = self.form, np.arange(len(self.codes["ORTH"]))
+        if values[1:]:
+            used = np.bincount(pairs := self.form * len(values) + codes) > 0
+            form, kinds = (np.cumsum(used, dtype=np.int32) - 1)[pairs], np.flatnonzero(used)
+        old, new = np.divmod(kinds, len(values))
+        split = {attribute: each[old] for attribute, each in self.codes.items()} | {name: new}
+        return replace(self, values={**self.values, name: values}, codes=split, form=form)
+
+    def fields_of(self, tokens: Ints) -> list[str]:
+        return self.strings(FIELD, tokens) if FIELD in self.values else ["text"] * len(tokens)
 
     def cut_long_sentences(self) -> Tokens:
         """Cuts each run-on into equal parts. In a part, orphaned words hang from the first."""

@@ -110,6 +110,7 @@ def mention_rows(corpus: Corpus, annotation: Annotation, fields: Sequence[Field]
         "score": _lazy(lambda: annotation.mention_scores.round(4)),
         "reason": lambda rows: annotation.reasons.names_of(_array(rows)),
         "opinions": opinions,
+        "field": lambda rows: tokens.fields_of(mentions.start[_array(rows)]),
         "rules": lambda rows: annotation.rules_of(_array(rows)),
         "context": lambda rows: quote(rows, 50),
         "rating": _lazy(lambda: np.ma.masked_invalid(corpus.ratings)[annotation.documents]),
@@ -143,6 +144,7 @@ def _own_columns(
     taken = set(map(str.casefold, fields))
     roles = [vars(info.columns) for info in corpus.corpora]
     repeated = {each.get(role) for each in roles for role in ("text", "id", "rating")} | {"rating"}
+    repeated |= {name for info in corpus.corpora for name in info.columns.several}
     filed = {name for info in corpus.corpora for name in info.header}
 
     def column(name: str) -> Column:

@@ -99,6 +99,7 @@ _MENTION = [
     Field("context"),
     Field("reason"),
     Field("opinions", "list"),
+    Field("field"),
     *(Field(name, "number") for name in ("score", "start", "end", "rating")),
 ]
 

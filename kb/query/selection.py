@@ -82,9 +82,12 @@ def _column(word: Word, query: Query, source: Source) -> Column:
     """A list answers to its name in the singular too: `aspect=Price` looks in `aspects`."""
     columns = {column.name.casefold(): column for column in source.columns}
     lists = {name.removesuffix("s"): c for name, c in columns.items() if c.kind == "list"}
-    if column := (lists | columns).get(word.text.casefold()):
-        return column
-    remedy = did_you_mean(word.text, lists | columns)
+    named = lists | columns
+    loosely = {re.sub(r"[\W_]", "", name): column for name, column in named.items()}
+    for name, known in (word.text, named), (re.sub(r"[\W_]", "", word.text), loosely):
+        if column := known.get(name.casefold()):  # class_name is "Class Name" too
+            return column
+    remedy = did_you_mean(word.text, named)
     raise query.error(word, f'unknown field "{word.text}"', remedy)
 
 

@@ -84,7 +84,7 @@ def remove(session: Session, name: str) -> None:
 )
 def extract(session: Session, source: str, format: str, **options: Any) -> None:
     """Print the mentions in each review of a file, and store nothing."""
-    columns = "id start end text aspect implicit polarity score rules opinions reason"
+    columns = "id start end text aspect implicit polarity score rules opinions reason field"
     if format == "csv":
         print_table(Table.of(columns, []), "csv")
     for review in session.base.extract(source, **options):

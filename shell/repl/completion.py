@@ -36,6 +36,14 @@ class Completions(Completer):
         text = document.text_before_cursor
         option = re.search(r"(?<=\s)--[\w-]*\Z", text[-200:])
         typed = option[0] if option else re.split(r"[^\w:]", text[-200:])[-1].lstrip(":")
+        if re.sub(STRING, "", text).count('"') == 1:  # a name with spaces, half typed
+            text, _, typed = text.rpartition('"')
+            with suppress(AspectryError, OSError):
+                fitting = (
+                    w for w in self._words(text, "") if w.lower().startswith(f'"{typed.lower()}')
+                )
+                yield from (Completion(word, -len(typed) - 1) for word in fitting)
+            return
         if not (typed or complete_event.completion_requested or text.endswith(("=", "@", "-"))):
             return
         with suppress(AspectryError, OSError):  # a half-typed line may ask for anything

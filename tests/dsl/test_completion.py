@@ -36,3 +36,8 @@ def test_rule_text_completes_with_what_fits(text, words):
 )
 def test_a_query_completes_with_what_fits(text, words):
     assert query_completions(text, {"rules": lambda: {"aspect": ["Price"], "share": None}}) == words
+
+
+def test_a_field_with_a_space_completes_in_quotes():
+    sources = {"reviews": lambda: {"Class Name": None}}
+    assert query_completions("reviews group by cl", sources) == ['"Class Name"']

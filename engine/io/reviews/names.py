@@ -1,8 +1,9 @@
 """What review files call their columns: model-written patterns over folded names."""
 
 import re
+from collections.abc import Iterable
 
-from ..rows.cells import fold
+from ..rows.cells import fold, lookup
 
 _REVIEW = (
     "(reviews?|comments?|feedback|opinion|verbatim|message"
@@ -82,7 +83,7 @@ def is_usual_name(cell: str) -> bool:
     return bool(re.fullmatch("|".join(usual), normalize_name(cell)))
 
 
-def field_names(column: str) -> tuple[str, ...]:
-    """What a rule or query can call a text column: its name, and "title", "pros" or "cons"."""
-    kinds = (kind for kind in FIELDS if re.fullmatch(FIELDS[kind], normalize_name(column)))
-    return column, *kinds
+def is_field(column: str, names: Iterable[str]) -> bool:
+    """Whether a rule means this text column: by its name, or as "title", "pros" or "cons"."""
+    kinds = [kind for kind in FIELDS if re.fullmatch(FIELDS[kind], normalize_name(column))]
+    return any(lookup(name, [column, *kinds]) for name in names)
