@@ -245,7 +245,7 @@ class Annotation:
         found: dict[int, list[Mention]] = {document: [] for document in text_of}
         aspects = (*self.program.aspects, None)  # NO_ASPECT is the last
         columns = self.documents[rows], starts, ends, mentions.aspect[rows], mentions.implicit[rows]
-        for (document, start, end, aspect, implicit), judgement, rules, words, reason in zip(
+        for (document, start, end, aspect, implicit), judgement, rules, words, reason, field in zip(
             zip(*(column.tolist() for column in columns), strict=True),
             _judge(self.mention_scores.take(rows)),
             self.rules_of(rows),
@@ -255,7 +255,7 @@ class Annotation:
             strict=True,
         ):
             span = start, end, text_of[document][start:end]
-            facts = aspects[aspect], implicit, *judgement, rules, words, reason
+            facts = aspects[aspect], implicit, *judgement, rules, words, reason, field
             found[document].append(Mention(*span, *facts))
         judgements = _judge(self.document_scores().take(documents))
         return [

@@ -59,5 +59,5 @@ def test_a_column_with_a_space_can_be_named_wherever_a_field_can(base):
     assert len(base.query('reviews where "Class Name"="big phones"')) == 1
     assert len(base.query("reviews where class_name in (Tablets) order by 'class name'")) == 2
     assert base.query('mentions group by "Class Name"')[0]["Class Name"] == "Big phones"
-    for line in ["peers", "--by", "Class Name"], ["compare", '"Class Name" not in (Tablets)']:
+    for line in ["peers", "--by", "Class Name"], ["query", 'peers by "Class Name"']:
         assert CliRunner().invoke(cli, ["--kb", str(base.folder), *line]).exit_code == 0
