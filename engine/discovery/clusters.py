@@ -1,11 +1,13 @@
 """Finds in the reviews themselves more words for the known aspects, and new aspects."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 
+from ...dsl.rulebook import Rulebook
 from ...kb.knowledge import word_key
 from ..nlp.embeddings import Vectors, embed, unit
 from ..nlp.tokens import Floats, Ints, Mask
@@ -21,10 +23,8 @@ USE = 1.3  # how much more their use counts than their meaning, in making topics
 TOPIC_LINKAGE = 0.4
 CHILD = 1.5  # a child's least weight, against that of a topic
 MEMBER = 0.45  # the least similarity of a term to the centre of its cluster
-# A term joins an aspect that has so many words this similar to it: one synonym, or several of a
-# kind, as dishes are. No other topic may come within the margin.
-ADDITIONS = {1: 0.68, 2: 0.45, 4: 0.34}
-MARGIN = 0.08
+SYNONYM = 0.68  # the least similarity to a known word that makes a term join its aspect
+NEIGHBOURS, NEIGHBOUR = 5, 0.36  # or else so many nearest terms vote, down to this similarity
 MOST_WORDS = 24
 SUBJECT_MATTER = 0.25
 OWNED = 0.6  # the share of its uses over which a term is the reviewer's own: "my knee"
@@ -39,10 +39,24 @@ def _cluster(vectors: Vectors, least: float) -> list[Ints]:
     return [np.flatnonzero(labels == label) for label in dict.fromkeys(labels)]
 
 
+def _vote(
+    nearest: Sequence[tuple[float, str | None]], synonym: float, book: Rulebook
+) -> str | None:
+    """The aspect of a term's neighbours, each a similarity and an owner, if they are of one mind."""
+    if nearest and nearest[0][0] >= synonym and nearest[0][1]:
+        return nearest[0][1]
+    near = [owner for similarity, owner in nearest if similarity >= NEIGHBOUR]
+    owners = [owner for owner in near if owner]
+    topics = {book.lineage(owner)[-1] for owner in owners}
+    if len(topics) != 1 or len(owners) < 2 or len(owners) <= len(near) / 2:
+        return None
+    return owners[0] if len(set(owners)) == 1 else topics.pop()
+
+
 class Clustering:
     """Terms are named by their places among the vectors."""
 
-    def __init__(self, coverage: Coverage, barred: Collection[str], seed: int) -> None:
+    def __init__(self, coverage: Coverage, barred: frozenset[str], seed: int) -> None:
         """No aspect gets a word that was deleted, or that is `barred`."""
         self._coverage, self._sample = coverage, (sample := coverage.sample)
         self._vectors = embed_terms(sample, np.flatnonzero(coverage.covered), seed)
@@ -54,45 +68,45 @@ class Clustering:
         unfit = (sample.generic | (usage.owned > OWNED) | (usage.pointed > POINTED))[terms]
         pointed = (usage.pointed * sample.terms.uses)[terms]
         unfit |= pointed > max(pointed.max() / 2, len(sample.reviews) / 40)
-        unfit |= [name in barred or word_key(name) in deleted for name in self._names]
+        unfit |= [
+            word_key(name) in deleted or not barred.isdisjoint([name, *name.split()])
+            for name in self._names
+        ]
         self._free = ~unfit & ~self._covered & (usage.fragment[terms] < 0.7)
 
     def extend_aspects(self) -> list[WordGroup]:
-        """Nouns that mean much the same as the nouns of one topic, and are used alike.
+        """Nouns whose nearest nouns, in meaning and in use, are the words of one topic: a synonym
+        of one word, or another of a kind, as a dish is among dishes.
 
         Verbs have too many senses, and an opinion word would be a mention of whatever it judges.
         """
         usage, book, vectors = self._sample.usage, self._coverage.book, self._vectors
-        nouns = (usage.noun + usage.proper)[self._terms] > 0.7
-        known = np.flatnonzero(nouns & [name in book.owners for name in self._names])
-        if not len(known):
-            return []
-        owner = np.array([book.owners[self._names[place]] for place in known])
-        topic = np.array([book.lineage(name)[-1] for name in owner])
+        nouns = np.flatnonzero((usage.noun + usage.proper)[self._terms] > 0.7)
+        plain = self._free & (usage.opinion[self._terms] < 0.3)
         found: dict[str, list[int]] = {}
-        for place in np.flatnonzero(self._free & nouns & (usage.opinion[self._terms] < 0.3)):
+        for place in nouns[plain[nouns]]:
             similarity = np.minimum(
-                *(v[known] @ v[place] for v in (vectors.meaning, vectors.blend))
+                *(v[nouns] @ v[place] for v in (vectors.meaning, vectors.blend))
             )
             # "Root" is no "root cause", though the encoder finds them alike.
-            similarity *= [self._names[place] not in self._names[other].split() for other in known]
-            order = np.argsort(-similarity, kind="stable")
-            same = topic[order] == topic[order[0]]
-            nearest, rival = similarity[order[same]], similarity[order[~same]].max(initial=0)
-            for count, least in ADDITIONS.items():
-                if len(nearest) >= count and nearest[count - 1] >= max(least, rival + MARGIN):
-                    agreed = len(set(owner[order[:count]])) == 1
-                    found.setdefault(str((owner if agreed else topic)[order[0]]), []).append(place)
-                    self._free[place] = False
-                    break
+            nearest = (
+                (similarity[n], book.owners.get(self._names[nouns[n]]))
+                for n in np.argsort(-similarity, kind="stable")
+                if self._names[place] not in self._names[nouns[n]].split() and nouns[n] != place
+            )
+            synonym = SYNONYM if usage.proper[self._terms[place]] < 0.5 else np.inf
+            if aspect := _vote(list(islice(nearest, NEIGHBOURS)), synonym, book):
+                found.setdefault(aspect, []).append(place)
+                self._free[place] = False
         return [WordGroup(self._spell(found[name]), extends=name) for name in sorted(found)]
 
-    def find_aspects(self, least_weight: float) -> Iterator[WordGroup]:
+    def find_aspects(self, least_weight: float, least_judged: float) -> Iterator[WordGroup]:
         """Topics for the terms that are left, the weightiest first, down to `least_weight`.
 
         Near synonyms make small clusters, and clusters that reviews use together make a topic. Its
         weightiest cluster names it, and another that is weighty too is its child.
         """
+        usage = self._sample.usage
         groups = sorted(self._find_synonyms(), key=self._weigh, reverse=True)[:JOINED]
         vectors = np.hstack([self._vectors.meaning, USE * self._vectors.use])
         families = [
@@ -105,7 +119,12 @@ class Clustering:
             own = np.setdiff1d(
                 np.concatenate([first, *others]), np.concatenate([first[:0], *parts])
             )
-            if weight >= least_weight and (len(own) > 1 or self._is_nominal(own)):
+            judged = self._mean(own, usage.judged + usage.opinion / 2)
+            if (
+                weight >= least_weight
+                and judged >= least_judged
+                and (len(own) > 1 or self._is_nominal(own))
+            ):
                 yield replace(self._word_group(own), children=tuple(map(self._word_group, parts)))
 
     def _find_synonyms(self) -> list[Ints]:
@@ -186,8 +205,8 @@ class Clustering:
         centre = unit(np.sqrt(self._reviews[group]) @ vectors)
         fitness = (usage.noun + 0.1) * (1 - usage.counted) ** 3 * (usage.judged + 0.15)
         best = np.argmax(np.sqrt(self._reviews[group] * fitness[terms]) * (vectors @ centre) ** 4)
-        if usage.noun[terms[best]] < 0.5 or self._mean(group, usage.noun) < 0.3:
+        if usage.noun[terms[best]] < 0.5 or usage.counted[terms[best]] > 0.4:
             similarity = embed(sample.classes.qualities, language) @ centre
-            if similarity.max() > 0.8 * vectors[best] @ centre:
+            if similarity.max() > 0.85 * vectors[best] @ centre:
                 return sample.classes.qualities[similarity.argmax()]
         return names[best]

@@ -15,7 +15,9 @@ from .sample import Sample
 
 MOST_TOPICS = 25
 SPARE = 3  # topics that the library leaves to the reviews, and the least that a full base gets
-LEAST_WEIGHT = 0.005  # of a new aspect; twice as much where a pack knows the domain
+# A new topic's least weight, and share of judged uses. Where a pack knows the domain, what it has
+# left is mostly the story around the opinions.
+WITHOUT_PACK, WITH_PACK = (0.005, 0.0), (0.01, 0.14)
 FEWEST_TERMS = 3
 
 log = logging.getLogger(__name__)
@@ -33,7 +35,7 @@ def find_aspects(sample: Sample, count: int | None, seed: int, library: bool) ->
     groups: list[WordGroup] = []
     try:
         if len(sample.terms) >= FEWEST_TERMS:
-            least = 0 if count else LEAST_WEIGHT * (2 if selection.packs else 1)
+            least = (0, 0) if count else WITH_PACK if selection.packs else WITHOUT_PACK
             groups = _group_words(sample, selection, room, least, seed)
     except EncoderUnavailable as error:
         if not known:
@@ -43,13 +45,14 @@ def find_aspects(sample: Sample, count: int | None, seed: int, library: bool) ->
 
 
 def _group_words(
-    sample: Sample, selection: Selection, count: int, least: float, seed: int
+    sample: Sample, selection: Selection, count: int, least: tuple[float, float], seed: int
 ) -> list[WordGroup]:
     knowledge = sample.knowledge
     book = knowledge.rulebook.plus(selection.definitions)
     barred = selection.subjects | (sample.classes.relative if selection.packs else frozenset())
     clustering = Clustering(Coverage(sample, book), barred, seed)
     additions = clustering.extend_aspects()
-    found = clustering.find_aspects(least)
-    new = (each for each in found if f"aspect/{aspect_name(each.title)}" not in knowledge.deleted)
+    taken = {key.casefold() for key in (*book.homes, *knowledge.deleted)}
+    found = clustering.find_aspects(*least)
+    new = (each for each in found if f"aspect/{aspect_name(each.title)}".casefold() not in taken)
     return [*additions, *islice(new, count)]

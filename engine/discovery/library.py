@@ -1,6 +1,6 @@
 """Chooses the packs, topics and children of the library that a corpus really uses."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import median
 
@@ -12,10 +12,10 @@ from .coverage import Coverage
 from .evidence import Evidence
 from .sample import Sample
 
-# A pack's breadth, against that of the median pack; and the reviews that name its subject,
-# against those that use the commonest noun.
-FIRST_PACK = 2.5, 0.5
-FURTHER_PACK = 2.5, 0.125
+# What a pack needs, in either of two ways: so much breadth, against that of the median pack, and so
+# many reviews that name its subject, against those that use the commonest noun.
+FIRST_PACK = (2.4, 0.5), (3.5, 0.2)
+FURTHER_PACK = (1.3, 0.8), (2.5, 0.125)
 # Reviews per token of the sample, so that short and long reviews are judged alike.
 LEAST_RATE = 1 / 6000
 LEAST_STRAY_RATE = 1 / 2000  # of a general topic that no pack brings, beyond its 3 commonest words
@@ -43,15 +43,7 @@ def select_aspects(sample: Sample, most: int) -> Selection:
     packs = _choose_packs(sample, library, words, evidence)
     subjects = frozenset(word for pack in packs for word in pack.subjects)
 
-    stems = list(dict.fromkeys([*(p.name for p in packs), *(s for p in packs for s in p.stems)]))
-    taken = subjects.union(*(words[stem] for stem in stems))
-    least = max(LEAST_REVIEWS, len(sample.tokens) * LEAST_STRAY_RATE * (2 if packs else 1))
-    stems += [
-        stem
-        for stem in general_stems(language)
-        if evidence.reviews(words[stem] - taken, beyond=3) >= least
-        and evidence.reviews(words[stem] & subjects) < evidence.reviews(words[stem]) / 5
-    ]
+    stems = [*(pack.name for pack in packs), *_choose_general(sample, packs, words, evidence)]
     homes = {d.key: s for s in reversed(stems) for d in shipped_file(language, s).definitions}
     offered = [
         without_words(definition, subjects) if stem.startswith(GENERAL) else definition
@@ -87,17 +79,36 @@ def _choose_packs(
     chosen: list[Pack] = []
     explained: frozenset[str] = frozenset()
     while True:
-        least_breadth, least_named = FURTHER_PACK if chosen else FIRST_PACK
-        scores = {}
+        needs, scores = FURTHER_PACK if chosen else FIRST_PACK, {}
         for pack in packs:
             breadth = evidence.breadth(words[pack.name] - explained) / typical
             named = subjects.reviews(set(pack.subjects) - explained) / commonest
-            if breadth >= least_breadth and named >= least_named:
+            if any(breadth >= wide and named >= often for wide, often in needs):
                 scores[pack] = breadth * named
         if not scores:
             return chosen
         chosen.append(best := max(scores, key=scores.__getitem__))
         explained = explained.union(best.subjects, *(words[stem] for stem in best.stems))
+
+
+def _choose_general(
+    sample: Sample, packs: Sequence[Pack], words: Mapping[str, frozenset[str]], evidence: Evidence
+) -> Iterator[str]:
+    """The general files of the first pack, and any other whose words are used in some variety.
+
+    One is left out if its words are mostly for the thing reviewed, as drinks are among groceries.
+    """
+    brought = packs[0].stems if packs else ()
+    subjects = frozenset(word for pack in packs for word in pack.subjects)
+    taken = subjects.union(*(words[stem] for stem in (*brought, *(pack.name for pack in packs))))
+    for stem in general_stems(sample.knowledge.language):
+        expected = not packs or any(stem in pack.stems for pack in packs)
+        least = max(LEAST_REVIEWS, len(sample.tokens) * LEAST_STRAY_RATE * (1 if expected else 2))
+        if stem in brought or (
+            evidence.reviews(words[stem] - taken, beyond=3) >= least
+            and evidence.reviews(words[stem] & subjects) < evidence.reviews(words[stem]) / 5
+        ):
+            yield stem
 
 
 def _defer_to_user(
@@ -126,7 +137,8 @@ def _defer_to_user(
 def _choose_aspects(trial: Coverage, most: int) -> list[str]:
     """The topics, weightiest first, and then the children that enough reviews mention.
 
-    All the complaints weigh as much as all the mentions.
+    All the complaints weigh as much as all the mentions, and a topic that draws few of them needs
+    more mentions.
     """
     own, aspects = trial.sample.knowledge.rulebook.aspects, trial.book.aspects
     tokens = trial.sample.tokens
@@ -134,7 +146,12 @@ def _choose_aspects(trial: Coverage, most: int) -> list[str]:
     mentioned, blamed = (max(sum(each.values()), 1) for each in (trial.reviews, trial.complaints))
     weights = {a: trial.reviews[a] / mentioned + trial.complaints[a] / blamed for a in aspects}
     names = sorted((name for name in aspects if name not in own), key=lambda name: -weights[name])
-    topics = [a for a in names if not aspects[a].parent and trial.reviews[a] >= least][:most]
+    topics = [
+        name
+        for name in names
+        if not aspects[name].parent
+        and trial.reviews[name] >= least * (1 if trial.complaints[name] >= least / 3 else 2.5)
+    ][:most]
     children = [a for a in names if trial.reviews[a] >= max(LEAST_REVIEWS, least / 2)]
     return topics + [name for name in children if aspects[name].parent in (*topics, *own)]
 

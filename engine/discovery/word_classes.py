@@ -54,7 +54,8 @@ _GENERIC = {
         disappointment surprised surprise regret expect expectation complaint complain fault praise
         avoid recommendation improve improvement possible important buy purchase husband wife
         partner spouse boyfriend girlfriend family friend kid child son daughter baby mother father
-        mom mum dad parent sister brother grandson granddaughter relative colleague""",
+        mom mum dad parent sister brother grandson granddaughter relative colleague annoying annoyed
+        frustrating frustrated drawback downside pro con special""",
     "pt": """bom boa ótimo ótima otimo excelente exelente maravilhoso maravilhosa perfeito perfeita
         legal bacana show top incrível sensacional fantástico espetacular melhor pior ruim péssimo
         péssima horrível terrível razoável mediano regular positivo negativo errado certo feliz
@@ -63,7 +64,8 @@ _GENERIC = {
         amar odiar aprovar aprovado agradar expectativa espectativa superar superou atender atende
         atendeu esperado necessidade reclamar reclamação avaliar melhorar possível importante ideal
         compra adquirir aquisição marido esposa esposo namorado namorada família amigo amiga filho
-        filha criança bebê mãe pai irmão irmã neto neta sobrinho sobrinha presente""",
+        filha criança bebê mãe pai irmão irmã neto neta sobrinho sobrinha presente
+        opção escolha escolher surpresa""",
 }
 # Said of all sorts of things, so that they belong to the aspect of whatever they are said of.
 _RELATIVE = {
