@@ -1,20 +1,17 @@
-"""Finds in the reviews themselves more words for the known aspects, and new aspects."""
+"""Finds new aspects by clustering the terms that no aspect has."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 
-from ...dsl.rulebook import Rulebook
-from ...kb.knowledge import word_key
 from ..nlp.embeddings import Vectors, embed, unit
 from ..nlp.tokens import Floats, Ints, Mask
 from .coverage import Coverage
 from .proposals import WordGroup
-from .usage import concentration
-from .vectors import embed_terms
+from .usage import measure_concentration
+from .vectors import TermVectors
 
 CLUSTERED = 700  # the commonest terms; rarer ones only join the clusters of these
 LINKAGE = 0.4  # the least mean similarity between near synonyms
@@ -23,12 +20,9 @@ USE = 1.3  # how much more their use counts than their meaning, in making topics
 TOPIC_LINKAGE = 0.4
 CHILD = 1.5  # a child's least weight, against that of a topic
 MEMBER = 0.45  # the least similarity of a term to the centre of its cluster
-SYNONYM = 0.68  # the least similarity to a known word that makes a term join its aspect
-NEIGHBOURS, NEIGHBOUR = 5, 0.36  # or else so many nearest terms vote, down to this similarity
+VERB = 0.15  # how much more a verb needs, with its many senses
 MOST_WORDS = 24
 SUBJECT_MATTER = 0.25
-OWNED = 0.6  # the share of its uses over which a term is the reviewer's own: "my knee"
-POINTED = 0.2  # and over which it is what is under review: "this blender"
 
 
 def _cluster(vectors: Vectors, least: float) -> list[Ints]:
@@ -39,66 +33,16 @@ def _cluster(vectors: Vectors, least: float) -> list[Ints]:
     return [np.flatnonzero(labels == label) for label in dict.fromkeys(labels)]
 
 
-def _vote(
-    nearest: Sequence[tuple[float, str | None]], synonym: float, book: Rulebook
-) -> str | None:
-    """The aspect of a term's neighbours, each a similarity and an owner, if they are of one mind."""
-    if nearest and nearest[0][0] >= synonym and nearest[0][1]:
-        return nearest[0][1]
-    near = [owner for similarity, owner in nearest if similarity >= NEIGHBOUR]
-    owners = [owner for owner in near if owner]
-    topics = {book.lineage(owner)[-1] for owner in owners}
-    if len(topics) != 1 or len(owners) < 2 or len(owners) <= len(near) / 2:
-        return None
-    return owners[0] if len(set(owners)) == 1 else topics.pop()
-
-
 class Clustering:
     """Terms are named by their places among the vectors."""
 
-    def __init__(self, coverage: Coverage, barred: frozenset[str], seed: int) -> None:
-        """No aspect gets a word that was deleted, or that is `barred`."""
-        self._coverage, self._sample = coverage, (sample := coverage.sample)
-        self._vectors = embed_terms(sample, np.flatnonzero(coverage.covered), seed)
-        self._terms = terms = self._vectors.terms
-        self._names = [sample.terms.names[term] for term in terms]
-        self._reviews = sample.terms.reviews[terms]
-        self._covered = coverage.covered[terms]
-        usage, deleted = sample.usage, sample.knowledge.deleted
-        unfit = (sample.generic | (usage.owned > OWNED) | (usage.pointed > POINTED))[terms]
-        pointed = (usage.pointed * sample.terms.uses)[terms]
-        unfit |= pointed > max(pointed.max() / 2, len(sample.reviews) / 40)
-        unfit |= [
-            word_key(name) in deleted or not barred.isdisjoint([name, *name.split()])
-            for name in self._names
-        ]
-        self._free = ~unfit & ~self._covered & (usage.fragment[terms] < 0.7)
-
-    def extend_aspects(self) -> list[WordGroup]:
-        """Nouns whose nearest nouns, in meaning and in use, are the words of one topic: a synonym
-        of one word, or another of a kind, as a dish is among dishes.
-
-        Verbs have too many senses, and an opinion word would be a mention of whatever it judges.
-        """
-        usage, book, vectors = self._sample.usage, self._coverage.book, self._vectors
-        nouns = np.flatnonzero((usage.noun + usage.proper)[self._terms] > 0.7)
-        plain = self._free & (usage.opinion[self._terms] < 0.3)
-        found: dict[str, list[int]] = {}
-        for place in nouns[plain[nouns]]:
-            similarity = np.minimum(
-                *(v[nouns] @ v[place] for v in (vectors.meaning, vectors.blend))
-            )
-            # "Root" is no "root cause", though the encoder finds them alike.
-            nearest = (
-                (similarity[n], book.owners.get(self._names[nouns[n]]))
-                for n in np.argsort(-similarity, kind="stable")
-                if self._names[place] not in self._names[nouns[n]].split() and nouns[n] != place
-            )
-            synonym = SYNONYM if usage.proper[self._terms[place]] < 0.5 else np.inf
-            if aspect := _vote(list(islice(nearest, NEIGHBOURS)), synonym, book):
-                found.setdefault(aspect, []).append(place)
-                self._free[place] = False
-        return [WordGroup(self._spell(found[name]), extends=name) for name in sorted(found)]
+    def __init__(self, coverage: Coverage, vectors: TermVectors, free: Mask) -> None:
+        """Only the terms that are `free` can be an aspect's words."""
+        self._coverage, self._sample, self._vectors = coverage, coverage.sample, vectors
+        self._terms, self._free = vectors.terms, free[vectors.terms]
+        self._names = [self._sample.terms.names[term] for term in self._terms]
+        self._reviews = self._sample.terms.reviews[self._terms]
+        self._covered = coverage.covered[self._terms]
 
     def find_aspects(self, least_weight: float, least_judged: float) -> Iterator[WordGroup]:
         """Topics for the terms that are left, the weightiest first, down to `least_weight`.
@@ -120,11 +64,8 @@ class Clustering:
                 np.concatenate([first, *others]), np.concatenate([first[:0], *parts])
             )
             judged = self._mean(own, usage.judged + usage.opinion / 2)
-            if (
-                weight >= least_weight
-                and judged >= least_judged
-                and (len(own) > 1 or self._is_nominal(own))
-            ):
+            enough = len(own) > 1 or self._is_nominal(own)
+            if enough and weight >= least_weight and judged >= least_judged:
                 yield replace(self._word_group(own), children=tuple(map(self._word_group, parts)))
 
     def _find_synonyms(self) -> list[Ints]:
@@ -132,7 +73,8 @@ class Clustering:
         vectors = self._vectors.blend
         clusters = _cluster(vectors[:CLUSTERED], LINKAGE)
         similarity = vectors @ self._centres(clusters, vectors).T
-        nearest = np.where(similarity.max(axis=1) > MEMBER, similarity.argmax(axis=1), -1)
+        least = MEMBER + VERB * self._sample.usage.verb[self._terms]
+        nearest = np.where(similarity.max(axis=1) > least, similarity.argmax(axis=1), -1)
         free = self._free & (self._sample.usage.proper[self._terms] < 0.5)
         groups = (
             np.flatnonzero((nearest == number) & free)[:MOST_WORDS]
@@ -146,7 +88,8 @@ class Clustering:
 
     def _word_group(self, group: Ints) -> WordGroup:
         nouns = self._sample.usage.noun[self._terms[group]] >= 0.5
-        return WordGroup(self._spell(group[nouns]), self._spell(group[~nouns]), self._title(group))
+        words = (self._sample.terms.spell(self._terms[group[side]]) for side in (nouns, ~nouns))
+        return WordGroup(*words, title=self._title(group))
 
     def _is_nominal(self, group: Ints) -> bool:
         usage = self._sample.usage
@@ -158,11 +101,6 @@ class Clustering:
 
     def _weigh(self, group: Ints) -> float:
         return sum(self._shares(group)) * self._fitness(group)
-
-    def _spell(self, places: Ints | list[int]) -> tuple[str, ...]:
-        """A plural beside its singular finds nothing more."""
-        names = [self._names[place] for place in places]
-        return tuple(name for name in names if not (name[-1] == "s" and name[:-1] in names))
 
     def _mean(self, places: Ints, values: Floats | Mask) -> float:
         """The mean over some terms of a value, in which the common terms weigh more."""
@@ -177,7 +115,7 @@ class Clustering:
         if reviews[self._free[cluster]].sum() <= reviews.sum() * 0.4:
             return False
         cluster = cluster[self._free[cluster]]
-        narrow = concentration(sample.terms.presence(self._terms[cluster]), sample.groups)
+        narrow = measure_concentration(sample.terms.presence(self._terms[cluster]), sample.groups)
         signs = self._mean(cluster, 0.7 * usage.owned + usage.kind + 0.4 * usage.proper)
         return signs + 0.7 * narrow < SUBJECT_MATTER
 

@@ -3,15 +3,20 @@
 import logging
 from itertools import islice
 
+import numpy as np
 from threadpoolctl import threadpool_limits
 
 from ...dsl.model import Aspect
+from ...kb.knowledge import word_key
 from ..nlp.embeddings import EncoderUnavailable
+from ..nlp.tokens import Mask
 from .clusters import Clustering
 from .coverage import Coverage
+from .expansion import extend_aspects
 from .library import Selection, select_aspects
 from .proposals import Proposal, WordGroup, aspect_name, propose
 from .sample import Sample
+from .vectors import embed_terms
 
 MOST_TOPICS = 25
 SPARE = 3  # topics that the library leaves to the reviews, and the least that a full base gets
@@ -49,10 +54,28 @@ def _group_words(
 ) -> list[WordGroup]:
     knowledge = sample.knowledge
     book = knowledge.rulebook.plus(selection.definitions)
-    barred = selection.subjects | (sample.classes.relative if selection.packs else frozenset())
-    clustering = Clustering(Coverage(sample, book), barred, seed)
-    additions = clustering.extend_aspects()
+    coverage = Coverage(sample, book)
+    vectors = embed_terms(sample, np.flatnonzero(coverage.covered), seed)
+    free = _find_candidates(sample, selection) & ~coverage.covered
+    additions = extend_aspects(coverage, vectors, free)
+    free &= ~np.isin(sample.terms.names, [word for each in additions for word in each.keywords])
     taken = {key.casefold() for key in (*book.homes, *knowledge.deleted)}
-    found = clustering.find_aspects(*least)
+    found = Clustering(coverage, vectors, free).find_aspects(*least)
     new = (each for each in found if f"aspect/{aspect_name(each.title)}".casefold() not in taken)
     return [*additions, *islice(new, count)]
+
+
+def _find_candidates(sample: Sample, selection: Selection) -> Mask:
+    """The terms that are neither the thing reviewed, the reviewer's own circumstances, a mere
+    verdict, a part of a word, nor one that a person has deleted."""
+    usage, deleted = sample.usage, sample.knowledge.deleted
+    barred = selection.subjects | (sample.classes.relative if selection.packs else frozenset())
+    listed = [
+        word_key(name) in deleted or not barred.isdisjoint([name, *name.split()])
+        for name in sample.terms.names
+    ]
+    unit = usage.counted > (0.4 if selection.definitions else 1)  # the library has rules for these
+    pointed = usage.pointed * sample.terms.uses
+    subject = (usage.pointed > 0.2) | (pointed > max(pointed.max() / 2, len(sample.reviews) / 40))
+    partial = usage.fragment >= 0.7
+    return ~(subject | (usage.owned > 0.6) | sample.generic | partial | unit | listed)

@@ -18,7 +18,7 @@ FIRST_PACK = (2.4, 0.5), (3.5, 0.2)
 FURTHER_PACK = (1.3, 0.8), (2.5, 0.125)
 # Reviews per token of the sample, so that short and long reviews are judged alike.
 LEAST_RATE = 1 / 6000
-LEAST_STRAY_RATE = 1 / 2000  # of a general topic that no pack brings, beyond its 3 commonest words
+LEAST_STRAY_RATE = 1 / 3000  # of a general topic that no pack brings, beyond its 3 commonest words
 LEAST_SHARE = 1 / 150
 LEAST_REVIEWS = 3
 
@@ -103,7 +103,7 @@ def _choose_general(
     taken = subjects.union(*(words[stem] for stem in (*brought, *(pack.name for pack in packs))))
     for stem in general_stems(sample.knowledge.language):
         expected = not packs or any(stem in pack.stems for pack in packs)
-        least = max(LEAST_REVIEWS, len(sample.tokens) * LEAST_STRAY_RATE * (1 if expected else 2))
+        least = max(LEAST_REVIEWS, len(sample.tokens) * LEAST_STRAY_RATE * (1 if expected else 3))
         if stem in brought or (
             evidence.reviews(words[stem] - taken, beyond=3) >= least
             and evidence.reviews(words[stem] & subjects) < evidence.reviews(words[stem]) / 5

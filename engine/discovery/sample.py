@@ -13,7 +13,7 @@ from ..corpus.corpus import Corpus
 from ..matching.annotation import Annotator
 from ..nlp.tokens import Ints, Mask, Tokens
 from .terms import Terms, find_terms, having
-from .usage import Usage, usage_of
+from .usage import Usage, measure_usage
 from .word_classes import WordClasses, word_classes_of
 
 MOST_TOKENS = 4_000_000
@@ -65,7 +65,7 @@ class Sample:
 
     @cached_property
     def usage(self) -> Usage:
-        return usage_of(self.terms, self.classes)
+        return measure_usage(self.terms, self.classes)
 
     @cached_property
     def groups(self) -> Ints | None:

@@ -70,6 +70,11 @@ class Terms:
         wanted[terms] = 1
         return self.in_reviews @ wanted > 0
 
+    def spell(self, terms: Iterable[int]) -> tuple[str, ...]:
+        """Some terms as an aspect's words. A plural beside its singular would find no more."""
+        names = [self.names[term] for term in terms]
+        return tuple(name for name in names if not (name[-1] == "s" and name[:-1] in names))
+
     def share(self, marked: Mask) -> Floats:
         """For each term, the share of its uses that a marked token heads."""
         return np.bincount(self.term, marked[self.head], len(self)) / self.uses

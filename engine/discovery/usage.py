@@ -14,7 +14,7 @@ class Usage:
     """For each term, the share of its uses that are of each kind."""
 
     noun: Floats
-    proper: Floats
+    proper: Floats  # a name: tagged so, or with a capital inside a sentence
     verb: Floats
     judged: Floats  # "rude staff", "the wait was awful"
     owned: Floats  # "my knee": the reviewer's own circumstances
@@ -25,7 +25,7 @@ class Usage:
     opinion: Floats  # the size of its score as an opinion word
 
 
-def usage_of(terms: Terms, classes: WordClasses) -> Usage:
+def measure_usage(terms: Terms, classes: WordClasses) -> Usage:
     tokens = terms.tokens
 
     def labelled(*labels: str) -> Mask:
@@ -36,9 +36,11 @@ def usage_of(terms: Terms, classes: WordClasses) -> Usage:
     predicate = quality | _heads(tokens, quality & labelled("acomp"))
     judged = _heads(tokens, quality & labelled("amod")) | labelled("nsubj") & predicate[tokens.head]
     pointed = _heads(tokens, having(tokens, "LOWER", classes.pointers) & labelled("det"))
+    titled = having(tokens, "SHAPE", ("Xx", "Xxx", "Xxxx", "Xxxxx"))
+    titled[tokens.sentence_bounds[:-1]] = False
     return Usage(
         terms.share_as("NOUN"),
-        terms.share_as("PROPN"),
+        terms.share(having(tokens, "POS", ["PROPN"]) | titled),
         terms.share_as("VERB"),
         terms.share(judged),
         terms.share(_heads(tokens, having(tokens, "LOWER", classes.owners))),
@@ -50,7 +52,7 @@ def usage_of(terms: Terms, classes: WordClasses) -> Usage:
     )
 
 
-def concentration(present: Mask, groups: Ints | None) -> float:
+def measure_concentration(present: Mask, groups: Ints | None) -> float:
     """How far mentions keep to some providers or products: their intraclass correlation.
 
     It is 0 unless one mention at least doubles the chance of another in the same group.

@@ -43,7 +43,7 @@ _VAGUE = {
         receber colocar acontecer começar continuar levar conseguir janeiro fevereiro março abril
         maio junho julho agosto setembro outubro novembro dezembro domingo sábado feira""",
 }
-# Verdicts that fit anything, the act of buying, and the people around a reviewer.
+# Verdicts that fit anything, the act of buying, the reviewer and the people around them.
 _GENERIC = {
     "en": """good great nice fine okay decent excellent wonderful amazing awesome fantastic perfect
         lovely brilliant superb outstanding exceptional terrific fabulous incredible phenomenal
@@ -55,7 +55,8 @@ _GENERIC = {
         avoid recommendation improve improvement possible important buy purchase husband wife
         partner spouse boyfriend girlfriend family friend kid child son daughter baby mother father
         mom mum dad parent sister brother grandson granddaughter relative colleague annoying annoyed
-        frustrating frustrated drawback downside pro con special""",
+        frustrating frustrated drawback downside pro con special trouble result help patient guest
+        passenger traveller traveler visitor tourist buyer shopper reader""",
     "pt": """bom boa ótimo ótima otimo excelente exelente maravilhoso maravilhosa perfeito perfeita
         legal bacana show top incrível sensacional fantástico espetacular melhor pior ruim péssimo
         péssima horrível terrível razoável mediano regular positivo negativo errado certo feliz
@@ -64,13 +65,14 @@ _GENERIC = {
         amar odiar aprovar aprovado agradar expectativa espectativa superar superou atender atende
         atendeu esperado necessidade reclamar reclamação avaliar melhorar possível importante ideal
         compra adquirir aquisição marido esposa esposo namorado namorada família amigo amiga filho
-        filha criança bebê mãe pai irmão irmã neto neta sobrinho sobrinha presente
-        opção escolha escolher surpresa""",
+        filha criança bebê mãe pai irmão irmã neto neta sobrinho sobrinha presente opção escolha
+        escolher surpresa paciente hóspede passageiro viajante turista comprador leitor dica
+        dúvida""",
 }
 # Said of all sorts of things, so that they belong to the aspect of whatever they are said of.
 _RELATIVE = {
-    "en": """small large tiny massive short easy hard difficult simple tough difficulty trouble
-        struggle light dark strong weak heavy quick fast slow result help""",
+    "en": """small large tiny massive short easy hard difficult simple tough difficulty struggle
+        light dark strong weak heavy quick fast slow""",
     "pt": """fácil difícil simples dificuldade facilidade enorme curto longo forte fraco leve claro
         escuro rápido rápida lento resultado ajuda ajudar""",
 }

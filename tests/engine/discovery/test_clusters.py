@@ -8,7 +8,7 @@ import pytest
 
 from aspectry import AspectryError
 from aspectry.engine.discovery.sample import Sample
-from aspectry.engine.discovery.usage import concentration
+from aspectry.engine.discovery.usage import measure_concentration
 
 
 def home(found, word):
@@ -99,8 +99,8 @@ def test_a_large_corpus_is_sampled_by_whole_reviews(garages):
 
 def test_only_mentions_that_keep_to_some_groups_are_concentrated():
     groups = np.arange(2000) % 50
-    assert concentration(groups < 5, groups) > 0.9
-    assert concentration(np.random.default_rng(0).random(2000) < 0.1, groups) == 0
+    assert measure_concentration(groups < 5, groups) > 0.9
+    assert measure_concentration(np.random.default_rng(0).random(2000) < 0.1, groups) == 0
 
 
 def test_portuguese_reviews_without_ratings_give_delivery_and_price(make_base, real_data):
