@@ -79,6 +79,7 @@ STEPS: dict[str, Callable[[Bench], Iterable[Timing] | None]] = {
     "large": lambda bench: _module("interfaces").main(bench.data, large=True),
     "scale": lambda bench: _module("scale").main(bench.data),
     "polarity": lambda bench: _module("polarity").main(bench.data),
+    "audit": lambda bench: _module("audit").main(bench.data, bench.scratch),
     "paper": lambda bench: _module("paper_tables").main(bench.data),
     "learning": lambda bench: _module("learning").main(bench.data),
     "discovery": lambda bench: _module("discovery").main(bench.data),

@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     from ..dsl.check import Labels
     from ..dsl.completion import Fields
     from ..kb.rdf.importing import ImportReport
+    from .audit.auditor import Auditor
     from .explain.concordance import Concordance
     from .explain.drafts import Draft
     from .explain.effects import EditEffect
@@ -418,7 +419,13 @@ class KnowledgeBase:
         """Takes back the last of these edits, by any process, and never a later change."""
         return History(self.store).undo()
 
-    # Learning from gold data
+    # Learning from labels
+
+    def audit(self, aspect: str) -> Auditor:
+        """Questions on sampled sentences, whose answers score an aspect and propose edits to it."""
+        from .audit.auditor import Auditor
+
+        return Auditor(self.workspace, aspect)
 
     def learn(
         self,

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from ..dsl.check import PARTS_OF_SPEECH, Labels, check_vocabulary, refuse
 from ..dsl.rulebook import Rulebook
-from ..kb.knowledge import Analysis, Evaluation, Knowledge, Stamp
+from ..kb.knowledge import Analysis, Audit, Evaluation, Knowledge, Stamp
 from ..kb.store.store import Store
 from .corpus.corpora import Corpora, Progress
 from .corpus.index import CorpusInfo
@@ -63,7 +63,9 @@ class Workspace:
         """What a measurement made now, with this knowledge on that corpus, comes from."""
         return Stamp(knowledge.rules_digest, corpus, models.require(knowledge.model).identity, seed)
 
-    def changed_since(self, measurement: Analysis | Evaluation | None, knowledge: Knowledge) -> str:
+    def changed_since(
+        self, measurement: Analysis | Audit | Evaluation | None, knowledge: Knowledge
+    ) -> str:
         """Why a measurement is stale, or "" if it is not.
 
         A model or corpus that is not on this machine is taken to be the one that was used.
@@ -71,7 +73,9 @@ class Workspace:
         if measurement is None:
             return ""
         stamp, model, corpora = measurement.stamp, models.describe(knowledge.model), self.corpora()
-        reviewed = isinstance(measurement, Analysis) and (corpora.folder / "index.json").exists()
+        reviewed = (
+            isinstance(measurement, Analysis | Audit) and (corpora.folder / "index.json").exists()
+        )
         changes = {
             "the rules have changed": stamp.rules != knowledge.rules_digest,
             "the language model has changed": model and stamp.model != model.identity,

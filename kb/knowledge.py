@@ -3,14 +3,14 @@
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from hashlib import sha256
-from typing import Literal
+from typing import Any, Literal
 from uuid import uuid4
 
 from ..dsl.model import Aspect, Definition, Reasons, Rule, RuleFile, Triple, shape
 from ..dsl.printer import print_definition
 from ..dsl.rulebook import Rulebook
 from .findings import Findings, TripleMeasure
-from .scores import Scores
+from .scores import Estimate, Scores
 from .usage import RuleUsage
 
 DEFAULT_BASE = "urn:aspectry:kb/"  # of format 1, and a name for "this one" in imported triples
@@ -91,6 +91,33 @@ class Evaluation:
 
 
 @dataclass(frozen=True)
+class Audit:
+    """How right an aspect's rules are, by a person's answers on sampled sentences."""
+
+    aspect: str
+    stamp: Stamp
+    answers: int
+    rules_share: float | None  # of complaints, among the sentences that the rules find
+    precision: Estimate | None
+    recall: Estimate | None
+    complaints: Estimate | None  # their true share of the sentences about the aspect
+
+    @property
+    def figures(self) -> dict[str, Any]:
+        """As the fields of the `aspects` query."""
+        named = {
+            "precision": self.precision,
+            "recall": self.recall,
+            "complaint_share": self.complaints,
+        }
+        return {"answers": self.answers} | {
+            name + suffix: estimate and getattr(estimate, part)
+            for name, estimate in named.items()
+            for suffix, part in (("", "value"), ("_low", "low"), ("_high", "high"))
+        }
+
+
+@dataclass(frozen=True)
 class Knowledge:
     """A knowledge base: its rule files, where they came from, and what was measured."""
 
@@ -104,6 +131,7 @@ class Knowledge:
     annotations: frozenset[Statement] = frozenset()  # triples of other vocabularies, kept as is
     slices: tuple[Analysis, ...] = ()
     deletions: frozenset[Deletion] = frozenset()
+    audits: tuple[Audit, ...] = ()
 
     @cached_property
     def rulebook(self) -> Rulebook:

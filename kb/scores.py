@@ -41,6 +41,15 @@ class Rate:
 
 
 @dataclass(frozen=True)
+class Estimate:
+    """A share that was estimated from a sample, with its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
 class Scores:
     """One evaluation of all the rules against one gold file. What it does not mark is None."""
 

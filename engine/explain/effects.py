@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 
+from ...kb.knowledge import Audit
 from ..corpus.corpus import Corpus
 from ..learning.metrics import exact
 from ..learning.parsed import ParsedGold
@@ -37,6 +38,7 @@ class EditEffect:
     changes: tuple[MentionChange, ...] | None
     f1_before: float | None = None
     f1_after: float | None = None
+    audits: tuple[tuple[Audit, Audit], ...] = ()  # those whose scores changed, before and after
 
 
 def compare_mentions(

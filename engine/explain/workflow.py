@@ -89,4 +89,11 @@ def measure_effect(workspace: Workspace, before: Knowledge, after: Knowledge) ->
             compare_mentions(workspace.corpus(), *map(workspace.annotator().annotate, programs))
         )
     gold = last_gold(workspace)
-    return EditEffect(found, *(measure_f1(program, gold) for program in programs if gold))
+    effect = EditEffect(found, *(measure_f1(program, gold) for program in programs if gold))
+    if not (found and after.audits):
+        return effect
+    from ..audit.auditor import score_audits
+
+    earlier = {audit.aspect: audit for audit in score_audits(workspace, before)}
+    pairs = ((earlier.get(each.aspect, each), each) for each in score_audits(workspace, after))
+    return replace(effect, audits=tuple(p for p in pairs if p[0].figures != p[1].figures))

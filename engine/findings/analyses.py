@@ -31,6 +31,10 @@ _unstored: WeakKeyDictionary[Workspace, tuple[Knowledge, Analysis]] = WeakKeyDic
 def analyze(workspace: Workspace, method: Method, seed: int, where: str) -> Findings:
     analysis = _measure(workspace, workspace.knowledge, method, seed, where)
     workspace.store.update(lambda latest: with_analysis(latest, analysis))
+    if workspace.knowledge.audits:
+        from ..audit.auditor import store_audits
+
+        store_audits(workspace)
     return analysis.findings
 
 

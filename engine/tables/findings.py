@@ -67,8 +67,14 @@ def _describe(name: str, knowledge: Knowledge) -> Row:
 
 def _aspects(findings: Findings, knowledge: Knowledge) -> Iterable[Row]:
     measured = {effect.aspect: vars(effect) for effect in findings.aspects}
+    audits = {audit.aspect: audit for audit in knowledge.audits}
     for name in knowledge.rulebook.aspects:
-        yield _describe(name, knowledge) | measured.get(name, {"stale": False})
+        row = _describe(name, knowledge) | measured.get(name, {"stale": False})
+        if audit := audits.get(name):
+            row |= audit.figures | (
+                {"stale": True} if audit.stamp.rules != knowledge.rules_digest else {}
+            )
+        yield row
 
 
 def _factors(findings: Findings, knowledge: Knowledge) -> Iterable[Row]:
@@ -127,7 +133,22 @@ _EFFECTS_BRIEF = "aspect reviews frequency coef se p odds_ratio ci_low ci_high e
 
 _ENDS = Field("aspects", "list", aspect_names, shown=False)
 
-ASPECTS = _schema("aspects", "The aspects, with their figures", _EFFECTS, _aspects, _EFFECTS_BRIEF)
+_AUDITED = [
+    Field("answers", "number"),
+    *(
+        Field(name + suffix, "number")
+        for name in ("precision", "recall", "complaint_share")
+        for suffix in ("", "_low", "_high")
+    ),
+]
+
+ASPECTS = _schema(
+    "aspects",
+    "The aspects, with their figures",
+    [*_EFFECTS, *_AUDITED],
+    _aspects,
+    f"{_EFFECTS_BRIEF} precision recall",
+)
 SCHEMAS = [
     ASPECTS,
     _schema("factors", "The aspects that move opinion", _EFFECTS, _factors, _EFFECTS_BRIEF),

@@ -47,7 +47,7 @@ def record_dates(before: Knowledge, after: Knowledge) -> Knowledge:
     if after is before:
         return after
     today = {"date": datetime.now(UTC).date().isoformat(), "release": version("aspectry")}
-    measured = (before.analysis, before.evaluation, *before.slices)
+    measured = (before.analysis, before.evaluation, *before.slices, *before.audits)
     known = {each: each for each in (*before.origins, *(m.stamp for m in measured if m))}
 
     def date(run: Any) -> Any:
@@ -62,4 +62,5 @@ def record_dates(before: Knowledge, after: Knowledge) -> Knowledge:
         analysis=date_stamp(after.analysis),
         evaluation=date_stamp(after.evaluation),
         slices=tuple(map(date_stamp, after.slices)),
+        audits=tuple(map(date_stamp, after.audits)),
     )

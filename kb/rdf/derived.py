@@ -76,6 +76,7 @@ def _provenance(knowledge: Knowledge) -> Iterator[Statement]:
         yield link(base, origin.definition), "prov:wasGeneratedBy", run
     measurements = {"analysis": knowledge.analysis, "evaluation": knowledge.evaluation}
     measurements |= {f"slice/{NAMES[type(each)](each)}": each for each in knowledge.slices}
+    measurements |= {f"audit/{NAMES[type(each)](each)}": each for each in knowledge.audits}
     for path, measurement in measurements.items():
         if measurement:
             runs[run := link(base, f"{path}/stamp")] = measurement.stamp

@@ -20,7 +20,9 @@ from .turtle import link
 # The list of `Findings` that each query source shows.
 _FINDINGS = {name: name for name in ("edges", "impacts", "trends", "triples")}
 _FINDINGS |= {"priorities": "impacts", "periods": "trends"}
-_PARTS = "aspect lexicon pattern rule triple file origin analysis slice evaluation input review"
+_PARTS = (
+    "aspect lexicon pattern rule triple file origin analysis slice evaluation audit input review"
+)
 _OWN = rf"(?=>|({'|'.join(_PARTS.split())})\b)"
 
 
@@ -64,6 +66,7 @@ def part(knowledge: Knowledge, source: str, rows: Collection[Row]) -> Knowledge:
         analysis=analysis,
         evaluation=evaluation,
         slices=slices,
+        audits=tuple(each for each in knowledge.audits if each.aspect in book.aspects),
         annotations=frozenset(each for each in knowledge.annotations if each[0] in subjects),
         deletions=frozenset(),
     )

@@ -23,7 +23,7 @@ from .writing import to_turtle
 
 log = logging.getLogger(__name__)
 
-MEASUREMENTS = ("analysis", "slices", "evaluation")
+MEASUREMENTS = ("analysis", "slices", "evaluation", "audits")
 
 
 @dataclass(frozen=True)

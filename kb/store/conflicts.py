@@ -32,5 +32,6 @@ def read_graph(graph: bytes, name: str) -> Knowledge:
         # Lines of two different measurements may be mixed, which would be true of neither.
         analysis=ours.analysis if ours.analysis == theirs.analysis else None,
         evaluation=ours.evaluation if ours.evaluation == theirs.evaluation else None,
+        audits=tuple(each for each in ours.audits if each in theirs.audits),
         slices=tuple(each for each in ours.slices if each in theirs.slices),
     )

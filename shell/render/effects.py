@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from rich.text import Text
 
 from ...kb.query.table import Table
+from .audits import describe_scores
 from .tables import View
 from .terminal import colour_text, escape_controls
 
@@ -47,6 +48,9 @@ def _lines(effect: EditEffect) -> list[Text]:
         lines.append(
             Text(f"F1 on gold: {before:.3f} -> {after:.3f} ({after - before:+.3f})", "bold")
         )
+    for old, new in effect.audits:
+        lines.append(Text(f"Audit of {new.aspect}: {describe_scores(new)}", "bold"))
+        lines.append(Text(f"    It was {describe_scores(old)}", "dim"))
     return lines
 
 
