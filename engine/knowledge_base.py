@@ -51,7 +51,8 @@ if TYPE_CHECKING:
     from .learning.mistakes import Assessment
     from .matching.annotation import Review
     from .matching.examples import TestRun
-    from .reporting.recommendations import Recommendations
+    from .reporting.recommendations import Recommendation, Recommendations
+    from .reporting.report import Report
 
 File = str | Path
 
@@ -184,12 +185,37 @@ class KnowledgeBase:
         analyses.forget_slice(self.workspace, where)
 
     def recommend(
-        self, aspect: str | None = None, where: str = "", quotes: int = 2, language: str = "en"
+        self,
+        aspect: str | None = None,
+        where: str = "",
+        quotes: int = 2,
+        language: str | None = None,
     ) -> Recommendations:
-        """What to improve and to keep, and the triple rules, each with up to `quotes` quotes."""
+        """What to fix and to keep, with reasons and up to `quotes` quotes, and the triple rules.
+
+        It is worded in the knowledge base's language, unless `language` names another.
+        """
         from .findings.advice import recommend
 
         return recommend(self.workspace, aspect, where, quotes, language)
+
+    def describe_triple(self, name: str) -> Recommendation | None:
+        """A triple as a plain sentence with a quote, once it has been measured."""
+        from .findings.advice import describe_triple
+
+        return describe_triple(self.workspace, name)
+
+    def report(
+        self,
+        quotes: bool = True,
+        where: str = "",
+        language: str | None = None,
+        by: Iterable[str] = (),
+    ) -> Report:
+        """All that `render_report` shows. `by` names the columns whose segments it compares."""
+        from .findings.report import build_report
+
+        return build_report(self.workspace, quotes, where, language, _listed(by))
 
     def compare(self, first: str, second: str = "") -> Table:
         """Two slices side by side; with one, that slice against all the other reviews."""

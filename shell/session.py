@@ -40,6 +40,8 @@ class Session:
         paged = bool(self.ask)
         if isinstance(result, View) and self.format == "table":
             display(result.draw(), paged)
+            for note in result.notes:
+                notify(note)
         elif isinstance(result, View | Table):
             print_table(result.table if isinstance(result, View) else result, self.format, paged)
         elif result is not None and paged:

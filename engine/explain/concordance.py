@@ -15,6 +15,7 @@ from ...dsl.rulebook import Rulebook
 from ...kb.edits.files import free_name
 from ..corpus.corpus import Corpus
 from ..matching.annotation import Annotation
+from ..matching.excerpts import excerpt
 from ..matching.index import distinct, joined
 from ..matching.plans import Matches
 from ..matching.tags import available_tags
@@ -40,6 +41,12 @@ class ConcordanceLine:
     after: str
     words: tuple[str | None, ...]
     marks: tuple[tuple[int, int], ...]  # where those words lie in `match`
+
+    @property
+    def excerpt(self) -> str:
+        """The match in brackets, and a few words around it."""
+        text, start, size = self.before + self.match + self.after, len(self.before), len(self.match)
+        return excerpt(text, start, start + size, max(8, (52 - size) // 2))
 
 
 @dataclass(frozen=True)

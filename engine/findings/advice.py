@@ -1,48 +1,56 @@
-"""What to fix first, from the stored findings, with quotes from the reviews."""
+"""Gathers what the recommendations and the report need: findings, evidence, segments and rises."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
-from ..reporting.recommendations import Adviser, Recommendations
-from ..reporting.wording import Wording
+from ...dsl.model import Triple
+from ...kb.knowledge import Analysis
+from ..matching.tags import review_tags
+from ..reporting.evidence import Evidence
+from ..reporting.recommendations import Adviser, Recommendation, Recommendations
+from ..reporting.translation import Translator
 from ..workspace import Workspace
 from .analyses import get_analysis, select_reviews
 
-if TYPE_CHECKING:
-    from ..reporting.quotes import Quoter
-
 
 def recommend(
-    workspace: Workspace, aspect: str | None, where: str, quotes: int, language: str
+    workspace: Workspace, aspect: str | None, where: str, quotes: int, language: str | None
 ) -> Recommendations:
-    say, analysis = Wording(language), get_analysis(workspace, where)
-    findings, change = analysis.findings, workspace.changed_since(analysis, workspace.knowledge)
-    aspect = aspect and findings.find_aspect(aspect)
-    stale = change and say(f"notice.stale{'_slice' * bool(analysis.where)}", say.note(change))
-    absent = quotes > 0 and not workspace.corpora().list()
-    quoter = _quoter(workspace, analysis.where, quotes) if quotes > 0 and not absent else None
-    adviser = Adviser(findings, say, quoter)
-    notes = [
-        stale,
-        absent and say("notice.no_reviews"),
-        not findings.has_complaints and say("notice.no_opinions"),
-        say("notice.association"),
-    ]
+    analysis = get_analysis(workspace, where)
+    aspect = aspect and analysis.findings.find_aspect(aspect)
+    return advise(workspace, analysis, make_adviser(workspace, analysis, quotes, language), aspect)
+
+
+def describe_triple(workspace: Workspace, name: str) -> Recommendation | None:
+    knowledge = workspace.knowledge
+    measure = knowledge.measure(knowledge.rulebook.find(name, Triple))
+    if not (measure and knowledge.analysis):
+        return None
+    return make_adviser(workspace, knowledge.analysis, 1, None).describe_triple(measure)
+
+
+def make_adviser(
+    workspace: Workspace, analysis: Analysis, quotes: int, language: str | None
+) -> Adviser:
+    knowledge, evidence = workspace.knowledge, None
+    translate = Translator(language or knowledge.language)
+    if workspace.corpora().list():
+        corpus, annotation = workspace.corpus(), workspace.annotation()
+        tags = review_tags(corpus, annotation) * select_reviews(workspace, analysis.where)
+        evidence = Evidence(corpus, annotation, tags)
+    children = {name for name, aspect in knowledge.rulebook.aspects.items() if aspect.parent}
+    return Adviser(analysis.findings, translate, evidence, quotes, children)
+
+
+def advise(
+    workspace: Workspace, analysis: Analysis, adviser: Adviser, aspect: str | None = None
+) -> Recommendations:
+    translate, stale = adviser.translate, ""
+    if change := workspace.changed_since(analysis, workspace.knowledge):
+        key = "notice.stale_slice" if analysis.where else "notice.stale"
+        stale = translate(key, translate(f"change.{change}"))
+    notes = [stale] * bool(stale)
+    notes += [translate("notice.no_reviews")] * (not adviser.evidence)
+    notes += [translate("notice.no_opinions")] * (not analysis.findings.has_complaints)
+    notes.append(translate("notice.association"))
+    summary, items = adviser.summary(), adviser.items(aspect)
     return Recommendations(
-        findings,
-        adviser.summary(),
-        adviser.items(aspect),
-        analysis.where,
-        stale,
-        tuple(note for note in notes if note),
+        analysis.findings, summary, items, translate, analysis.where, stale, tuple(notes)
     )
-
-
-def _quoter(workspace: Workspace, where: str, most: int) -> Quoter:
-    from ..matching.tags import review_tags
-    from ..reporting.quotes import Quoter
-
-    corpus, annotation = workspace.corpus(), workspace.annotation()
-    tags = review_tags(corpus, annotation) * select_reviews(workspace, where)
-    return Quoter(corpus, annotation, tags, most)

@@ -55,11 +55,11 @@ def write_network(workspace: Workspace, format: NetworkFormat, where: str) -> st
 
         return to_bif(analysis.findings, remark)
     from ..reporting.diagrams import to_dot, to_svg
-    from ..reporting.wording import Wording
+    from ..reporting.translation import Translator
 
     if format == "dot":
         return to_dot(analysis.findings, remark)
-    return to_svg(analysis.findings, Wording(knowledge.language), remark)
+    return to_svg(analysis.findings, Translator(knowledge.language), remark)
 
 
 def _answer(workspace: Workspace, analysis: Analysis, row: Row) -> Table:

@@ -8,8 +8,8 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import FancyArrowPatch
 
 from ...kb.findings import Findings
-from .charts import COLOURS, MUTED, short, svg
-from .wording import Wording
+from .charts import COLOURS, MUTED, render_svg, shorten
+from .translation import Translator
 
 
 def to_dot(findings: Findings, remark: str = "") -> str:
@@ -26,10 +26,10 @@ def to_dot(findings: Findings, remark: str = "") -> str:
     return "digraph aspects {\n" + "".join(f"  {line};\n" for line in lines) + "}\n"
 
 
-def to_svg(findings: Findings, say: Wording, remark: str = "") -> str:
+def to_svg(findings: Findings, translate: Translator, remark: str = "") -> str:
     """Aspects on a circle, where no label can hide another, sized by how often they come up."""
     effects = {each.aspect: each for each in findings.aspects}
-    order = _around(findings)
+    order = _order_nodes(findings)
     turns = np.pi / 2 - 2 * np.pi * (np.arange(len(order)) + 0.5) / max(1, len(order))
     places = {name: (np.cos(turn), np.sin(turn)) for name, turn in zip(order, turns, strict=True)}
     most = max((each.reviews for each in findings.aspects), default=0) or 1
@@ -58,19 +58,30 @@ def to_svg(findings: Findings, say: Wording, remark: str = "") -> str:
             gap = sizes[name] / 2 + 7
             side = "left" if x > 0.01 else "right" if x < -0.01 else "center"
             offset = {"xytext": (gap * x, gap * y), "textcoords": "offset points"}
-            axes.annotate(short(name), (x, y), **offset, ha=side, va="center", fontsize=10.5)
+            axes.annotate(
+                shorten(translate.name(name)), (x, y), **offset, ha=side, va="center", fontsize=10.5
+            )
         keys = [
-            Line2D([], [], marker="o", ls="", color=COLOURS[effect], label=say(f"effect.{effect}"))
+            Line2D(
+                [],
+                [],
+                marker="o",
+                ls="",
+                color=COLOURS[effect],
+                label=translate(f"effect.{effect}"),
+            )
             for effect in ("negative", "positive", "none")
         ]
-        keys.append(Line2D([], [], color=MUTED, lw=2, label=say("chart.together")))
-        keys.append(Line2D([], [], color=COLOURS["none"], lw=1, ls="--", label=say("chart.apart")))
+        keys.append(Line2D([], [], color=MUTED, lw=2, label=translate("chart.together")))
+        keys.append(
+            Line2D([], [], color=COLOURS["none"], lw=1, ls="--", label=translate("chart.apart"))
+        )
         figure.legend(handles=keys, loc="outside lower center", ncols=5, columnspacing=1.2)
 
-    return svg("network", float(np.clip(3.4 + 0.11 * len(order), 4, 7.5)), draw)
+    return render_svg("network", float(np.clip(3.4 + 0.11 * len(order), 4, 7.5)), draw)
 
 
-def _around(findings: Findings) -> list[str]:
+def _order_nodes(findings: Findings) -> list[str]:
     """An order that keeps links short, and so crossings few: swaps, while any of them helps."""
     names = [each.aspect for each in findings.aspects]
     ends = np.array([(names.index(e.source), names.index(e.target)) for e in findings.edges], int)

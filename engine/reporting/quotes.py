@@ -1,34 +1,35 @@
 """Real sentences that bear a finding out, so that a reader can check it."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 import numpy as np
 
-from ...dsl.model import POLARITIES
-from ...kb.findings import Measure, Polarity
-from ..corpus.corpus import Corpus
-from ..matching.annotation import Annotation
-from ..matching.opinions import pooled, tags_of
-from ..nlp.tokens import Ints, Mask
+from ...dsl.model import POLARITIES, Polarity
+from ..nlp.tokens import Floats, Ints
+from .evidence import Criterion, Evidence
 
-SHORTEST, LONGEST = 7, 35  # tokens in a sentence that reads well alone
-MARGIN = 20  # the most tokens to show on each side of a mention
+SHORTEST, LONGEST = 6, 22  # tokens in a sentence that reads well alone
+MARGIN = 14  # the most tokens to show on each side of a mention
+CANDIDATES = 50
 
 
 @dataclass(frozen=True)
 class Piece:
-    """Some of a quote's text. It has an `aspect` if it is a mention to highlight."""
+    """Some of a quote's text. A mention or opinion word to mark has its aspect and polarity."""
 
     text: str
     aspect: str | None = None
+    polarity: Polarity | None = None
 
 
 @dataclass(frozen=True)
 class Quote:
     review: str  # its id
-    polarity: Polarity  # the tag of the whole review
+    polarity: Polarity  # of the whole review
     pieces: tuple[Piece, ...]
 
     def __str__(self) -> str:
@@ -36,99 +37,107 @@ class Quote:
 
 
 class Quoter:
-    """Chooses quotes from the reviews whose tag is not 0, and uses no review twice if it can."""
+    """Chooses short, clear sentences, and quotes no review twice if it can help it."""
 
-    def __init__(self, corpus: Corpus, annotation: Annotation, tags: Ints, most: int) -> None:
-        self.corpus, self.annotation, self.tags, self.most = corpus, annotation, tags, most
-        mentions, tokens = annotation.mentions, annotation.tokens
-        sentence = tokens.sentence[mentions.start]
-        starts, ends = tokens.sentence_bounds[sentence], tokens.sentence_bounds[sentence + 1]
-        self.awkward = np.abs(ends - starts - np.clip(ends - starts, SHORTEST, LONGEST))
+    def __init__(self, evidence: Evidence) -> None:
+        self.evidence, self.annotation = evidence, evidence.annotation
+        mentions, tokens = self.annotation.mentions, self.annotation.tokens
+        self.sentence = tokens.sentence[mentions.start]
+        starts, ends = (tokens.sentence_bounds[self.sentence + step] for step in (0, 1))
         first, last = tokens.column("SHAPE", starts), tokens.column("SHAPE", ends - 1)
         shapes = tokens.values["SHAPE"]
-        self.awkward += np.array([not shape.startswith("X") for shape in shapes])[first]
-        self.awkward += np.array([shape not in (".", "!") for shape in shapes])[last]
-        opinions = annotation.opinions
-        size = len(tokens.sentence_bounds)
-        self.tone = pooled(tokens.sentence[opinions.start], opinions.score, size)[sentence]
+        # How badly each mention's sentence would read alone.
+        self.awkward = np.abs(ends - starts - np.clip(ends - starts, SHORTEST, LONGEST)) / 3
+        self.awkward += np.array([not shape.startswith("Xx") for shape in shapes])[first] / 2
+        self.awkward += np.array([shape not in (".", "!") for shape in shapes])[last] / 2
+        # A sentence that judges several topics is a poor example of any.
+        topics = np.array([lineage[-1] for lineage in self.annotation.program.lineages] + [""])
+        topic = np.unique(topics, return_inverse=True)[1][mentions.aspect]
+        pairs = np.unique((self.sentence.astype(np.int64) << 32 | topic)[evidence.counted])
+        self.awkward += np.bincount(pairs >> 32, minlength=len(tokens.sentence_bounds))[
+            self.sentence
+        ]
         short = ends - starts <= 2 * MARGIN
         self.starts = np.where(short, starts, np.maximum(starts, mentions.start - MARGIN))
         self.ends = np.where(short, ends, np.minimum(ends, mentions.end + MARGIN))
         self.cut = self.starts > starts, self.ends < ends
-        self.used = np.zeros(len(corpus), bool)
+        self.used = np.zeros(len(evidence.tags), bool)
 
-    def about(self, aspect: str, measure: Measure, polarity: Polarity) -> tuple[Quote, ...]:
-        """Clear complaints, praise or mentions, from reviews of this polarity if possible."""
-        scores, documents = self.annotation.mention_scores, self.annotation.documents
+    def find(
+        self, criteria: Sequence[Criterion], polarity: Polarity, most: int = 1
+    ) -> tuple[Quote, ...]:
+        """From reviews that have a mention of every kind, and this polarity if possible."""
+        evidence, documents = self.evidence, self.annotation.documents
         tag = POLARITIES.index(polarity) + 1
-        fitting = self.tags[documents] == tag if measure == "mention" else tags_of(scores) == tag
-        found = np.flatnonzero(self._of(aspect) & fitting)
-        agreement = np.minimum(scores[found] * (tag - 2), self.tone[found] * (tag - 2))
-        clarity = np.minimum(agreement, 0.6).round(1)
-        order = np.lexsort(
-            (
-                -self.corpus.dates[documents[found]].astype(float),  # the latest, of equals
-                np.abs(self.ends[found] - self.starts[found] - 16) // 4,
-                self.annotation.mentions.implicit[found],
-                -clarity,
-                self.awkward[found],
-                clarity < 0,
-                self.used[documents[found]],
-                self.tags[documents[found]] != tag,
-            )
-        )
-        return self._first([[mention] for mention in found[order][:50].tolist()], [aspect])
+        reviews = np.flatnonzero(evidence.reviews(criteria))
+        best, costs = [], 4.0 * self.used[reviews] + 3 * abs(evidence.tags[reviews] - tag)
+        for criterion in criteria:
+            found = evidence.mentions(criterion)
+            found = found[np.isin(documents[found], reviews)]
+            cost = self._cost(found, criterion, tag)
+            if criteria[1:]:  # several sentences must each be short
+                cost += (self.ends[found] - self.starts[found]) / 8
+            order = np.argsort(cost, kind="stable")
+            first = order[np.unique(documents[found[order]], return_index=True)[1]]
+            best.append(found[first])
+            costs += cost[first]
+        age = -evidence.corpus.dates[reviews].astype(float)  # the latest, of equals
+        chosen = np.lexsort((age, costs.round(1)))[:CANDIDATES]
+        return self._distinct((self._quote([each[row] for each in best]) for row in chosen), most)
 
-    def together(self, aspects: Sequence[str], polarity: Polarity) -> tuple[Quote, ...]:
-        """Reviews of this polarity that mention every aspect, in few words of the same tone."""
-        documents, tag = self.annotation.documents, POLARITIES.index(polarity) + 1
-        clash = tags_of(self.annotation.mention_scores) != tag
-        cost = self.ends - self.starts + 3 * self.awkward + 15 * clash
-        best = np.full((len(self.corpus), len(aspects)), -1)
-        for column, aspect in enumerate(aspects):
-            found = np.flatnonzero(self._of(aspect) & (self.tags[documents] == tag))
-            found = found[np.argsort(cost[found], kind="stable")]
-            reviews, first = np.unique(documents[found], return_index=True)
-            best[reviews, column] = found[first]
-        whole = (best >= 0).all(axis=1)
-        order = np.lexsort((cost[best[whole]].sum(axis=1), self.used[whole]))
-        return self._first(best[whole][order][:50].tolist(), aspects)
+    def _cost(self, found: Ints, criterion: Criterion, tag: int) -> Floats:
+        """Low for a sentence that reads well and plainly says what the criterion does."""
+        sign = (criterion.tag or tag) - 2
+        own, tone = self.annotation.mention_scores[found], self.evidence.sentence_scores
+        clarity = np.minimum(own * sign, tone[self.sentence[found]] * sign)
+        cost = self.awkward[found] - 4 * np.minimum(clarity, 0.45) + 3 * (clarity < 0)
+        if criterion.polarity:
+            reasons = self.annotation.reasons
+            cost += (1 if criterion.reason is None else 10) * ~reasons.direct[found]
+            wordings = [reasons.wordings.get(mention) for mention in found.tolist()]
+            usual = Counter(filter(None, wordings))  # a common wording is seldom a misreading
+            counts = np.array([usual[each or ""] for each in wordings])
+            cost -= 2 * np.sqrt(counts / counts.max(initial=1))
+        return cost + abs(self.ends[found] - self.starts[found] - 13) / 25
 
-    def _of(self, aspect: str) -> Mask:
-        """The mentions of an aspect or its children. After an edit there may be none."""
-        within = np.array([*(aspect in each for each in self.annotation.program.lineages), False])
-        return within[self.annotation.mentions.aspect] & (self.tags[self.annotation.documents] > 0)
-
-    def _first(self, candidates: list[list[int]], aspects: Sequence[str]) -> tuple[Quote, ...]:
-        quotes: dict[int, Quote] = {}
-        for mentions in candidates:
-            if len(quotes) == self.most:
+    def _distinct(self, candidates: Iterable[tuple[int, Quote]], most: int) -> tuple[Quote, ...]:
+        quotes: list[Quote] = []
+        for review, quote in candidates:
+            if len(quotes) == most:
                 break
-            quote = self._quote(dict(zip(mentions, aspects, strict=True)))
-            if not any(_alike(quote, other) for other in quotes.values()):
-                quotes.setdefault(int(self.annotation.documents[mentions[0]]), quote)
-        self.used[list(quotes)] = True
-        return tuple(quotes.values())
+            if not any(_alike(quote, other) for other in quotes):
+                quotes.append(quote)
+                self.used[review] = True
+        return tuple(quotes)
 
-    def _quote(self, marked: dict[int, str]) -> Quote:
-        """The sentences of some mentions of one review, with … for what is left out within."""
-        mentions, tokens = self.annotation.mentions, self.annotation.tokens
-        places = np.array(sorted(marked))
-        review = int(self.annotation.documents[places[0]])
-        (text,) = self.corpus.texts([review])
-        lows, highs = tokens.characters(self.starts[places], self.ends[places])
-        starts, ends = tokens.characters(mentions.start[places], mentions.end[places])
-        pieces, at, reach = [], int(lows[0]), int(lows[0])
-        lead = "…" * bool(self.cut[0][places[0]])
-        for place, low, start, end, high in zip(places, lows, starts, ends, highs, strict=True):
+    def _quote(self, mentions: list[int]) -> tuple[int, Quote]:
+        """The sentences of some mentions of one review, with … for what is left out."""
+        evidence, annotation, places = self.evidence, self.annotation, np.array(sorted(mentions))
+        review = int(annotation.documents[places[0]])
+        (text,) = evidence.corpus.texts([review])
+        marks: list[tuple[str | None, Polarity | None]] = [(None, None)] * len(text)
+        for place, spans in zip(places, evidence.spans(places), strict=True):
+            aspect = annotation.program.aspects[annotation.mentions.aspect[place]]
+            for start, end in spans:
+                mark = aspect, POLARITIES[evidence.mention_tags[place] - 1]
+                marks[start:end] = [mark] * (end - start)
+        lows, highs = annotation.tokens.characters(self.starts[places], self.ends[places])
+        letters, reach = [("…", (None, None))] * bool(self.cut[0][places[0]]), int(lows[0])
+        for low, high in zip(lows.tolist(), highs.tolist(), strict=True):
             if text[reach:low].strip():
-                lead, at = f"{text[at:reach].rstrip()} … ", low
-            pieces += [Piece(lead + text[at:start]), Piece(text[start:end], marked[place])]
-            lead, at, reach = "", end, max(reach, high)
-        pieces.append(Piece(text[at:reach].rstrip() + "…" * bool(self.cut[1][places[-1]])))
-        pieces[0] = Piece(pieces[0].text.lstrip().lstrip(",;:. "))
-        tidy = (Piece(re.sub(r"\s+", " ", p.text), p.aspect) for p in pieces if p.text)
-        return Quote(self.corpus.ids[review], POLARITIES[self.tags[review] - 1], tuple(tidy))
+                letters, reach = [*letters, (" … ", (None, None))], low
+            for at in range(reach + 1, high - 1):  # neighbouring marks join
+                if text[at] == " " and marks[at - 1] == marks[at + 1]:
+                    marks[at] = marks[at - 1]
+            letters += zip(text[reach:high], marks[reach:high], strict=True)
+            reach = max(reach, high)
+        letters += [("…", (None, None))] * bool(self.cut[1][places[-1]])
+        pieces = tuple(
+            Piece(re.sub(r"\s+", " ", "".join(letter for letter, _ in run)), *mark)
+            for mark, run in groupby(letters, lambda pair: pair[1])
+        )
+        polarity = POLARITIES[evidence.tags[review] - 1]
+        return review, Quote(evidence.corpus.ids[review], polarity, pieces)
 
 
 def _alike(one: Quote, other: Quote) -> bool:

@@ -1,32 +1,37 @@
-"""What to improve and what to keep, and the triple rules as sentences (sections 6 and 7.2)."""
+"""What to fix and what to keep, with reasons and quotes (the paper's sections 6 and 7.2)."""
 
-from __future__ import annotations
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from typing import Literal
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import combinations
-from math import copysign, sqrt
-from typing import TYPE_CHECKING, Literal
-
-from ...kb.findings import Findings, Impact, Polarity, Trend, TripleMeasure
+from ...kb.findings import Findings, Impact, Measure, Polarity, Trend, TripleMeasure
 from ...kb.query.table import Table
-from .wording import Wording
+from .evidence import Criterion, Evidence
+from .quotes import Quote, Quoter
+from .translation import Translator
+from .triples import Leaning, TripleWriter, parts_of
 
-if TYPE_CHECKING:
-    from .quotes import Quote, Quoter
+AdviceKind = Literal["improve", "neutral", "keep", "rule", "contrast"]
 
-Kind = Literal["improve", "neutral", "keep", "rule", "contrast"]
-Leaning = Literal["worse", "better", "usual"]
+FIRST_FIXES = 5  # none of these is also named as a thing to keep
+MOST_REASONS = 6
+POLARITY_OF: dict[Measure, Polarity] = {"complaint": "negative", "praise": "positive"}
 
-CLEAR = 1.96  # standard errors
-FEWEST_FOR_SHARE = 20
+
+@dataclass(frozen=True)
+class ReasonCount:
+    name: str
+    reviews: int
+    criterion: Criterion
+    specific: bool  # or else such as "poor in general"
+    quote: Quote | None = None
 
 
 @dataclass(frozen=True)
 class Recommendation:
-    """One finding in plain words, with the figures and quotes behind it."""
+    """One finding in plain words, with the figures, reasons and quotes behind it."""
 
-    kind: Kind
+    kind: AdviceKind
     aspects: tuple[str, ...]
     title: str
     text: str
@@ -38,6 +43,10 @@ class Recommendation:
     negative_share: float | None = None
     tied_share: float | None = None
     quotes: tuple[Quote, ...] = ()
+    reasons: tuple[ReasonCount, ...] = ()  # commonest first, but a vague one last
+    measure: Measure | None = None
+    direction: str = "none"  # of its trend
+    criteria: tuple[Criterion, ...] = ()  # what its reviews all have
 
 
 @dataclass(frozen=True)
@@ -47,183 +56,168 @@ class Recommendations:
     findings: Findings
     summary: str
     items: tuple[Recommendation, ...]
+    translate: Translator
     where: str = ""
     stale: str = ""
     notes: tuple[str, ...] = ()
 
-    def of(self, *kinds: Kind) -> list[Recommendation]:
+    def of(self, *kinds: AdviceKind) -> list[Recommendation]:
         return [item for item in self.items if item.kind in kinds]
 
+    @property
+    def first_fixes(self) -> list[Recommendation]:
+        return self.of("improve")[:FIRST_FIXES]
+
     def table(self) -> Table:
-        names = (*Recommendation.__annotations__, "stale")
+        names = (*(name for name in Recommendation.__annotations__ if name != "criteria"), "stale")
         rows = (
             vars(item)
             | {"aspects": list(item.aspects), "quotes": list(map(str, item.quotes))}
-            | {"stale": bool(self.stale)}
+            | {"reasons": [each.name for each in item.reasons], "stale": bool(self.stale)}
             for item in self.items
         )
-        return Table(
-            names, tuple(rows), self.notes, ("kind", "rank", "title", "text", "detail", "stale")
-        )
+        brief = "kind", "rank", "title", "text", "reasons", "stale"
+        return Table(names, tuple({n: row[n] for n in names} for row in rows), self.notes, brief)
 
 
 class Adviser:
-    """Words findings as association, never as cause."""
+    """Words findings as association, never as cause. Reasons and quotes need the `evidence`."""
 
-    def __init__(self, findings: Findings, say: Wording, quoter: Quoter | None = None) -> None:
-        self.findings, self.say, self.quoter = findings, say, quoter
-        self.usual = findings.negative / max(1, findings.reviews)
+    def __init__(
+        self,
+        findings: Findings,
+        translate: Translator,
+        evidence: Evidence | None = None,
+        quotes: int = 0,
+        children: Collection[str] = (),
+    ) -> None:
+        self.findings, self.translate, self.evidence = findings, translate, evidence
+        self.quotes, self.quoter = quotes, Quoter(evidence) if evidence and quotes > 0 else None
+        self.topics = [each for each in findings.aspects if each.aspect not in children]
+        self.triples = TripleWriter(findings, translate)
 
     def summary(self) -> str:
-        counts = self.say("summary.counts", self.findings.reviews, self.usual)
+        counts = self.translate("summary.counts", self.findings.reviews, self.triples.usual)
         if not (ranking := self.findings.ranking):
-            return f"{counts} {self.say('summary.nothing')}"
-        basis = ranking[0].measure if ranking[0].effect == "negative" else "counted"
-        return f"{counts} {self.say(f'summary.{basis}', [each.aspect for each in ranking[:3]])}"
+            return f"{counts} {self.translate('summary.nothing')}"
+        basis = "fix" if ranking[0].effect == "negative" else "counted"
+        basis = "mention" if ranking[0].measure == "mention" else basis
+        return f"{counts} {self.translate(f'summary.{basis}', [i.aspect for i in ranking[:3]])}"
 
     def items(self, aspect: str | None = None) -> tuple[Recommendation, ...]:
         """Everything worth saying, or all that there is to say of one aspect."""
         findings = self.findings
         improve = [each for each in findings.ranking if aspect in (None, each.aspect)]
-        keep = [each for each in self._strengths() if aspect in (None, each.aspect)]
-        items = [self._impact("improve", each) for each in improve]
-        if aspect and not improve:
+        items = [self.describe("improve", each) for each in improve]
+        if aspect:
             plain = findings.impact(aspect, "complaint") or findings.impact(aspect, "mention")
-            items += [self._impact("neutral", plain)] if plain and plain not in keep else []
-        items += [self._impact("keep", each) for each in keep]
-        rules = [rule for rule in findings.triples if aspect in (None, *_aspects(rule))]
-        rules.sort(key=lambda rule: self._leaning(rule) != "worse")
-        return (*items, *map(self._rule, rules), *self._contrasts(aspect))
+            items += [self.describe("neutral", plain)] if plain and not improve else []
+            praise = findings.impact(aspect, "praise")
+            items += [self.describe("keep", praise)] if praise and praise.reviews else []
+        else:
+            items += [self.describe("keep", each) for each in self._strengths()]
+        triples = [each for each in findings.triples if aspect in (None, *each.aspects)]
+        triples.sort(key=lambda each: self.triples.leaning(each) != "worse")
+        items += map(self.describe_triple, triples)
+        for aspects, text in self.triples.contrasts():
+            if aspect in (None, *aspects):
+                title = self.translate("contrast.title", *map(self.translate.name, aspects))
+                items.append(Recommendation("contrast", aspects, title, text))
+        return tuple(items)
 
-    def trend(self, trend: Trend) -> str:
-        periods = self.findings.periods
-        third = len(periods) // 3
-        return self.say(
-            f"trend.{trend.direction}",
-            subject=self.say(f"trend.{trend.measure}", trend.aspect),
-            trend=trend,
-            early=self.say.span(periods[:third]),
-            late=self.say.span(periods[-third:]),
-        )
-
-    def _strengths(self) -> list[Impact]:
-        """As for what to improve: by praise where it is measured, and else by mentions."""
-        liked = [each for each in self.findings.impacts if each.effect == "positive"]
-        praised = [each for each in liked if each.measure == "praise"]
-        chosen = praised or [each for each in liked if each.measure == "mention"]
-        return sorted(chosen, key=lambda each: -abs(each.tied_share or 0))
-
-    def _impact(self, kind: Kind, impact: Impact) -> Recommendation:
-        say, measure, aspect = self.say, impact.measure, impact.aspect
-        fields = vars(impact) | {"usual": self.usual}
-        fields["frequency"] = impact.reviews / max(1, self.findings.reviews)
-        sentences = []
-        wanted = "positive" if kind == "keep" else "negative"
-        if impact.effect == wanted and impact.change is not None:
-            # A welcome mention lowers the chance of a negative review, so its figures are negative.
-            key = "welcome" if (kind, measure) == ("keep", "mention") else measure
-            change = _range(impact.change, impact.change_low, impact.change_high)
-            tied = _range(impact.tied_share or 0, impact.tied_low, impact.tied_high)
-            spans = self._interval(change, "points"), self._interval(tied, "percent")
-            sentences.append(say(f"cost.{key}", change[0], spans[0], tied[0], spans[1]))
-        elif impact.p_adjusted is not None:
-            sentences.append(say("cost.none"))
-        sentences += [
-            self.trend(trend)
-            for trend in self.findings.trends
-            if (trend.aspect, trend.measure) == (aspect, measure) and trend.direction != "none"
-        ]
+    def describe(self, kind: AdviceKind, impact: Impact) -> Recommendation:
+        translate, measure, aspect = self.translate, impact.measure, impact.aspect
+        wanted: Polarity = "positive" if kind == "keep" else "negative"
+        criterion = Criterion(aspect, POLARITY_OF.get(measure))
+        frequency = impact.reviews / max(1, self.findings.reviews)
+        text = translate(f"count.{measure}", impact.reviews, aspect, frequency)
+        if not impact.reviews:
+            text = translate(f"count.no_{measure}", aspect)
+        elif measure != "praise" and self.findings.rated:
+            text += " " + translate("count.negative", impact.negative_share, self.triples.usual)
+        trends = (t for t in self.findings.trends if (t.aspect, t.measure) == (aspect, measure))
+        trend = next((each for each in trends if each.direction != "none"), None)
+        reasons = self.find_reasons(criterion, self.quotes)
+        quotes = tuple(each.quote for each in reasons if each.quote)
+        if self.quoter and len(quotes) < self.quotes:
+            more = self.quoter.find([criterion], wanted, self.quotes - len(quotes))
+            quotes += tuple(q for q in more if all(q.review != each.review for each in quotes))
+        detail = self._cost(impact, wanted), trend and self.describe_trend(trend)
         return Recommendation(
             kind,
             (aspect,),
             aspect,
-            say(f"count.{measure}" if impact.reviews else f"count.no_{measure}", **fields),
-            " ".join(sentences),
+            text,
+            " ".join(filter(None, detail)),
             impact.rank,
             impact.reviews,
             None if impact.effect == "none" else impact.effect,
             negative_share=impact.negative_share,
-            tied_share=impact.tied_share if impact.effect != "none" else None,
-            quotes=self.quoter.about(aspect, measure, wanted) if self.quoter else (),
+            tied_share=impact.tied_share if impact.effect == wanted else None,
+            quotes=quotes,
+            reasons=reasons,
+            measure=measure,
+            direction=trend.direction if trend else "none",
+            criteria=(criterion,),
         )
 
-    def _interval(self, figures: Sequence[float], style: str) -> str:
-        ends = [self.say.number(each, style) for each in figures[1:]]
-        return self.say("cost.interval", *ends) if ends else ""
-
-    def _leaning(self, rule: TripleMeasure) -> Leaning:
-        gap = (rule.negative_share or 0) - self.usual
-        if not rule.reviews or not _clear(gap, self.usual, 1 / rule.reviews):
-            return "usual"
-        return "worse" if gap > 0 else "better"
-
-    def _rule(self, rule: TripleMeasure) -> Recommendation:
-        """Only positive links are worded as likely. Most reviews may be positive whatever they
-        mention, so the negative share is also set against the usual one."""
-        say, aspects, leaning = self.say, _aspects(rule), self._leaning(rule)
-        link = rule.connection if rule.positive_links else "crowded" if rule.supported else "absent"
-        sentences = []
-        if rule.polarity:
-            word = say(f"plural.{rule.polarity}")
-            sentences.append(say("rule.polarity", rule.reviews, rule.share, word))
-            sentences.append(say(f"rule.{leaning}", rule.negative_share, self.usual))
-        if rule.reviews < FEWEST_FOR_SHARE:
-            sentences.append(say("rule.few" if rule.reviews else "rule.none"))
-        if not rule.mined:
-            sentences.append(say("rule.supported" if rule.supported else "rule.unsupported"))
-        tone = "negative" if leaning == "worse" else rule.polarity
+    def describe_triple(self, triple: TripleMeasure) -> Recommendation:
+        parts, leaning = parts_of(triple), self.triples.leaning(triple)
+        tone = "negative" if leaning == "worse" else triple.polarity or triple.first_polarity
         return Recommendation(
             "rule",
-            aspects,
-            " + ".join(aspects),
-            say(f"rule.{link}", *aspects),
-            " ".join(sentences),
-            reviews=rule.reviews,
-            polarity=rule.polarity,
+            triple.aspects,
+            " + ".join(map(self.translate.name, triple.aspects)),
+            self.triples.sentence(triple),
+            self.triples.detail(triple),
+            reviews=triple.reviews,
+            polarity=triple.polarity,
             leaning=leaning,
-            negative_share=rule.negative_share,
-            quotes=self.quoter.together(aspects, tone) if self.quoter and tone else (),
+            negative_share=triple.negative_share,
+            quotes=self.quoter.find(parts, tone or "negative") if self.quoter else (),
+            criteria=parts,
         )
 
-    def _contrasts(self, aspect: str | None) -> Iterator[Recommendation]:
-        """Rules that share two aspects and differ in polarity, the widest gap first."""
-        rules = {frozenset(_aspects(rule)): rule for rule in self.findings.triples if rule.reviews}
-        ordered = sorted(rules.values(), key=lambda rule: -(rule.negative_share or 0))
-        pairs = [pair for pair in combinations(ordered, 2) if self._differ(*pair)]
-        for worse, better in sorted(pairs, key=lambda pair: -_gap(*pair)):
-            shared = [each for each in _aspects(worse) if each in _aspects(better)]
-            thirds = [a for rule in (worse, better) for a in _aspects(rule) if a not in shared]
-            if len(shared) == 2 and aspect in (None, *shared, *thirds):
-                key = (
-                    "contrast.leaning" if worse.polarity == better.polarity else "contrast.polarity"
-                )
-                words = [self.say(f"plural.{rule.polarity}") for rule in (worse, better)]
-                text = self.say(key, *thirds, *words, shared=shared, worse=worse, better=better)
-                title = self.say("contrast.title", *shared, *thirds)
-                yield Recommendation("contrast", (*shared, *thirds), title, text)
+    def describe_trend(self, trend: Trend) -> str:
+        early, late = map(self.translate.span, self.findings.ends(trend))
+        subject = self.translate(f"trend.{trend.measure}", trend.aspect)
+        key = f"trend.{trend.direction}"
+        return self.translate(key, subject=subject, trend=trend, early=early, late=late)
 
-    def _differ(self, worse: TripleMeasure, better: TripleMeasure) -> bool:
-        """In their commonest tag; or clearly, with only the first worse than usual."""
-        mean = ((worse.negative_share or 0) + (better.negative_share or 0)) / 2
-        clear = _clear(_gap(worse, better), mean, 1 / worse.reviews + 1 / better.reviews)
-        parted = self._leaning(worse) == "worse" and self._leaning(better) != "worse"
-        return worse.polarity != better.polarity or (clear and parted)
+    def find_reasons(self, criterion: Criterion, quoted: int = 0) -> tuple[ReasonCount, ...]:
+        """The commonest reasons of an aspect's complaints or praise, the first few with a quote."""
+        if not (self.evidence and criterion.polarity):
+            return ()
+        names, specific, found = self.evidence.annotation.reasons.names, self.evidence.specific, []
+        counts = self.evidence.count_reasons(criterion)
+        named = [each for each in counts if specific[each[0]]][:MOST_REASONS]
+        for place, (code, count) in enumerate(
+            named + [c for c in counts if not specific[c[0]]][:1]
+        ):
+            own, quoter = replace(criterion, reason=code), place < quoted and self.quoter
+            quotes = quoter.find([own], criterion.polarity) if quoter else ()
+            found.append(ReasonCount(names[code], count, own, bool(specific[code]), *quotes))
+        return tuple(found)
 
+    def _strengths(self) -> list[Impact]:
+        """Topics praised twice as often as blamed; without opinion rules, welcome mentions."""
+        findings, found = self.findings, []
+        first = {each.aspect for each in findings.ranking[:FIRST_FIXES]}
+        for topic in (each.aspect for each in self.topics if each.aspect not in first):
+            praise, complaints = (findings.impact(topic, m) for m in ("praise", "complaint"))
+            if praise and praise.reviews > 2 * (complaints.reviews if complaints else 0):
+                found.append(praise)
+            elif not findings.has_complaints and (plain := findings.impact(topic, "mention")):
+                found += [plain] if plain.effect == "positive" else []
+        return sorted(found, key=lambda each: (each.effect != "positive", -each.reviews))
 
-def _aspects(rule: TripleMeasure) -> tuple[str, str, str]:
-    return rule.first, rule.middle, rule.last
-
-
-def _gap(worse: TripleMeasure, better: TripleMeasure) -> float:
-    return (worse.negative_share or 0) - (better.negative_share or 0)
-
-
-def _clear(gap: float, share: float, scale: float) -> bool:
-    """A z-test of a gap between shares, with the correction for continuity."""
-    return abs(gap) - scale / 2 > CLEAR * sqrt(share * (1 - share) * scale)
-
-
-def _range(value: float, low: float | None, high: float | None) -> list[float]:
-    """A figure's size, and then the ends of its interval if it has one."""
-    sign = copysign(1, value)
-    return [abs(value), *sorted(sign * end for end in (low, high) if end is not None)]
+    def _cost(self, impact: Impact, wanted: Polarity) -> str:
+        translate, change, tied = self.translate, impact.change, impact.tied_share or 0
+        if impact.effect != wanted or change is None:
+            tested = impact.p_adjusted is not None and wanted == "negative"
+            return translate("cost.none") if tested else ""
+        # A welcome mention lowers the chance of a negative review, so its figures are negative.
+        key = "welcome" if (wanted, impact.measure) == ("positive", "mention") else impact.measure
+        points = translate.interval(change, impact.change_low, impact.change_high, "points")
+        share = translate.interval(tied, impact.tied_low, impact.tied_high, "percent")
+        return translate(f"cost.{key}", abs(change), points, abs(tied), share)

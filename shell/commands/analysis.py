@@ -9,7 +9,6 @@ from ...dsl.diagnostics import AspectryError
 from ...kb.findings import Method
 from ...kb.query.table import Table
 from ..render.differences import draw_comparison, draw_peers, draw_segments
-from ..render.findings import show_findings
 from ..render.tables import View
 from ..render.terminal import notify
 from ..session import Session
@@ -35,6 +34,8 @@ def analyze(session: Session, method: Method, seed: int, where: str) -> Table | 
 
     The findings of a slice are stored beside the overall ones.
     """
+    from ..render.findings import show_findings
+
     findings = session.base.analyze(method, seed, where)
     if session.format == "table":
         return show_findings(session.base, findings, where)

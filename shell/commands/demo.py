@@ -9,7 +9,6 @@ import click
 
 from ...examples.demo import build_demo
 from ...examples.synthetic import RECIPES, Recipe
-from ..render.findings import show_findings
 from ..render.terminal import echo
 from ..session import Session
 from .registry import Task, command
@@ -32,6 +31,8 @@ def demo(session: Session, folder: Path, lang: str | None) -> None:
 
     DIR is aspectry-demo unless you name another. Running the demo again keeps your edits.
     """
+    from ..render.findings import show_findings
+
     base = build_demo(folder, lang, session.base.workspace.progress)
     recipe = Recipe.of(base.knowledge.language)
     findings = base.analyze()

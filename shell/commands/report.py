@@ -1,5 +1,6 @@
 """Commands that put stored findings before people: as advice, a page or a drawing."""
 
+import shlex
 from pathlib import Path
 from typing import cast, get_args
 
@@ -7,9 +8,7 @@ import click
 
 from ...dsl.diagnostics import AspectryError
 from ...engine.findings.network import NetworkFormat
-from ...engine.tables.findings import stale_remark
-from ...kb.query.table import Table
-from ..render.findings import show_advice
+from ..render.tables import View
 from ..render.terminal import notify
 from ..session import Session
 from .options import LANGUAGE, OUTPUT, force_option, where_option, write_output
@@ -30,9 +29,13 @@ language_option = click.option(
 @language_option
 def recommend(
     session: Session, aspect: str | None, where: str, quotes: bool, lang: str | None
-) -> Table | None:
+) -> View:
     """Say what to fix first and why, or all that is known of one aspect."""
-    show_advice(session.base, aspect, where, session.format, quotes, lang or "en")
+    from ..render.findings import draw_aspect, draw_overview
+
+    advice = session.base.recommend(aspect, where, (3 if aspect else 2) * quotes, lang)
+    remarks = tuple(note for note in advice.notes if note != advice.stale)
+    return View(advice.table(), lambda: (draw_aspect if aspect else draw_overview)(advice), remarks)
 
 
 @command(Task.EVERYDAY, "report -o report.html", phrase="[FILE] [without quotes] [where FILTER]")
@@ -41,6 +44,7 @@ def recommend(
 )
 @quotes_option
 @where_option
+@click.option("--by", metavar="COLUMN", multiple=True, help="Compare this column's segments.")
 @click.option("--title", help="The page's heading.")
 @language_option
 @force_option
@@ -49,6 +53,7 @@ def report(
     output: Path,
     quotes: bool,
     where: str,
+    by: tuple[str, ...],
     title: str | None,
     lang: str | None,
     force: bool,
@@ -56,7 +61,8 @@ def report(
     """Write the findings as one HTML page to share."""
     from ..report.page import render_report
 
-    write_output(session, output, render_report(session.base, quotes, where, title, lang), force)
+    page = render_report(session.base, quotes, where, title, lang, by)
+    write_output(session, output, page, force)
     _warn_if_stale(session, where)
 
 
@@ -82,6 +88,6 @@ def network(
 
 
 def _warn_if_stale(session: Session, where: str) -> None:
-    analysis = session.base.analysis(where)
-    if remark := stale_remark(analysis, session.base.changed_since(analysis)):
-        notify(remark)
+    if change := session.base.changed_since(session.base.analysis(where)):
+        again = f"aspectry analyze --where {shlex.quote(where)}" if where else "aspectry analyze"
+        notify(f'Stale: {change} since these were measured. Run "{again}".')

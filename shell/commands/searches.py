@@ -42,7 +42,7 @@ def find(session: Session, pattern: str, node: str, limit: int | None, save: str
     """
     from rich.console import Group
 
-    from ..render.concordances import concordance, excerpt
+    from ..render.concordances import concordance
 
     if save and not node:
         raise AspectryError('Say which words to save: put "group by NODE" before "save as".')
@@ -62,7 +62,7 @@ def find(session: Session, pattern: str, node: str, limit: int | None, save: str
         lines = matches.at([count.instance for count in top])
         note = f"{total}, with {format_count(len(counts), 'value')}."
         note += f" These are the {len(top):,} commonest." * (len(top) < len(counts))
-        rows = ((c.value, c.matches, excerpt(line)) for c, line in zip(top, lines, strict=True))
+        rows = ((c.value, c.matches, line.excerpt) for c, line in zip(top, lines, strict=True))
         table = Table.of(f"{attribute} count example", rows, [note])
         return View(table, lambda: Group(*[draw_table(table)] * bool(table), note))
     lines = matches.lines(shown)
@@ -117,7 +117,7 @@ def draft(
     Each comes with its hits in the stored reviews, and its precision where there is gold data. At
     the prompt one key keeps a rule. Elsewhere, add "keep" and its number.
     """
-    from ..render.rules import menu
+    from ..render.rules import draw_menu
 
     if not (drafts := session.base.draft(sentence, aspect, bool(implies))):
         raise AspectryError("No rule finds just that span. Mark whole words of one sentence.")
@@ -126,7 +126,7 @@ def draft(
         for number, each in enumerate(drafts, 1)
     )
     view = View(
-        Table.of("number text hits new precision support examples", rows), lambda: menu(drafts)
+        Table.of("number text hits new precision support examples", rows), lambda: draw_menu(drafts)
     )
     numbered = {str(number): each.rule for number, each in enumerate(drafts, 1)}
     if not (number := keep):

@@ -7,6 +7,7 @@ from dataclasses import asdict, astuple, fields
 
 import click
 
+from ...dsl.model import Triple
 from ...kb.query.table import Table
 from ..render.tables import View
 from ..session import Session
@@ -19,9 +20,11 @@ from .registry import Task, command
 @name_argument
 def show(session: Session, name: str) -> View:
     """Show a definition with its provenance, measurements and compiled patterns."""
-    from ..render.rules import profile
+    from ..render.rules import draw_profile
 
-    found = session.base.show(name)
+    found, reading = session.base.show(name), None
+    if isinstance(found.definition, Triple):
+        reading = session.base.describe_triple(found.definition.name)
     row = {
         "name": found.definition.name,
         "type": found.definition.keyword,
@@ -31,12 +34,13 @@ def show(session: Session, name: str) -> View:
         "provenance": found.provenance,
         "used_by": list(found.used_by),
         "matches": found.matches,
+        "sentence": reading and reading.text,
         "words": [asdict(word) for word in found.words],
         **found.measurements,
         "stale": found.stale,
         "patterns": json.dumps(found.patterns) if session.format == "csv" else found.patterns,
     }
-    return View(Table(tuple(row), (row,)), lambda: profile(found))
+    return View(Table(tuple(row), (row,)), lambda: draw_profile(found, reading))
 
 
 @command(Task.EXPLORE, 'parse "The front desk was rude."', verbatim=True)

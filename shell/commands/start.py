@@ -9,7 +9,6 @@ import click
 from ...dsl.diagnostics import AspectryError
 from ...engine.knowledge_base import KnowledgeBase
 from ...kb.query.table import Table
-from ..render.findings import show_findings
 from ..render.tables import print_table
 from ..render.terminal import echo
 from ..session import Session
@@ -37,6 +36,7 @@ def start(
     It tells the language, makes a knowledge base in the current folder or in --kb DIR, and runs
     add, discover, analyze and report. Running it again keeps your edits.
     """
+    from ..render.findings import show_findings
     from ..report.page import render_report
 
     base = session.base

@@ -10,7 +10,6 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from ...dsl.examples import mark
-from ...engine.matching.excerpts import excerpt as whole_words
 from .terminal import colour_text, console, escape_controls
 
 if TYPE_CHECKING:
@@ -31,12 +30,6 @@ def concordance(lines: Sequence[ConcordanceLine]) -> Iterator[Text]:
         row.append(_flat(line.after))
         row.truncate(max(width, needed), overflow="crop")
         yield row
-
-
-def excerpt(line: ConcordanceLine) -> str:
-    """A match and a few words around it."""
-    text, start = line.before + line.match + line.after, len(line.before)
-    return whole_words(text, start, start + len(line.match), max(8, (52 - len(line.match)) // 2))
 
 
 def _marked(line: ConcordanceLine) -> str:

@@ -1,55 +1,130 @@
-"""Rule text in colour, and all that is known of a definition."""
+"""Rules on a terminal: their table, their text in colour, and all that is known of one."""
 
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from rich.syntax import Syntax
+from rich.console import Group, RenderableType, group
+from rich.padding import Padding
+from rich.segment import Segments
+from rich.table import Table as Grid
 from rich.text import Text
 
-from ..pygments_lexer import RulesLexer
-from .tables import format_cell
-from .terminal import colour_text, escape_controls, format_count
+from ...kb.query.table import Row, Table
+from .findings import draw_triple
+from .tables import draw_table, format_cell
+from .terminal import POLARITY_COLOURS, colour_text, console, escape_controls, format_count
 
 if TYPE_CHECKING:
     from ...engine.explain.drafts import Draft
     from ...engine.explain.profiles import Profile
+    from ...engine.matching.usage import WordCount
+    from ...engine.reporting.recommendations import Recommendation
 
 MOST_PATTERNS = 4
 MOST_WORDS = 6
+_TRIPLE_LINE = ("name", "kind", "path", "polarity", "share", "negative_share", "off", "stale")
 
 
 def highlight_rules(source: str) -> Text:
+    from rich.syntax import Syntax  # Pygments is slow to load, and a query needs none of it
+
+    from ..pygments_lexer import RulesLexer
+
     text = Syntax("", RulesLexer(), theme="ansi_dark").highlight(escape_controls(source))
     text.rstrip()
+    text.no_wrap = False
     return text
 
 
-def profile(found: Profile) -> Text:
+@group()
+def draw_rules(table: Table, ordered: bool) -> Iterator[RenderableType]:
+    """Triples have other figures than word lists and rules, so each has a table of its own.
+
+    Unless the query is `ordered`, word lists come first, since they find the most.
+    """
+    rows = table.rows if ordered else sorted(table, key=lambda row: row["kind"] != "words")
+    triples = [row for row in rows if row["kind"] == "triple"]
+    others = tuple(_with_share(row) for row in rows if row["kind"] != "triple")
+    hidden = {"share", "kind"} if {r["kind"] for r in others} <= {"words", "custom"} else {"share"}
+    if others or not triples:
+        brief = tuple(name for name in table.brief if name not in hidden)
+        yield draw_table(replace(table, rows=others, brief=brief))
+    if triples:
+        yield from [Text()] * bool(others)
+        asked = [name for name in table.brief if name not in _TRIPLE_LINE]
+        yield from _draw_triples(list(map(_with_share, triples)), asked)
+
+
+def _with_share(row: Row) -> Row:
+    """The polarity with its share, as in "negative 88%"."""
+    polarity = format_cell("polarity", row["polarity"])
+    return row | {"polarity": f"{polarity} {row['share']:.0%}" if row["share"] else polarity}
+
+
+def _draw_triples(rows: Sequence[Row], asked: Sequence[str]) -> Iterator[RenderableType]:
+    """A line of figures for each, over its three parts."""
+    names = dict.fromkeys(["name", "polarity", "reviews", "lift", "added", *asked, "off", "stale"])
+    table = Table(tuple(names), tuple(rows))
+    screen = console()
+    lines = screen.render_lines(draw_table(table), pad=False, new_lines=True)
+    if len(lines) != len(rows) + 2:  # its rows wrap, or are not all drawn
+        yield draw_table(replace(table, columns=(*names, "path")))
+        return
+    yield Segments([*lines[0], *lines[1]])
+    for row, line in zip(rows, lines[2:], strict=True):
+        path = Text(escape_controls(row["path"]), "dim")
+        path.highlight_regex(r"complaint \w+", f"not dim {POLARITY_COLOURS['negative']}")
+        path.highlight_regex(r"praise \w+", f"not dim {POLARITY_COLOURS['positive']}")
+        yield Group(Segments(line), Padding.indent(path, 2))
+
+
+@group()
+def draw_profile(found: Profile, reading: Recommendation | None) -> Iterator[RenderableType]:
+    """A definition and its facts. `reading` is a triple in plain words."""
+    yield highlight_rules(found.definition.source) + Text("\n")
+    if reading:
+        yield Group(draw_triple(reading), Text())
     measured = ", ".join(f"{k} {format_cell(k, value)}" for k, value in found.measurements.items())
-    facts = {
+    facts = Grid.grid(padding=(0, 2, 0, 0))
+    for name, value in {
         "File": f"{found.file}:{found.line}",
         "Origin": found.provenance,
         "Used by": ", ".join(found.used_by),
         "Matches": found.matches is not None and f"{found.matches:,} in the stored reviews",
         "Measured": measured + " (stale)" * found.stale,
-    }
-    lines = [highlight_rules(found.definition.source), Text()]
-    lines += [
-        Text.assemble((f"{k:<10}", "bold"), escape_controls(v)) for k, v in facts.items() if v
-    ]
-    for number, pattern in enumerate(found.patterns[:MOST_PATTERNS], 1):
-        lines.append(Text(f"Pattern {number} of {len(found.patterns)}", "bold"))
+    }.items():
+        if value:
+            facts.add_row(Text(name, "bold"), escape_controls(value))
+    yield facts
+    if found.words:
+        yield from _draw_words(found.words)
+    elif found.definition.keyword != "triple":  # whose patterns are those of its aspects
+        yield from _draw_patterns(found.patterns)
+
+
+def _draw_words(words: Sequence[WordCount]) -> Iterator[RenderableType]:
+    """The words that count, commonest first, and then those that never do."""
+    if used := sorted((each for each in words if each.count), key=lambda each: -each.count):
+        rows = ((each.word, each.kind, each.count, each.negative_share) for each in used)
+        yield Group(Text(), draw_table(Table.of("word kind count negative_share", rows)))
+    if dead := ", ".join(each.word for each in words if not each.count):
+        yield Text.assemble(("\nNever found: ", "bold"), escape_controls(dead))
+
+
+def _draw_patterns(patterns: Sequence[list[dict[str, Any]]]) -> Iterator[Text]:
+    for number, pattern in enumerate(patterns[:MOST_PATTERNS], 1):
+        yield Text(f"Pattern {number} of {len(patterns)}", "bold")
         nodes = (json.dumps(_abridged(node), ensure_ascii=False) for node in pattern)
-        lines += [Text(f"  {escape_controls(node)}") for node in nodes]
-    if found.patterns[MOST_PATTERNS:]:
-        lines.append(Text("The json format gives every pattern in full.", "dim"))
-    return Text("\n").join(lines)
+        yield from (Text(f"  {escape_controls(node)}") for node in nodes)
+    if patterns[MOST_PATTERNS:]:
+        yield Text("The json format gives every pattern in full.", "dim")
 
 
-def menu(drafts: Sequence[Draft]) -> Text:
+def draw_menu(drafts: Sequence[Draft]) -> Text:
     """Each rule's figures, pattern and action, and one of its hits."""
     lines = []
     for number, draft in enumerate(drafts, 1):

@@ -15,6 +15,13 @@ if TYPE_CHECKING:
 
 FORMATS = ("table", "json", "csv")
 MOST_ROWS = 500  # drawn on a terminal
+GLOSSES = {
+    "tied_share": "of all negative reviews, those tied to this (of positive ones, for praise).",
+    "odds_ratio": "over 1 goes with worse reviews, and under 1 with better ones.",
+    "lift": "how many times as common that polarity is here as in all reviews.",
+    "added": "the negative share with all three parts, less that with the other two alone.",
+    "identified": "whether the data tell the direction of both arrows.",
+}
 
 
 @dataclass(frozen=True)
@@ -23,6 +30,7 @@ class View:
 
     table: Table
     draw: Callable[[], RenderableType]
+    notes: tuple[str, ...] = ()  # to follow the drawing, on standard error
 
 
 def print_table(table: Table, format: str = "table", paged: bool = False) -> None:
@@ -32,8 +40,13 @@ def print_table(table: Table, format: str = "table", paged: bool = False) -> Non
         echo(table.to_csv().removesuffix("\n"))
     else:
         display(draw_table(table), paged)
-    for note in table.notes:
+    for note in (*explain_columns(table) * (format == "table"), *table.notes):
         notify(note)
+
+
+def explain_columns(table: Table) -> tuple[str, ...]:
+    """A line for each column on show whose name does not explain it."""
+    return tuple(f"{name}: {GLOSSES[name]}" for name in _shown_columns(table) if name in GLOSSES)
 
 
 def draw_table(table: Table) -> RenderableType:
@@ -49,9 +62,8 @@ def draw_table(table: Table) -> RenderableType:
         return Text("No rows.")
     screen = console()
     rows = table[: MOST_ROWS if sys.stdout.isatty() else None]
-    names = [name for name in table.brief or table.columns if _is_filled(name, table)]
     columns = []
-    for name in names or table.columns:
+    for name in _shown_columns(table) or table.columns:
         cells = [escape_controls(" ".join(format_cell(name, row[name]).split())) for row in rows]
         numbers = any(type(row[name]) in (int, float) for row in rows)
         heading = escape_controls(name)
@@ -118,15 +130,24 @@ def _grid(columns: list[_Column], room: int) -> RenderableType:
     return grid
 
 
-def _is_filled(name: str, table: Table) -> bool:
-    blank = (None, False) if name in ("off", "stale") else (None,)
-    return any(all(row[name] is not each for each in blank) for row in table)
+def _shown_columns(table: Table) -> list[str]:
+    """The main columns that some row fills. A warning flag that is never raised says nothing."""
+
+    def fills(name: str, value: Any) -> bool:
+        return bool(value) if name in ("off", "stale") else value not in (None, "", [], ())
+
+    names = table.brief or table.columns
+    return [name for name in names if any(fills(name, row[name]) for row in table)]
 
 
 def format_cell(name: str, value: Any) -> str:
     match value:
         case None:
             return ""
+        case "objective" if name == "polarity":
+            return "neutral"
+        case float() if name in ("added", "added_low", "added_high"):
+            return f"{value:+.1%}"
         case bool():
             return "yes" if value else "no"
         case int():

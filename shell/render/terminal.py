@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from rich.text import Text
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_COLOURS = {"negative": "red", "positive": "green"}
+POLARITY_COLOURS: dict[str | None, str] = {"negative": "red", "positive": "green"}
 
 
 def escape_controls(text: str) -> str:
@@ -65,11 +65,11 @@ def display(drawing: RenderableType, paged: bool = False, stderr: bool = False) 
 
 
 def colour_text(text: str) -> Text:
-    """A polarity in its colour, or other text with its bracketed spans in bold."""
+    """A polarity (with any share) in its colour, or other text with bracketed spans in bold."""
     from rich.text import Text
 
     drawing = Text()
-    drawing.append(text, _COLOURS.get(text))
+    drawing.append(text, POLARITY_COLOURS.get(re.sub(r" \d+%$", "", text)))
     if "[" in text:
         drawing.highlight_regex(r"(?<!\w)\[[^][]+\]", "bold")
     return drawing

@@ -2,12 +2,15 @@
 
 import re
 import unicodedata
+from dataclasses import replace
 from difflib import get_close_matches
 
 import click
 
 from ...dsl.diagnostics import AspectryError, Diagnostic, LocatedError
+from ...kb.query.table import Table
 from ..commands.registry import COMMANDS, find_command
+from ..render.tables import View, explain_columns
 from ..session import Session
 from .statements import DEFINITIONS, first_word, strip_comments
 
@@ -48,10 +51,21 @@ def _dispatch(session: Session, statement: str) -> None:
     elif verb in session.base.sources() and re.search(r"\s--format[\s=]\w+$", text):
         COMMANDS["query"].run_line(session, text)
     elif verb in session.base.sources():
-        session.show(session.base.query(text))
+        session.show(_answer(session, verb, text))
     else:
         near = get_close_matches(verb, known_words(session), 2, 0.7)
         choices = " or ".join(f'"{word}"' for word in near)
         remedy = f"Did you mean {choices}?" if near else 'Type "help" to see what can be asked.'
         message = f'unknown word "{verb[:40]}"' if verb else "nothing to run"
         raise LocatedError(Diagnostic.at("query", text, 0, len(verb), message, remedy))
+
+
+def _answer(session: Session, source: str, query: str) -> Table | View:
+    table = session.base.query(query)
+    if source != "rules" or "path" not in table.columns or session.format != "table":
+        return table
+    from ..render.rules import draw_rules
+
+    notes = explain_columns(replace(table, brief=(*table.brief, "added"))) + table.notes
+    ordered = bool(re.search(r"\sorder\s+by\s", query, re.I))
+    return View(table, lambda: draw_rules(table, ordered), notes)

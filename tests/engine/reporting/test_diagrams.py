@@ -2,7 +2,7 @@ from dataclasses import replace
 from xml.etree import ElementTree
 
 from aspectry.engine.reporting.diagrams import to_dot, to_svg
-from aspectry.engine.reporting.wording import Wording
+from aspectry.engine.reporting.translation import Translator
 from aspectry.kb.findings import AspectEffect, Edge, Findings
 
 FINDINGS = Findings(
@@ -20,7 +20,7 @@ def test_dot_has_an_arrowhead_only_where_the_data_tell_the_direction():
 
 def test_svg_draws_each_link_and_arrowhead_and_keeps_names_as_text():
     def drawn(edges):
-        return to_svg(replace(FINDINGS, edges=edges), Wording())
+        return to_svg(replace(FINDINGS, edges=edges), Translator())
 
     whole = drawn(FINDINGS.edges)
     assert whole == drawn(FINDINGS.edges)

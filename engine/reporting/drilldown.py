@@ -1,0 +1,107 @@
+"""The data that lets a reader of the report open a count to its reviews, or choose a segment."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...dsl.model import POLARITIES
+from ..nlp.tokens import Ints, Mask
+from .evidence import Criterion, Evidence
+from .translation import Translator
+
+MOST_CHARACTERS = 4_000_000  # of review text, so that the file can still go by e-mail
+MOST_VALUES = 200  # of a column, to choose from
+
+
+class Drilldown:
+    """Collects the sets of reviews that a page counts. Reviews are numbered latest first."""
+
+    def __init__(self, evidence: Evidence, translate: Translator, quotes: bool) -> None:
+        self.evidence, self.translate, self.quotes = evidence, translate, quotes
+        counted = np.flatnonzero(evidence.tags > 0)
+        age = -evidence.corpus.dates[counted].astype(float)
+        self._order = counted[np.argsort(age, kind="stable")]
+        self._sets: dict[tuple[str, tuple[Criterion, ...]], Ints] = {}
+        self.columns: dict[str, tuple[list[str], Ints]] = {}
+
+    def add_set(self, title: str, criteria: Sequence[Criterion], among: Mask | None = None) -> int:
+        """The number of the set of reviews that meet some criteria. Its title tells it apart."""
+        if (key := (title, tuple(criteria))) not in self._sets:
+            found = self.evidence.reviews(criteria) & (True if among is None else among)
+            self._sets[key] = np.flatnonzero(found[self._order])
+        return list(self._sets).index(key)
+
+    def add_column(self, name: str, cells: NDArray[np.object_], wanted: Sequence[str]) -> None:
+        """Offers a column's commonest values as segments, and those that are `wanted`."""
+        cells = cells[self._order].astype(str)
+        names, codes, counts = np.unique(cells, return_inverse=True, return_counts=True)
+        kept = np.argsort(np.argsort(-counts, kind="stable")) < MOST_VALUES
+        kept = ((kept & (counts >= 5)) | np.isin(names, wanted)) & (names != "")
+        self.columns[name] = names[kept].tolist(), np.where(kept, kept.cumsum() - 1, -1)[codes]
+
+    def segment_key(self, column: str, value: str) -> str:
+        return f"{list(self.columns).index(column)}:{self.columns[column][0].index(value)}"
+
+    def data(self) -> dict[str, Any]:
+        """As the page's script reads it. A review is its caption, text and mentions; a mention is
+        its aspect, tag and reason, then the start and end of each span to mark."""
+        codes, translate = self.evidence.aspect_codes, self.translate
+        return {
+            "sets": [
+                {
+                    "title": title,
+                    "criteria": [
+                        {"aspects": codes(c.aspect), "tag": c.tag, "reason": c.reason}
+                        for c in criteria
+                    ],
+                    "reviews": reviews.tolist(),
+                }
+                for (title, criteria), reviews in self._sets.items()
+            ],
+            "columns": [{"values": v, "codes": c.tolist()} for v, c in self.columns.values()],
+            "reviews": self._describe_reviews() if self.quotes else {},
+            "polarities": POLARITIES,
+            "words": {
+                "review": translate("words.reviews", 1).split()[1],
+                "reviews": translate("words.reviews", 2).split()[1],
+                "kept": translate("page.kept"),
+            },
+        }
+
+    def _describe_reviews(self) -> dict[int, list[Any]]:
+        evidence, annotation = self.evidence, self.evidence.annotation
+        texts = evidence.corpus.texts(self._order)
+        kept = self._choose_texts(np.array([len(text) for text in texts]))
+        rows = dict(zip(self._order[kept].tolist(), kept.tolist(), strict=True))
+        reviews = {n: [self._caption(review), texts[n], []] for review, n in rows.items()}
+        found = np.flatnonzero(evidence.counted & np.isin(annotation.documents, list(rows)))
+        columns = annotation.mentions.aspect, evidence.mention_tags, annotation.reasons.code
+        cells = np.array([each[found] for each in (annotation.documents, *columns)]).T.tolist()
+        for (review, *facts), spans in zip(cells, evidence.spans(found), strict=True):
+            reviews[rows[review]][2].append([*facts, *(end for span in spans for end in span)])
+        return reviews
+
+    def _choose_texts(self, lengths: Ints) -> Ints:
+        """All that fit. Failing that, equally many of the latest of each set, and of each set's
+        part in each segment."""
+        rank = np.full(len(lengths), np.inf)
+        for reviews in self._sets.values():
+            rank[reviews] = np.minimum(rank[reviews], np.arange(len(reviews)))
+            for _, codes in self.columns.values():
+                offered = reviews[codes[reviews] >= 0]
+                order = np.argsort(codes[offered], kind="stable")
+                ordered = codes[offered][order]
+                place = np.arange(len(order)) - ordered.searchsorted(ordered)
+                rank[offered[order]] = np.minimum(rank[offered[order]], 10 * place)
+        order = np.argsort(rank, kind="stable")
+        return np.sort(order[lengths[order].cumsum() <= MOST_CHARACTERS])
+
+    def _caption(self, review: int) -> str:
+        corpus, translate = self.evidence.corpus, self.translate
+        rating, day = corpus.ratings[review], corpus.dates[review]
+        facts = [translate("page.review", corpus.ids[review])]
+        if not np.isnan(rating):
+            facts.append(f"{translate('page.rating')} {translate.number(rating, 'plain')}")
+        return " · ".join(facts + [str(day)] * (not np.isnat(day)))
