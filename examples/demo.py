@@ -8,6 +8,7 @@ from ..engine.knowledge_base import KnowledgeBase
 from ..kb.store.disk import write_whole
 from .synthetic import FILES, RECIPES, Recipe, as_csv, generate
 
+PLAIN_ROLES = ("category", "segment")  # columns that `add` keeps without being told
 MARK = ".aspectry-demo"  # says that the demo made this folder, and in which language
 
 
@@ -25,7 +26,7 @@ def build_demo(
     reviews = folder / f"{recipe.name}.csv"
     _provide(reviews, as_csv(recipe, generate(recipe)))
     if not base.workspace.corpora().list():  # synthetic reviews must never join a user's own
-        columns = {role: name for role, name in recipe.columns.items() if role != "category"}
+        columns = {role: name for role, name in recipe.columns.items() if role not in PLAIN_ROLES}
         base.add(reviews, name=recipe.name, workers=1, scheduler=None, scale="1..5", **columns)
     return base
 

@@ -48,6 +48,15 @@ class Topic:
 
 
 @dataclass(frozen=True)
+class Segments:
+    """A column whose first value draws more than its share of the unhappy reviews of a topic."""
+
+    values: Sequence[str]
+    topic: str
+    odds_ratio: float
+
+
+@dataclass(frozen=True)
 class Recipe:
     """One example. Its TOML file explains each part."""
 
@@ -61,13 +70,14 @@ class Recipe:
     cases: Mapping[str, Sequence[Slots]]
     filler: Mapping[str, Mapping[str, Sequence[str]]]
     topics: Mapping[str, Topic]
+    segments: Segments
 
     @classmethod
     def of(cls, language: str) -> Self:
         path = FILES / f"{RECIPES[language]}.toml"
         parts = tomllib.loads(path.read_text("utf-8"))
         parts["topics"] = {name: Topic(**topic) for name, topic in parts["topics"].items()}
-        return cls(**parts)
+        return cls(**parts | {"segments": Segments(**parts["segments"])})
 
     @property
     def links(self) -> list[tuple[str, str]]:
@@ -83,13 +93,14 @@ class Review:
     rating: int
     subject: str
     category: str
+    segment: str
     day: date
     topics: frozenset[str]
 
 
 def generate(recipe: Recipe, seed: int = 0) -> Iterator[Review]:
     """Draws a length, then topics from the planted network, then stars from an ordered logit."""
-    random = Random(seed)
+    random, placing = Random(seed), Random(f"segments {seed}")
     subjects = [
         (name, category, random.choice(recipe.pronouns), random.gauss(0, 0.35))
         for category, names in recipe.subjects.items()
@@ -104,17 +115,21 @@ def generate(recipe: Recipe, seed: int = 0) -> Iterator[Review]:
         slots = {"name": name, **pronouns, **random.choice(recipe.cases[category])}
         text = _Writer(recipe, slots, random).review(topics, rating, USUAL_WORDS * wordiness)
         day = FIRST_DAY + timedelta(time * DAYS)
-        yield Review(text, rating, name, category, day, frozenset(topics))
+        values, planted = recipe.segments.values, recipe.segments.topic in topics and rating <= 3
+        weights = [recipe.segments.odds_ratio if planted else 1] + [1] * len(values[1:])
+        (segment,) = placing.choices(values, weights)
+        yield Review(text, rating, name, category, segment, day, frozenset(topics))
 
 
 def as_csv(recipe: Recipe, reviews: Iterable[Review]) -> str:
     """The reviews as a user would have them. The ids say that they are synthetic."""
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    roles = ("id", "text", "rating", "group", "category", "date")
+    roles = ("id", "text", "rating", "group", "category", "segment", "date")
     writer.writerow(recipe.columns[role] for role in roles)
     for number, r in enumerate(reviews, 1):
-        writer.writerow((f"synthetic-{number:04}", r.text, r.rating, r.subject, r.category, r.day))
+        cells = r.text, r.rating, r.subject, r.category, r.segment, r.day
+        writer.writerow((f"synthetic-{number:04}", *cells))
     return text.getvalue()
 
 

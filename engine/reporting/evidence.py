@@ -6,12 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
-from ...dsl.model import POLARITIES, Polarity
+from ...dsl.model import Polarity
 from ..corpus.corpus import Corpus
 from ..matching.annotation import Annotation
 from ..matching.mentions import NO_ASPECT
 from ..matching.opinions import THRESHOLD, pooled, tags_of
 from ..matching.phrases import NEGATIONS
+from ..matching.reasons import LAST_RESORTS
 from ..nlp.tokens import Floats, Ints, Mask
 
 NEGATION_REACH = 3  # tokens before an opinion word
@@ -27,7 +28,7 @@ class Criterion:
 
     @property
     def tag(self) -> int | None:
-        return self.polarity and POLARITIES.index(self.polarity) + 1
+        return self.polarity.tag if self.polarity else None
 
 
 class Evidence:
@@ -67,9 +68,9 @@ class Evidence:
 
     @cached_property
     def specific(self) -> Mask:
-        """Which reasons some mention spells out. The others are such as "poor in general"."""
-        reasons = self.annotation.reasons
-        return np.bincount(reasons.code[reasons.direct], minlength=len(reasons.names)) > 0
+        """Which reasons say more than "poor in general" does."""
+        vague = LAST_RESORTS[self.annotation.program.language].values()
+        return np.array([name not in vague for name in self.annotation.reasons.names], bool)
 
     @cached_property
     def complaining(self) -> Mask:

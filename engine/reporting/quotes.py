@@ -15,6 +15,8 @@ from .evidence import Criterion, Evidence
 SHORTEST, LONGEST = 6, 22  # tokens in a sentence that reads well alone
 MARGIN = 14  # the most tokens to show on each side of a mention
 CANDIDATES = 50
+_Mark = tuple[str | None, Polarity | None]
+_UNMARKED: _Mark = None, None
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,7 @@ class Quoter:
     ) -> tuple[Quote, ...]:
         """From reviews that have a mention of every kind, and this polarity if possible."""
         evidence, documents = self.evidence, self.annotation.documents
-        tag = POLARITIES.index(polarity) + 1
+        tag = polarity.tag
         reviews = np.flatnonzero(evidence.reviews(criteria))
         best, costs = [], 4.0 * self.used[reviews] + 3 * abs(evidence.tags[reviews] - tag)
         for criterion in criteria:
@@ -115,23 +117,24 @@ class Quoter:
         evidence, annotation, places = self.evidence, self.annotation, np.array(sorted(mentions))
         review = int(annotation.documents[places[0]])
         (text,) = evidence.corpus.texts([review])
-        marks: list[tuple[str | None, Polarity | None]] = [(None, None)] * len(text)
+        marks: list[_Mark] = [_UNMARKED] * len(text)
         for place, spans in zip(places, evidence.spans(places), strict=True):
             aspect = annotation.program.aspects[annotation.mentions.aspect[place]]
             for start, end in spans:
                 mark = aspect, POLARITIES[evidence.mention_tags[place] - 1]
                 marks[start:end] = [mark] * (end - start)
         lows, highs = annotation.tokens.characters(self.starts[places], self.ends[places])
-        letters, reach = [("…", (None, None))] * bool(self.cut[0][places[0]]), int(lows[0])
+        letters: list[tuple[str, _Mark]] = [("…", _UNMARKED)] * bool(self.cut[0][places[0]])
+        reach = int(lows[0])
         for low, high in zip(lows.tolist(), highs.tolist(), strict=True):
             if text[reach:low].strip():
-                letters, reach = [*letters, (" … ", (None, None))], low
+                letters, reach = [*letters, (" … ", _UNMARKED)], low
             for at in range(reach + 1, high - 1):  # neighbouring marks join
                 if text[at] == " " and marks[at - 1] == marks[at + 1]:
                     marks[at] = marks[at - 1]
             letters += zip(text[reach:high], marks[reach:high], strict=True)
             reach = max(reach, high)
-        letters += [("…", (None, None))] * bool(self.cut[1][places[-1]])
+        letters += [("…", _UNMARKED)] * bool(self.cut[1][places[-1]])
         pieces = tuple(
             Piece(re.sub(r"\s+", " ", "".join(letter for letter, _ in run)), *mark)
             for mark, run in groupby(letters, lambda pair: pair[1])

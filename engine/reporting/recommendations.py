@@ -15,7 +15,7 @@ AdviceKind = Literal["improve", "neutral", "keep", "rule", "contrast"]
 
 FIRST_FIXES = 5  # none of these is also named as a thing to keep
 MOST_REASONS = 6
-POLARITY_OF: dict[Measure, Polarity] = {"complaint": "negative", "praise": "positive"}
+POLARITY_OF: dict[Measure, Polarity] = {"complaint": Polarity.NEGATIVE, "praise": Polarity.POSITIVE}
 
 
 @dataclass(frozen=True)
@@ -127,7 +127,7 @@ class Adviser:
 
     def describe(self, kind: AdviceKind, impact: Impact) -> Recommendation:
         translate, measure, aspect = self.translate, impact.measure, impact.aspect
-        wanted: Polarity = "positive" if kind == "keep" else "negative"
+        wanted = Polarity.POSITIVE if kind == "keep" else Polarity.NEGATIVE
         criterion = Criterion(aspect, POLARITY_OF.get(measure))
         frequency = impact.reviews / max(1, self.findings.reviews)
         text = translate(f"count.{measure}", impact.reviews, aspect, frequency)
@@ -151,7 +151,7 @@ class Adviser:
             " ".join(filter(None, detail)),
             impact.rank,
             impact.reviews,
-            None if impact.effect == "none" else impact.effect,
+            None if impact.effect == "none" else Polarity(impact.effect),
             negative_share=impact.negative_share,
             tied_share=impact.tied_share if impact.effect == wanted else None,
             quotes=quotes,
@@ -163,7 +163,7 @@ class Adviser:
 
     def describe_triple(self, triple: TripleMeasure) -> Recommendation:
         parts, leaning = parts_of(triple), self.triples.leaning(triple)
-        tone = "negative" if leaning == "worse" else triple.polarity or triple.first_polarity
+        tone = Polarity.NEGATIVE if leaning == "worse" else triple.polarity or triple.first_polarity
         return Recommendation(
             "rule",
             triple.aspects,
@@ -174,7 +174,7 @@ class Adviser:
             polarity=triple.polarity,
             leaning=leaning,
             negative_share=triple.negative_share,
-            quotes=self.quoter.find(parts, tone or "negative") if self.quoter else (),
+            quotes=self.quoter.find(parts, tone or Polarity.NEGATIVE) if self.quoter else (),
             criteria=parts,
         )
 

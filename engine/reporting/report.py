@@ -7,7 +7,7 @@ from math import inf, log2
 
 import numpy as np
 
-from ...kb.findings import Findings, Measure, Trend
+from ...kb.findings import Findings, Measure, Polarity, Trend
 from ...kb.knowledge import Analysis
 from ..analysis.rising import Rise
 from ..analysis.segments import Standing
@@ -60,7 +60,7 @@ class HeatMap:
 @dataclass(frozen=True)
 class TopicRow:
     aspect: str
-    counts: dict[Measure, int]
+    counts: dict[str, int]  # reviews, by measure
     tied_share: float | None
     reasons: tuple[ReasonCount, ...]
 
@@ -90,10 +90,10 @@ class Report:
         rows, ranks = [], {each.aspect: each.rank for each in self.findings.ranking}
         for topic in self.adviser.topics:
             impacts = {i.measure: i for i in self.findings.impacts if i.aspect == topic.aspect}
-            counts: dict[Measure, int] = {measure: i.reviews for measure, i in impacts.items()}
+            counts = {measure: i.reviews for measure, i in impacts.items()}
             own = impacts.get(self.measure)
             tied = own.tied_share if own and own.effect == "negative" else None
-            reasons = self.adviser.find_reasons(Criterion(topic.aspect, "negative"))
+            reasons = self.adviser.find_reasons(Criterion(topic.aspect, Polarity.NEGATIVE))
             rows.append(TopicRow(topic.aspect, counts | {"mention": topic.reviews}, tied, reasons))
         rows.sort(key=lambda r: (ranks.get(r.aspect) or inf, -r.counts.get(self.measure, 0)))
         return [row for row in rows if row.counts["mention"]]
@@ -145,8 +145,8 @@ class Report:
         evidence = self.drilldown.evidence
         reasons = evidence.annotation.reasons
         keys = list(zip(reasons.topics, reasons.names, reasons.polarities, strict=True))
-        code = keys.index((rise.aspect, rise.reason, "negative"))
-        criteria = [Criterion(rise.aspect, "negative", code)]
+        code = keys.index((rise.aspect, rise.reason, Polarity.NEGATIVE))
+        criteria = [Criterion(rise.aspect, Polarity.NEGATIVE, code)]
         later = [each.name for each in self.findings.periods if each.name >= rise.since]
         among = np.isin(name_periods(evidence.corpus.dates, self.findings.unit), later)
         title = self.advice.translate("set.since", self._title(criteria), rise.since)

@@ -36,22 +36,23 @@ def demo(session: Session, folder: Path, lang: str | None) -> None:
     base = build_demo(folder, lang, session.base.workspace.progress)
     recipe = Recipe.of(base.knowledge.language)
     findings = base.analyze()
-    others = [
-        corpus.name for corpus in base.workspace.corpora().list() if corpus.name != recipe.name
-    ]
+    others = [row["name"] for row in base.query("corpora") if row["name"] != recipe.name]
     echo(f"The reviews in {folder / recipe.name}.csv are synthetic: no real person wrote them.")
     echo(f"These findings cover what you added: {', '.join(others)}.\n" if others else "")
-    show_findings(base, findings)
+    show_findings(base, findings, by="" if others else recipe.columns["segment"], hint=False)
     _reveal(recipe, {each.aspect for each in findings.aspects})
     _suggest(folder, recipe)
 
 
 def _reveal(recipe: Recipe, aspects: set[str]) -> None:
     echo("\nWhat was planted in the synthetic reviews, to compare")
-    for effect in ("negative", "positive", "none"):
+    for effect, side in (("negative", "In worse reviews"), ("positive", "In better reviews")):
         names = (name for name, topic in recipe.topics.items() if topic.effect == effect)
-        echo(f"  Effect {effect}: {', '.join(names)}")
+        echo(f"  {side}: {', '.join(names)}")
     echo(f"  Links: {', '.join(f'{source} -> {target}' for source, target in recipe.links)}")
+    echo(
+        f"  Segment: more unhappy mentions of {recipe.segments.topic} in {recipe.segments.values[0]}"
+    )
     if missed := [name for name in recipe.topics if name not in aspects]:
         echo(f"  No rule covers {', '.join(missed)} yet. Try writing an aspect for it.")
 
@@ -62,15 +63,12 @@ def _suggest(folder: Path, recipe: Recipe) -> None:
     start = f"{program} --kb {shlex.quote(str(folder))}"
     aspect = next(iter(recipe.topics))
     steps = {
-        "What to fix first": f"{start} recommend",
-        "The findings as one page": f"{start} report -o report.html",
-        "Read the complaints behind a finding": (
-            f'{start} query "reviews where aspect={aspect} and polarity=negative limit 3"'
-        ),
-        "See the rules for an aspect": f'{start} query "rules where aspect={aspect}"',
-        f"Edit a keyword in {folder / 'rules'}, then see what changes": f"{start} analyze",
-        "Explore in the REPL": start,
+        "The findings as one page, where every count opens to its reviews": "report",
+        "What exactly is wrong, with quotes": f"recommend {aspect}",
+        "The rules and triples behind a finding": f'query "rules where aspect={aspect}"',
+        f"Edit a keyword in {folder / 'rules'}, then see what changes": "analyze",
+        "Explore in the REPL": "",
     }
     echo("\nWhat to type next")
     for purpose, line in steps.items():
-        echo(f"  # {purpose}\n  {line}")
+        echo(f"  # {purpose}\n  {start} {line}".rstrip())

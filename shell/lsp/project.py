@@ -12,7 +12,6 @@ from ...dsl.parser import read_file
 from ...dsl.symbols import Symbol, symbols
 from ...dsl.text import normalised
 from ...engine.knowledge_base import KnowledgeBase
-from ...engine.workspace import labels_of
 from ...kb.edits.renaming import uses
 from ...kb.knowledge import Knowledge
 from ...kb.query.table import Row
@@ -57,7 +56,7 @@ class Project:
         }
         knowledge, problems = _opened(folder).store.diagnose(texts)
         name = path.relative_to(folder).as_posix()
-        return cls(folder, name, knowledge, problems, labels_of(knowledge))
+        return cls(folder, name, knowledge, problems, _opened(folder).labels())
 
     @property
     def unfinished(self) -> bool:

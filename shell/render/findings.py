@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import shlex
 from collections.abc import Iterator
+from types import SimpleNamespace
 from typing import TYPE_CHECKING
 
 from rich.console import Group, RenderableType, group
@@ -23,8 +24,13 @@ if TYPE_CHECKING:
 BAR = 16  # cells, for the commonest reason
 
 
-def show_findings(base: KnowledgeBase, findings: Findings, where: str = "") -> None:
-    """What `analyze` prints: what to fix and why, the worst triples, and then the method."""
+def show_findings(
+    base: KnowledgeBase, findings: Findings, where: str = "", by: str = "", hint: bool = True
+) -> None:
+    """What `analyze` prints: what to fix and why, the worst triples, and then the method.
+
+    With `by`, it also names the segments of that column that stand out.
+    """
     advice = base.recommend(where=where, quotes=0, language="en")
     shares = (
         f"{count / (findings.reviews or 1):.0%} {name}"
@@ -40,12 +46,18 @@ def show_findings(base: KnowledgeBase, findings: Findings, where: str = "") -> N
     if triples := advice.of("rule"):
         parts.append(_heading(f"What comes together ({len(triples)} triple rules)"))
         parts += (_indent(each.text) for each in triples[:3])
+    if by and (worse := [row for row in base.segments(by, where) if row["verdict"] == "worse"]):
+        parts.append(_heading(f"Who is affected, by {by}"))
+        for row in worse[:3]:
+            cell = SimpleNamespace(**row)
+            sentence = advice.translate(f"page.stands_{cell.measure}", cell)
+            parts.append(_indent(f"{cell.segment}: {sentence}"))
     parts += [_heading("Method"), _method(base, findings, where)]
     first = f" {findings.ranking[0].aspect}" if findings.ranking else ""
-    parts.append(
+    parts += hint * [
         f'\nNext, "recommend{first}{scope}" gives reasons and quotes, and "report{scope}" writes a'
         " page to share."
-    )
+    ]
     display(Group(*parts))
     for note in advice.notes[:-1]:  # the last is on association, which the method has said
         notify(note)
@@ -142,9 +154,9 @@ def draw_aspect(advice: Recommendations) -> Iterator[RenderableType]:
             yield _indent(Text.assemble(label, (bar, POLARITY_COLOURS[each.criterion.polarity])))
         quotes = item.quotes[: 1 if item.kind == "keep" else None]
         yield from (_indent(draw_quote(quote)) for quote in quotes)
-    for kind, most in (("rule", 2), ("contrast", 1)):
-        if items := advice.of(kind)[:most]:
-            yield _heading(translate(f"heading.{kind}"))
+    for items in (advice.of("rule")[:2], advice.of("contrast")[:1]):
+        if items:
+            yield _heading(translate(f"heading.{items[0].kind}"))
             yield from map(draw_triple, items)
 
 

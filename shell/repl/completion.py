@@ -105,7 +105,7 @@ class Completions(Completer):
         spellings = (lark.get_terminal(name).pattern.value for name in accepted)
         words = [word for word in spellings if word.isalpha() and word in command.phrase]
         words += (name for kind in accepted for name in _names(kind, command.verb, rest, book))
-        starts = [token.end_pos for token in tokens if token.lower() in ("where", "with")]
+        starts = [token.end_pos or 0 for token in tokens if token.lower() in ("where", "with")]
         if starts or command.phrase.startswith("FILTER"):
             sliced = self._query_words(f"reviews where {rest[max([0, *starts]) :]}{typed}")
             words += (word for word in sliced if word not in ("group", "order", "limit"))

@@ -43,7 +43,7 @@ def test_the_main_job_end_to_end(analysed, run):
     (factor,) = rows(run, analysed, "factors")
     assert (factor["aspect"], factor["effect"]) == ("Price", "negative")
     assert 1 < factor["ci_low"] < factor["odds_ratio"] < factor["ci_high"]
-    (triple,) = rows(run, analysed, "rules where aspect=food")
+    (triple,) = rows(run, analysed, "rules where aspect=food and kind=triple")
     all_three = rows(run, analysed, "reviews where aspect=Staff and aspect=Price and aspect=Food")
     assert triple["reviews"] == len(all_three) > 0
     reviews = rows(run, analysed, "reviews where polarity=negative and date>=2022 limit 3")

@@ -2,13 +2,17 @@
 
 import csv
 import json
+import re
 import shutil
+import sys
 from xml.etree import ElementTree
 
 import pytest
 
 from aspectry import KnowledgeBase
 from aspectry.kb.rdf.reading import from_turtle
+from aspectry.shell.repl.interpreter import run_statement
+from aspectry.shell.session import Session
 
 
 @pytest.fixture
@@ -22,19 +26,22 @@ def ask(run):
 
 
 def test_analyze_ends_by_saying_where_to_look(run, clinic):
-    last = run("analyze", base=clinic).stdout.splitlines()[-1]
-    assert last.startswith('Next, the command "recommend Staff"')
+    findings, _, method = run("analyze", base=clinic).stdout.partition("\nMethod\n")
+    assert "rude" in findings and "odds" not in findings and "odds ratio" in method
+    assert method.splitlines()[-1].startswith('Next, "recommend Staff"')
+    assert "Constant(1), the log odds that" in run("analyze", "paper", base=clinic).stdout
 
 
 def test_recommend_ranks_complaints_and_quotes_real_reviews(run, ask, analysed):
     text = run("recommend", base=analysed).stdout
-    assert text.index("1. Staff") < text.index("2. Waiting") < text.index("your own hypothesis")
+    assert text.index("1. Staff") < text.index("2. Waiting") < text.index("What comes together")
+    assert len(text.splitlines()) <= 24
     items = ask(analysed, "recommend")
     texts = analysed.workspace.corpus().texts(range(600))
     parts = [part for item in items for quote in item["quotes"] for part in quote.split(" … ")]
     assert len(parts) >= 4
     assert all(any(part in text for text in texts) for part in parts)
-    assert "rude" in items[0]["quotes"][0]
+    assert "rude" in items[0]["quotes"][0] and items[0]["reasons"][0] == "rude"
     assert "complain about Waiting rose" in items[1]["detail"]
 
 
@@ -189,3 +196,29 @@ def test_staff_complaints_go_with_a_low_staff_score_in_real_reviews(real_data, t
     gaps = reviews[complains][scores].mean() - reviews[~complains][scores].mean()
     assert gaps.idxmin() == "staff"
     assert gaps["staff"] < -0.5
+
+
+def test_a_triple_shows_as_a_sentence_with_a_quote(run, analysed):
+    shown = run("show", "hunch", base=analysed).stdout
+    assert "that mention Staff, Waiting and Preço" in shown and "your own hypothesis" in shown
+    assert "The price was fine" in shown
+
+
+def test_the_rules_of_an_aspect_fit_a_terminal_with_no_blank_column(analysed, monkeypatch, capsys):
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    monkeypatch.setenv("COLUMNS", "80")
+    run_statement(Session(analysed), "rules where aspect=Staff")
+    out, err = capsys.readouterr()
+    words, triples = re.sub(r"\x1b\[[\d;]*m", "", out).split("\n\n")
+    assert max(map(len, (words + "\n" + triples).splitlines())) <= 80
+    assert re.search(r"Staff.keywords +(nega|posi)tive \d+%", words) and "lift" not in words
+    assert re.search(r"hunch +\w+ \d+%.*\n  Staff -> Waiting -> Preço", triples)
+    assert "lift: " in err
+
+
+def test_advice_is_in_the_language_of_the_base(run, make_base):
+    base = make_base("aspect Entrega { keywords entrega }", "pt")
+    base.add([{"text": f"A entrega {n}.", "rating": 1 + n % 5} for n in range(20)], workers=1)
+    base.analyze()
+    assert run("recommend", base=base).stdout.startswith("De 20 avaliações")
+    assert run("recommend", "--lang", "en", base=base).stdout.startswith("Of 20 reviews")
