@@ -47,7 +47,7 @@ class Translator(Formatter):
 
     def name(self, aspect: str) -> str:
         """An aspect as people read it: "Customer service" for CustomerService."""
-        words = split_name(aspect)
+        words = split_name(aspect) or aspect
         return words[:1].upper() + words[1:]
 
     def join(self, items: Sequence[str]) -> str:

@@ -50,9 +50,7 @@ def _reveal(recipe: Recipe, aspects: set[str]) -> None:
         names = (name for name, topic in recipe.topics.items() if topic.effect == effect)
         echo(f"  {side}: {', '.join(names)}")
     echo(f"  Links: {', '.join(f'{source} -> {target}' for source, target in recipe.links)}")
-    echo(
-        f"  Segment: more unhappy mentions of {recipe.segments.topic} in {recipe.segments.values[0]}"
-    )
+    echo(f"  Segment: {recipe.segments.topic} is worse in {recipe.segments.values[0]}")
     if missed := [name for name in recipe.topics if name not in aspects]:
         echo(f"  No rule covers {', '.join(missed)} yet. Try writing an aspect for it.")
 

@@ -7,7 +7,7 @@ from aspectry.kb.findings import AspectEffect, Edge, Findings
 
 FINDINGS = Findings(
     *("default", 0, 100, 20, 0, 80),
-    aspects=tuple(AspectEffect(name, 10, 0.1) for name in ("A", "B", "Preço", "$1^$<")),
+    aspects=tuple(AspectEffect(name, 10, 0.1) for name in ("A", "B", "Preço", "LongWait")),
     edges=(Edge("A", "B", 1, 1, True, "positive"), Edge("B", "Preço", 0.6, 0.5, False, "negative")),
 )
 
@@ -25,4 +25,4 @@ def test_svg_draws_each_link_and_arrowhead_and_keeps_names_as_text():
     whole = drawn(FINDINGS.edges)
     assert whole == drawn(FINDINGS.edges)
     assert whole.count("<path") - drawn(()).count("<path") == 3
-    assert {"Preço", "$1^$<"} <= set(ElementTree.fromstring(whole).itertext())
+    assert {"Preço", "Long wait"} <= set(ElementTree.fromstring(whole).itertext())
