@@ -82,6 +82,7 @@ STEPS: dict[str, Callable[[Bench], Iterable[Timing] | None]] = {
     "audit": lambda bench: _module("audit").main(bench.data, bench.scratch),
     "paper": lambda bench: _module("paper_tables").main(bench.data),
     "learning": lambda bench: _module("learning").main(bench.data),
+    "first-answer": lambda bench: _module("first_answer").main(bench.data),
     "discovery": lambda bench: _module("discovery").main(bench.data),
 }
 

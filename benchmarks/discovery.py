@@ -14,12 +14,10 @@ import numpy as np
 import pandas as pd
 
 from aspectry import KnowledgeBase
-from aspectry.engine.discovery import lda
-from aspectry.engine.discovery.clusters import clustered_topics
-from aspectry.engine.discovery.proposals import Topic
+from aspectry.engine.discovery import default, lda
+from aspectry.engine.discovery.proposals import WordGroup
 from aspectry.engine.discovery.sample import Sample
 from aspectry.engine.discovery.terms import lemmas
-from aspectry.engine.workspace import program_of
 
 from .peers import Timing
 
@@ -46,8 +44,15 @@ def discovery_timings(
             yield f"discover --method {name}", case, seconds[name], PEER, seconds["gensim"]
 
 
-def _keywords(find: Callable[[Sample, None, int], list[Topic]]) -> Callable[[Sample, int], Topics]:
+def _keywords(
+    find: Callable[[Sample, None, int], list[WordGroup]],
+) -> Callable[[Sample, int], Topics]:
     return lambda sample, seed: [topic.keywords for topic in find(sample, None, seed)]
+
+
+def _default(sample: Sample, seed: int) -> Topics:
+    """Without the library, which a topic model has not."""
+    return [proposal.words for proposal in default.find_aspects(sample, None, seed, library=False)]
 
 
 def _peer(sample: Sample, seed: int) -> Topics:
@@ -55,7 +60,7 @@ def _peer(sample: Sample, seed: int) -> Topics:
 
 
 METHODS = {
-    "default": _keywords(clustered_topics),
+    "default": _default,
     "paper": _keywords(lda.find_paper_topics),
     "gensim": _peer,
 }
@@ -158,7 +163,7 @@ def _base(folder: str, language: str, source: Path | pd.DataFrame, **options: st
 
 
 def _sample(base: KnowledgeBase) -> Sample:
-    return Sample(base.workspace.corpus(), base.knowledge, program_of(base.knowledge))
+    return Sample(base.workspace.corpus(), base.knowledge)
 
 
 def _seconds(method: Callable[[Sample, int], Topics], base: KnowledgeBase) -> float:

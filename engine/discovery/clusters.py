@@ -14,10 +14,10 @@ from .usage import measure_concentration
 from .vectors import TermVectors
 
 CLUSTERED = 700  # the commonest terms; rarer ones only join the clusters of these
-LINKAGE = 0.4  # the least mean similarity between near synonyms
+LINKAGE = 0.46  # the least mean similarity between near synonyms
 JOINED = 100  # the weightiest clusters of those, which make the topics
-USE = 1.3  # how much more their use counts than their meaning, in making topics
-TOPIC_LINKAGE = 0.4
+USE = 1.1  # how much more their use counts than their meaning, in making topics
+TOPIC_LINKAGE = 0.39
 CHILD = 1.5  # a child's least weight, against that of a topic
 MEMBER = 0.45  # the least similarity of a term to the centre of its cluster
 VERB = 0.15  # how much more a verb needs, with its many senses

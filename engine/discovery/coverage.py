@@ -11,7 +11,6 @@ from ..matching.annotation import Annotation
 from ..matching.compiler import compile_rules
 from ..matching.mentions import NO_ASPECT
 from ..matching.opinions import pooled, tags_of
-from ..matching.spans import holder
 from ..nlp.tokens import Floats, Ints, Mask
 from .sample import Sample
 
@@ -46,10 +45,7 @@ class Coverage:
             return [None] * len(terms)
         mentions = self.annotation.mentions
         aspect_of = np.append(mentions.aspect, [NO_ASPECT])
-        first, last = (
-            aspect_of[holder(mentions.start, mentions.end, token)]
-            for token in (terms.start, terms.end - 1)
-        )
+        first, last = (aspect_of[mentions.holding(token)] for token in (terms.start, terms.end - 1))
         counts = np.zeros((len(terms), len(aspects) + 1), int)  # NO_ASPECT is the last
         np.add.at(counts, (terms.term, np.where(last == NO_ASPECT, first, last)), 1)
         return [
@@ -101,7 +97,7 @@ def list_terms(coverage: Coverage) -> list[Row]:
     free = np.flatnonzero((sample.usage.noun >= 0.5) & ~coverage.covered)
     free = free[np.argsort(-terms.reviews[free], kind="stable")]
     reviews = terms.reviews[free]
-    extracted = np.bincount(terms.term, holder(mentions.start, mentions.end, terms.head) >= 0)
+    extracted = np.bincount(terms.term, mentions.holding(terms.head) >= 0)
     negative = (sample.complaints.astype(float) @ terms.in_reviews)[free] / reviews
     return [
         {

@@ -42,6 +42,8 @@ def extend_aspects(coverage: Coverage, vectors: TermVectors, free: Mask) -> list
             aspect = owners[0]
         else:
             aspect = _vote(owners, 2 if len(owners) < 4 else 3, book)
+        if aspect and not book.aspects[aspect].keywords:  # such a child is a reason, not a thing
+            aspect = book.lineage(aspect)[-1]
         if aspect:
             found.setdefault(aspect, []).append(term)
     return [WordGroup(sample.terms.spell(found[name]), extends=name) for name in sorted(found)]

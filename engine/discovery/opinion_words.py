@@ -12,7 +12,6 @@ from ...dsl.model import Definition, Entry, Lexicon
 from ...dsl.rulebook import Rulebook
 from ...kb.edits.files import free_name, generated, without_generated
 from ...kb.knowledge import Knowledge
-from ..matching.spans import holder
 from ..nlp.tokens import Mask
 from .coverage import Coverage
 from .sample import Sample
@@ -48,14 +47,14 @@ rule {name}_negation {{
 
 
 @dataclass(frozen=True)
-class OpinionWord:
+class LearnedOpinion:
     word: str
     score: float
     negative: int  # reviews that use it without a negation
     positive: int
 
 
-def learn_words(coverage: Coverage) -> list[OpinionWord]:
+def learn_words(coverage: Coverage) -> list[LearnedOpinion]:
     """Adjectives and verbs that predict the rating, alone and beside all that the rules know."""
     sample = coverage.sample
     terms, tags = sample.terms, sample.corpus.tags[sample.reviews]
@@ -86,7 +85,7 @@ def learn_words(coverage: Coverage) -> list[OpinionWord]:
     strength = np.minimum(ratio * np.sign(weights) / 2, abs(weights)) / np.where(adjective, 1, 1.6)
     fit = (adjective | (sample.usage.verb > 0.7)) & (strength > 0.45) & (abs(z) > 3)
     found = [
-        OpinionWord(terms.names[t], round(np.tanh(weights[t] / 2).item(), 1), *counts)
+        LearnedOpinion(terms.names[t], round(np.tanh(weights[t] / 2).item(), 1), *counts)
         for t in np.flatnonzero(fit & ~_known_terms(coverage))
         for counts in [(int(against[t]), int(behind[t]))]
     ]
@@ -107,7 +106,7 @@ def _known_terms(coverage: Coverage) -> Mask:
     sample = coverage.sample
     opinions, terms = coverage.annotation.opinions, sample.terms
     firm = abs(opinions.score) > 0.1
-    scored = holder(opinions.start[firm], opinions.end[firm], np.arange(len(sample.tokens))) >= 0
+    scored = opinions[firm].holding(np.arange(len(sample.tokens))) >= 0
     lexicon = sample.knowledge.rulebook.lexicons.get(SENTIMENT, Lexicon(SENTIMENT))
     listed = {entry.word.lower() for entry in lexicon.entries}
     known = np.array([name in listed for name in terms.names], bool)
@@ -115,7 +114,7 @@ def _known_terms(coverage: Coverage) -> Mask:
 
 
 def with_words(
-    knowledge: Knowledge, words: Sequence[OpinionWord], classes: WordClasses
+    knowledge: Knowledge, words: Sequence[LearnedOpinion], classes: WordClasses
 ) -> Knowledge:
     """Replaces the last run's unedited output. A list that a person edited keeps its rules."""
     knowledge = with_edited_words(knowledge, classes)

@@ -3,19 +3,24 @@
 They only ever propose rules. No result of a knowledge base depends on them.
 """
 
+from __future__ import annotations
+
 import json
 import logging
 import os
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
 from ...dsl.diagnostics import AspectryError
+
+if TYPE_CHECKING:
+    from tokenizers import CompiledTokenizer
 
 Vectors = NDArray[np.float32]
 
@@ -45,36 +50,34 @@ def unit(vectors: NDArray[Any]) -> Vectors:
     return (vectors / np.maximum(lengths, 1e-9)).astype(np.float32)
 
 
-class _Encoder:
-    """BERT's forward pass (Devlin et al., 2019), then the mean over a text's word pieces."""
+class Bert:
+    """BERT's forward pass (Devlin et al., 2019)."""
 
-    def __init__(self, config: Path, tokenizer: Path, weights: Path) -> None:
-        from safetensors.numpy import load_file
-        from tokenizers import Tokenizer, Truncation
-
-        settings = json.loads(config.read_text("utf-8"))
-        if settings.get("model_type") != "bert":
-            raise AspectryError(f"{config.parent} is not a BERT model. Name one in {VARIABLE}.")
-        self._layers, self._heads = settings["num_hidden_layers"], settings["num_attention_heads"]
-        self._width = settings["hidden_size"]
-        self._weights = {k.removeprefix("bert."): v for k, v in load_file(weights).items()}
-        splitter = Tokenizer.from_file(str(tokenizer))
-        splitter.padding, splitter.truncation = None, Truncation(max_length=MOST_PIECES)
-        self._tokenizer = splitter.compile()
+    def __init__(
+        self, weights: Mapping[str, Vectors], tokenizer: CompiledTokenizer, layers: int, heads: int
+    ) -> None:
+        self._weights = {name.removeprefix("bert."): value for name, value in weights.items()}
+        self._tokenizer, self._layers, self._heads = tokenizer, layers, heads
+        self._width = len(self._weights["embeddings.LayerNorm.bias"])
         self._known: dict[str, Vectors] = {}
 
-    @threadpool_limits.wrap(1)  # more threads cost more than they save on matrices so small
     def embed(self, texts: Sequence[str]) -> Vectors:
-        """Texts of one length go through together, so that none needs padding."""
-        by_length: dict[int, dict[str, list[int]]] = {}
-        for text in sorted(set(texts) - self._known.keys()):
-            pieces = self._tokenizer.encode(text).ids
-            by_length.setdefault(len(pieces), {})[text] = pieces
-        for length, group in by_length.items():
-            pieces, step = np.array(list(group.values())), BATCH_PIECES // length
-            batches = [self._forward(pieces[at : at + step]) for at in range(0, len(group), step)]
-            self._known.update(zip(group, unit(np.concatenate(batches)), strict=True))
+        """The mean over each text's word pieces. A text is encoded only once."""
+        new = sorted(set(texts) - self._known.keys())
+        self._known.update(zip(new, unit(self.encode(new, partial(np.mean, axis=1))), strict=True))
         return np.array([self._known[text] for text in texts], np.float32).reshape(-1, self._width)
+
+    @threadpool_limits.wrap(1)  # more threads cost more than they save on matrices so small
+    def encode(self, texts: Sequence[str], pool: Callable[[Vectors], Vectors]) -> Vectors:
+        """Texts of one length go through together, so that none needs padding."""
+        pieces = [self._tokenizer.encode(text).ids for text in texts]
+        lengths = np.array([len(each) for each in pieces])
+        vectors = np.empty((len(texts), self._width), np.float32)
+        for length in np.unique(lengths):
+            rows, step = np.flatnonzero(lengths == length), BATCH_PIECES // length
+            for batch in np.split(rows, range(step, len(rows), step)):
+                vectors[batch] = pool(self._forward(np.array([pieces[row] for row in batch])))
+        return vectors
 
     def _forward(self, pieces: NDArray[Any]) -> Vectors:
         texts, length = pieces.shape
@@ -98,7 +101,7 @@ class _Encoder:
             state = self._add(state, mixed, f"{layer}.attention.output")
             inner = _gelu(self._dense(state, f"{layer}.intermediate.dense"))
             state = self._add(state, inner, f"{layer}.output")
-        return state.reshape(texts, length, -1).mean(axis=1)
+        return state.reshape(texts, length, -1)
 
     def _dense(self, inputs: Vectors, name: str) -> Vectors:
         outputs = inputs @ self._weights[f"{name}.weight"].T
@@ -119,13 +122,28 @@ def _gelu(values: Vectors) -> Vectors:
     return 0.5 * values * (1 + np.tanh(values * (0.7978846 + 0.0356774 * values * values)))
 
 
+def load_tokenizer(path: Path | str) -> CompiledTokenizer:
+    from tokenizers import Tokenizer, Truncation
+
+    tokenizer = Tokenizer.from_file(str(path))
+    tokenizer.padding, tokenizer.truncation = None, Truncation(max_length=MOST_PIECES)
+    return tokenizer.compile()
+
+
 @cache
-def _load(name: str) -> _Encoder:
+def _load(name: str) -> Bert:
+    from safetensors.numpy import load_file
+
     folder = Path(name).expanduser()
     paths = [folder / file for file in FILES] if folder.is_dir() else _fetch(name)
     if missing := [path.name for path in paths if not path.is_file()]:
         raise AspectryError(f"{folder} is not a whole encoder: it lacks {', '.join(missing)}.")
-    return _Encoder(*paths)
+    config, tokenizer, weights = paths
+    settings = json.loads(config.read_text("utf-8"))
+    if settings.get("model_type") != "bert":
+        raise AspectryError(f"{name} is not a BERT model. Name one in {VARIABLE}.")
+    shape = settings["num_hidden_layers"], settings["num_attention_heads"]
+    return Bert(load_file(weights), load_tokenizer(tokenizer), *shape)
 
 
 def _fetch(name: str) -> list[Path]:
