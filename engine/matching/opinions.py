@@ -85,7 +85,7 @@ def tie_opinions(claims: Sequence[Claim], opinions: Opinions, mentions: Spans) -
         (c.first, c.second, c.effect.weight) for c in claims if isinstance(c.effect, Targeting)
     ]
     keys, weights = [], []
-    for words, targets, weight in sorted(ties, key=lambda tie: -tie[2]):
+    for words, targets, weight in sorted(ties, key=lambda tie: (-abs(tie[2]), tie[2])):
         word = opinions.holding(words)
         mention = mentions.holding(targets)
         keys.append((mention << 32 | word)[(word >= 0) & (mention >= 0)])

@@ -8,7 +8,7 @@ from __future__ import annotations
 import html
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -21,6 +21,7 @@ from .splicing import canonical
 from .tokens import Tokens
 
 WRAP_WIDTH = 40  # characters; no text is wrapped more narrowly than this
+FRAGMENT = 3  # tokens that are too few to be a sentence of their own
 TITLE_RUN = 4  # capitalised words in a row that are A Way Of Writing and no name
 
 _TRAIL = "[\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]"  # a UTF-8 continuation, read as Windows-1252
@@ -68,12 +69,12 @@ class AlignedText:
     ends: Sequence[int]
 
     def substitute(
-        self, pattern: regex.Pattern[str], replace: Callable[[regex.Match[str]], str]
+        self, pattern: regex.Pattern[str], rewrite: Callable[[regex.Match[str]], str]
     ) -> AlignedText:
         """As `pattern.sub`. Old and new characters pair off in order, and the last ones meet."""
         pieces, starts, ends, done = [], [], [], 0
         for match in pattern.finditer(self.text):
-            if (new := replace(match)) == match[0]:
+            if (new := rewrite(match)) == match[0]:
                 continue
             low, high = match.span()
             sources = [min(low + n - new.count(" ", 0, n), high - 1) for n in range(len(new))]
@@ -118,7 +119,7 @@ def parse_normalized(
     """Parses the normalised sentences. The tokens' offsets, ORTH and SHAPE are as typed."""
     aligned = [normalize(text, language) for text in texts]
     split = [list(split_sentences(each.text, language)) for each in aligned]
-    parsed = parse([sentence for sentences in split for _, sentence in sentences])
+    parsed = _join_fragments(parse([sentence for each in split for _, sentence in each]))
     bounds = parsed.bounds[np.cumsum([0, *map(len, split)])]
     every = np.arange(len(parsed))
     shifts = np.array([start for sentences in split for start, _ in sentences], np.int64)
@@ -139,6 +140,19 @@ def parse_normalized(
         values[name] = list(known)
     form, offset = np.array(numbers, np.int32), np.array(offsets, np.int32)
     return canonical(values, codes, form, parsed.head, offset, bounds).cut_long_sentences()
+
+
+def _join_fragments(tokens: Tokens) -> Tokens:
+    """Undoes a split that the parser made at no punctuation, where it leaves only a few words."""
+    starts, sizes = tokens.sentence_bounds[1:-1], np.diff(tokens.sentence_bounds)
+    unmarked = np.array([pos != "PUNCT" for pos in tokens.strings("POS", starts - 1)], np.bool_)
+    short = np.minimum(sizes[:-1], sizes[1:]) <= FRAGMENT
+    joins = np.flatnonzero(unmarked & short & ~np.isin(starts, tokens.bounds))
+    head = tokens.head.copy()
+    roots = np.flatnonzero(head == np.arange(len(head)))
+    last = roots[np.searchsorted(roots, starts[joins]) - 1]
+    head[roots[np.searchsorted(roots, starts[joins])]] = last
+    return replace(tokens, head=head)
 
 
 def _decode(match: regex.Match[str]) -> str:

@@ -50,12 +50,12 @@ class Speller:
         stretched, letters = _STRETCHED.search(word), _REPEATS.sub(r"\1", _unaccented(word))
         if stretched and len(letters) > 1 and letters in self._listed:
             return self._listed[letters]
-        candidates = self._by_skeleton.get(self._skeleton(word), ())
-        twin = next((each for each in candidates if _unaccented(each) == word), None)
+        twin = self._accented.get(word)
         if twin and self._counts[twin] > RARER * self._counts.get(word, 0):
             return twin
         if word in self._counts:
             return word
+        candidates = self._by_skeleton.get(self._skeleton(word), ())
         if stretched:  # whatever its length, and with no other slip
             same = (c for c in candidates if _REPEATS.sub(r"\1", _unaccented(c)) == letters)
             return next((each for each in same if len(each) > 1), word)
@@ -74,10 +74,18 @@ class Speller:
         return SpellChecker(language=self._language).word_frequency.dictionary
 
     @cached_property
+    def _common(self) -> list[str]:
+        counts = self._counts
+        return sorted((w for w in counts if counts[w] > COMMON), key=lambda w: (-counts[w], w))
+
+    @cached_property
+    def _accented(self) -> dict[str, str]:
+        return {_unaccented(word): word for word in reversed(self._common) if not word.isascii()}
+
+    @cached_property
     def _by_skeleton(self) -> dict[str, list[str]]:
         """The common words of each skeleton, the commonest first."""
-        counts, found = self._counts, dict[str, list[str]]()
-        words = sorted((w for w in counts if counts[w] > COMMON), key=lambda w: (-counts[w], w))
+        words, found = self._common, dict[str, list[str]]()
         for skeleton, word in zip(self._skeleton(" ".join(words)).split(), words, strict=True):
             found.setdefault(skeleton, []).append(word)
         return found

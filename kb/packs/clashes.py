@@ -17,6 +17,7 @@ from ...dsl.model import (
     Veto,
 )
 from ...dsl.printer import print_definition
+from ...dsl.rulebook import BUILT_IN_LEXICONS
 from ..knowledge import Knowledge, word_key
 
 
@@ -113,7 +114,7 @@ def references(definition: Definition) -> set[str]:
 def _references(part: Any) -> Iterator[str]:
     match part:
         case Test(lexicons=names):
-            yield from (f"lexicon/{name}" for name in names)
+            yield from (f"lexicon/{name}" for name in names if name not in BUILT_IN_LEXICONS)
         case Opinion(lexicon=str(name)):
             yield f"lexicon/{name}"
         case Call(pattern=name):

@@ -281,7 +281,8 @@ class Reader:
                 for (a, b), score in opinions.items()
                 if start <= a < end or not decided
             )
-            mentions.append((start, end, *facts, pool([s * max(ws) for s, ws in weights if ws])))
+            scores = [s * max(sorted(ws), key=abs) for s, ws in weights if ws]
+            mentions.append((start, end, *facts, pool(scores)))
         return mentions, pool(opinions.values())
 
     def mentions(self, terms, vetoes):

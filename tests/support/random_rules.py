@@ -125,7 +125,7 @@ def _action(rng, names):
             f"extract {one} + {other}{growth}{naming}",
             f"veto {one}{rng.choice(['', ' as Pet'])}",
             f"opinion {one} {rng.choice(['positive', '-0.5', 'from @pets'])}",
-            f"opinion {one} about {other} weight {rng.choice([0.5, 1, 2])}",
+            f"opinion {one} about {other} weight {rng.choice([0.5, 1, 2, -2])}",
             f"scale {one} by -2",
         ]
     )
