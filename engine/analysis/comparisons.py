@@ -56,10 +56,11 @@ def compare(matrix: AspectMatrix, first: Flags, second: Flags) -> list[Differenc
         one, other = float(columns[key][first].mean()), float(columns[key][~first].mean())
         slope = replace(slopes[key], p=p)
         sign = slope.sign if slope.sign * (one - other) > 0 else 0
-        odds = (each[key].odds_ratio if key in each else None for each in (ones, others))
+        ours, theirs = (each[key].odds_ratio if key in each else None for each in (ones, others))
+        odds = ours, theirs, odds_p.get(key)
         figures = one, other, one - other, slope.value, slope.low, slope.high, p
         higher = ("neither", "first", "second")[sign]
-        rows.append(Difference(*key, judge(key[1], sign), *figures, higher, *odds, odds_p.get(key)))
+        rows.append(Difference(*key, judge(key[1], sign), *figures, higher, *odds))
     return sorted(
         rows,
         key=lambda r: (

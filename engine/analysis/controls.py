@@ -46,7 +46,7 @@ def number_groups(matrix: AspectMatrix) -> Codes:
     return -1 - alone if groups is None else renumber(np.where(groups >= 0, groups, alone))
 
 
-def weigh_groups(sizes: NDArray[np.number]) -> Floats:
+def weigh_groups(sizes: Codes | Floats) -> Floats:
     """How many independent reviews each group is worth, at a typical likeness within groups."""
     return sizes / (1 + (sizes - 1) * LIKENESS)
 
@@ -61,7 +61,7 @@ def effective_count(weights: NDArray[np.number]) -> float:
     return float(weights.sum() ** 2 / np.square(weights, dtype=float).sum())
 
 
-def demean(values: NDArray[np.generic], classes: Codes) -> Floats:
+def demean(values: Floats, classes: Codes) -> Floats:
     """Each value less the mean of its class."""
     return values - (np.bincount(classes, values) / np.bincount(classes))[classes]
 

@@ -39,7 +39,7 @@ def find_factors(
     others: "Factors | None" = None,
 ) -> Factors:
     """The effect of each aspect's `measures`, given the rest. A slice borrows from `others`."""
-    parts = [(aspect, measure) for measure in measures for aspect in matrix.aspects]
+    parts: list[Part] = [(aspect, measure) for measure in measures for aspect in matrix.aspects]
     effects = {part: _count(matrix, part) for part in parts}
     notes, adjusted = [], method == "default"
     if adjusted and not matrix.rated:

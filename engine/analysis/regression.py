@@ -28,7 +28,7 @@ class Regression:
             controls.append(fixed[:, None] == np.arange(1, fixed.max() + 1))
         self.rows = rows = distinct_rows(present, *codes)
         self.design, kept = build_design(*(block[rows.examples] for block in (*controls, present)))
-        keys = [None] * sum(block.shape[1] for block in controls) + list(columns)
+        keys: list[Any] = [None] * sum(block.shape[1] for block in controls) + list(columns)
         self.places = {keys[index]: at for at, index in enumerate(kept) if keys[index]}
         self.tags, self.width = matrix.tags[rows.examples], len(kept)
         self.model = WeightedOrderedLogit(self.tags, self.design, rows.counts)

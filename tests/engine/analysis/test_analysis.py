@@ -82,3 +82,12 @@ def test_rows_stay_distinct_past_64_aspects():
     rows = distinct_rows(present)
     assert (present[rows.examples][rows.row] == present).all()
     assert rows.counts.tolist() == [2] * 200
+
+
+def test_notes_stored_before_they_had_keys_still_show(world):
+    findings = analyze(world(n=20))
+    old = replace(findings, remarks=())
+    assert [each.key for each in findings.messages] == ["few_reviews"]
+    assert [str(each) for each in old.messages] == [
+        "Too few reviews to test: 20, where 30 are needed."
+    ]

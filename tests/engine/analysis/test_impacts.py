@@ -72,3 +72,45 @@ def test_a_childs_complaints_count_for_its_parent(voiced):
     findings = analyze(replace(matrix, parents={"B": "C"}))
     assert findings.impact("C", "complaint").effect == "negative"
     assert findings.impact("B", "complaint").odds_ratio == pytest.approx(np.exp(2), rel=0.3)
+
+
+def test_children_get_figures_and_only_topics_are_ranked(voiced):
+    matrix = voiced()[0]
+    for table in (matrix.present, matrix.complaints, matrix.praise):
+        table[:, 2] |= table[:, 1]
+    findings = analyze(replace(matrix, parents={"B": "C"}))
+    assert {aspect for aspect, _ in ranked(findings)} == {"A", "C"}
+    assert findings.impact("B", "complaint").tied_low > 0
+
+
+def test_one_aspect_above_all_others_leaves_its_children_as_the_topics(voiced):
+    matrix = voiced()[0]
+    for table in (matrix.present, matrix.complaints, matrix.praise):
+        table[:, 2] = table.any(axis=1)
+    findings = analyze(replace(matrix, parents={"A": "C", "B": "C"}))
+    assert [aspect for aspect, _ in ranked(findings)] == ["A", "B"]
+
+
+def test_a_small_slice_borrows_the_effects_of_the_others(voiced):
+    """A is the commonest complaint, and costs nothing."""
+    others, first = voiced(99, costs=(0, 1.2, 0))[0], []
+    for seed in range(8):
+        small = voiced(seed, n=200, costs=(0, 1.2, 0))[0]
+        first.append([analyze(small, others=each).ranking[0].aspect for each in (None, others)])
+    alone, borrowing = np.mean(np.array(first) == "B", axis=0)
+    assert alone <= 0.5 and borrowing >= 0.75
+
+
+def test_a_slice_that_clearly_differs_keeps_its_own_effect(voiced):
+    findings = analyze(voiced(1, n=2000, costs=(0, 2, 0))[0], others=voiced(costs=(2, 2, 0))[0])
+    assert findings.impact("A", "complaint").odds_ratio == pytest.approx(1, abs=0.25)
+    assert Note("borrowed", count=6000) in findings.messages
+
+
+def test_without_ratings_only_a_separate_verdict_can_show_an_effect(voiced):
+    """The tags just repeat the complaints about C. The verdicts answer to those about A."""
+    matrix = voiced(costs=(2, 0, 0), gain=0)[0]
+    echo = np.where(matrix.complaints[:, 2], 1, 3)
+    findings = analyze(replace(matrix, tags=echo, verdicts=matrix.tags, rated=False))
+    assert [each.aspect for each in findings.aspects if each.effect != "none"] == ["A"]
+    assert {(each.change, each.tied_share) for each in findings.impacts} == {(None, None)}

@@ -77,3 +77,15 @@ def test_a_search_that_would_not_end_is_cut_short_and_says_so(paper10, monkeypat
     network = learn_network(paper10.matrix, "paper")
     assert network.notes == (Note("dense"),)
     assert links(network) >= {"".join(sorted(arc)) for arc in paper10.arcs("true_dag")}
+
+
+def test_a_group_that_holds_half_of_the_reviews_hides_no_link(world):
+    matrix = world(n=4000, links={"AB": 1.5, "CD": 1.5})
+    groups = np.maximum(np.random.default_rng(0).integers(-40, 40, 4000), 0)
+    assert links(learn_network(replace(matrix, groups=groups))) == {"AB", "CD"}
+
+
+def test_a_hub_keeps_all_its_links_among_many_aspects(world):
+    names = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+    planted = {f"A{other}": 1.2 for other in names[1:13]}
+    assert links(learn_network(world(n=4000, aspects=names, links=planted))) == set(planted)
