@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ..dsl.diagnostics import AspectryError, did_you_mean
-from ..dsl.model import Connection, Polarity
+from ..dsl.model import Connection, Polarity, Triple
 from .notes import Note
 
 Method = Literal["default", "paper"]
@@ -109,6 +109,9 @@ class TripleMeasure:
     @property
     def polarities(self) -> tuple[Polarity | None, Polarity | None, Polarity | None]:
         return self.first_polarity, self.middle_polarity, self.last_polarity
+
+    def to_rule(self, name: str = "") -> Triple:
+        return Triple(name, *self.aspects, self.connection, False, *self.polarities)
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,7 @@ def find_factors(
     parts: list[Part] = [(aspect, measure) for measure in measures for aspect in matrix.aspects]
     effects = {part: _count(matrix, part) for part in parts}
     notes, adjusted = [], method == "default"
-    if adjusted and not matrix.rated:
+    if not matrix.rated and (adjusted or "mention" not in measures):
         # The words around a mention would otherwise decide the very tag that it is tested on.
         if matrix.verdicts is None or "mention" not in measures:
             return Factors(effects)

@@ -49,7 +49,7 @@ def fit_tables(
         for aspect in sorted(matrix.aspects)
     }
     network = DiscreteBayesianNetwork([(p, a) for a in parents for p in (LENGTH, *parents[a])])
-    imagined = {LENGTH: np.zeros((len(bands), 1))}
+    imagined: dict[str, Any] = {LENGTH: np.zeros((len(bands), 1))}
     for aspect, given in parents.items():
         order = sorted([LENGTH, *given])  # as pgmpy lays a table out
         cells = np.indices([len(states[node]) for node in order]).reshape(len(order), -1)

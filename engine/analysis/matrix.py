@@ -66,7 +66,7 @@ class AspectMatrix:
         aspects where `fewest` reviews have them."""
         topics = self.topics
         measures: tuple[Measure, ...] = (*OPINIONS * (self.complaints is not None), "mention")
-        parts = ((aspect, measure) for measure in measures for aspect in sorted(self.aspects))
+        parts: list[Part] = [(aspect, m) for m in measures for aspect in sorted(self.aspects)]
         return [NEGATIVE, *(p for p in parts if p[0] in topics or self.column(*p).sum() >= fewest)]
 
     def family(self, subject: Subject) -> int:

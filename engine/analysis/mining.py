@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 from scipy.special import ndtr
@@ -32,7 +33,7 @@ MOST_MINED = 20
 MOST_PLEASED = 5  # of those, the triples with no complaint that are better than usual
 CLEAR = 1.645  # standard errors, on the mining half
 WEAKEST = 1.5  # the odds ratio of a negative review that makes a triple worth reading
-TWIN_GAP = 0.1  # between the negative shares of triples that have two parts in common
+TWIN_GAP = 0.1  # between the negative shares of near-twins
 
 
 def find_triples(
@@ -103,8 +104,8 @@ def _list_candidates(edges: Sequence[Edge], factorial: set[Part], links: Links) 
         }
         for connection, pairs in ends.items():
             for first, last in (pair for pair in pairs if frozenset(pair) not in links):
-                polarities = (POLARITY.get(part[1]) for part in (first, middle, last))
-                yield Triple("", first[0], middle[0], last[0], connection, False, *polarities)
+                one, two, three = (POLARITY.get(part[1]) for part in (first, middle, last))
+                yield Triple("", first[0], middle[0], last[0], connection, False, one, two, three)
 
 
 def _select(
@@ -125,8 +126,8 @@ def _select(
         if not n or not m:
             return 0, 1
         with np.errstate(all="ignore"):  # its own odds ratio, which is not used, may be infinite
-            z = test_proportions_2indep(a, n, b, m, method="agresti-caffo").statistic
-        return z, (a + 0.5) * (m - b + 0.5) / ((n - a + 0.5) * (b + 0.5))
+            test: Any = test_proportions_2indep(a, n, b, m, method="agresti-caffo")
+        return test.statistic, (a + 0.5) * (m - b + 0.5) / ((n - a + 0.5) * (b + 0.5))
 
     if matrix.rated:
         scores = {each: score(each, ~held) for each in candidates}
@@ -171,16 +172,16 @@ def _hold_out(matrix: AspectMatrix, seed: int) -> Flags:
 def _drop_twins(
     matrix: AspectMatrix, triples: list[TripleMeasure], half: Flags
 ) -> list[TripleMeasure]:
-    """Leaves out one that says what an earlier one does: with two parts of that one and much the
-    same negative share, or with most of its reviews."""
+    """Leaves out one that says what an earlier one does: it has much the same negative share, and
+    two of that one's parts or most of its own reviews in common."""
     kept: list[tuple[TripleMeasure, Flags, float]] = []
     for triple in triples:
         together = split_reviews(matrix, triple)[1]
         rows, parts = np.flatnonzero(together), set(parts_of(triple))
         share = np.sum(matrix.tags[together & half] == 1) / max(1, half[rows].sum()) * matrix.rated
         if not any(
-            others[rows].mean() > 0.5
-            or (len(parts & set(parts_of(other))) == 2 and abs(share - theirs) < TWIN_GAP)
+            abs(share - theirs) < TWIN_GAP
+            and (others[rows].mean() > 0.5 or len(parts & set(parts_of(other))) == 2)
             for other, others, theirs in kept
         ):
             kept.append((triple, together, share))

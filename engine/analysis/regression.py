@@ -96,4 +96,4 @@ class Regression:
     def delta(self, value: float, gradient: Floats, alpha: float = ALPHA) -> Estimate:
         """The interval of a function of the parameters, by the delta method."""
         variance = max(0, *(gradient @ each @ gradient for each in self.fit.covariances))
-        return t_test(value, variance**0.5, self.groups.freedom, alpha)
+        return t_test(value, float(variance) ** 0.5, self.groups.freedom, alpha)

@@ -1,7 +1,7 @@
 """The reasons that are new or have become more common, and since when."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -51,6 +51,6 @@ def find_rises(
         p_values[key] = min(1, p[onset] / 2 * (count - 1)) if lasting else 1
         status = "new" if before <= NEW_BELOW * after else "rising"
         name = calendar.periods[onset + 1].name
-        rises[key] = status, name, int(hits[onset]), float(before), float(after)
-    found = [Rise(*key, *rises[key], p) for key, p in correct(p_values).items() if p < ALPHA]
+        rises[key] = Rise(*key, status, name, int(hits[onset]), float(before), float(after), 1)
+    found = [replace(rises[key], p_adjusted=p) for key, p in correct(p_values).items() if p < ALPHA]
     return sorted(found, key=lambda rise: rise.before_share - rise.share)

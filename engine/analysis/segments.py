@@ -76,11 +76,11 @@ def find_standings(
         shares = np.array([k / n, yes / (yes + no), low, high, np.full(len(n), mean)]).round(6)
         sign = np.where(np.where(sign > 0, low > mean, high < mean), sign, 0)
         counted = np.array([sign, n, k], int).T.tolist()
-        for name, (side, *totals), figures in zip(
+        for name, (side, size, count), figures in zip(
             names[shown].tolist(), counted, shares.T.tolist(), strict=True
         ):
             verdict, standing = judge(subject[1], side), ("typical", "above", "below")[side]
-            rows.append(Standing(name, *subject, verdict, *totals, *figures, standing))
+            rows.append(Standing(name, *subject, verdict, size, count, *figures, standing=standing))
     return sorted(rows, key=_prominence)
 
 

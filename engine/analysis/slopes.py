@@ -1,6 +1,7 @@
 """Whether yes-or-no facts change with one variable, such as time or being in a slice."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from statsmodels.regression.linear_model import WLS
@@ -65,7 +66,8 @@ class Slopes:
         if min(spare, len(spreads) - 1) < 1 or y @ y < 1e-9:
             return Estimate()
         # The slope of all reviews is the weighted mean of the units' own slopes.
-        line = WLS(products / spreads, np.ones(len(spreads)), spreads, hasconst=True).fit()
+        weights: Any = spreads
+        line = WLS(products / spreads, np.ones(len(spreads)), weights, hasconst=True).fit()
         slope, leverage = line.params[0], spreads / spreads.sum()
         jackknife = np.square(line.resid * leverage / (1 - leverage)).sum()
         classical = max(0, y @ y / spreads.sum() - slope**2) / spare

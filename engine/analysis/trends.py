@@ -84,11 +84,10 @@ def find_trends(matrix: AspectMatrix, calendar: Calendar) -> tuple[Trend, ...]:
         # A line through a hump can slope one way while its ends go the other.
         sign = int(np.sign(slope.value)) if p < ALPHA and slope.value * (last - first) > 0 else 0
         figures = first, last, round(slope.value, 12) + 0.0, slope.low, slope.high, p
-        rates, since = (
-            tuple((hits / sizes).round(4).tolist()),
-            periods[start].name if start else None,
-        )
-        trends.append(Trend(*subject, rates, *figures, ("none", "rising", "falling")[sign], since))
+        rates = tuple((hits / sizes).round(4).tolist())
+        direction = ("none", "rising", "falling")[sign]
+        since = periods[start].name if start else None
+        trends.append(Trend(subject[0], subject[1], rates, *figures, direction, since))
     return tuple(trends)
 
 

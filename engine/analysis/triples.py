@@ -31,10 +31,8 @@ def parts_of(triple: Triple | TripleMeasure) -> list[Part]:
 
 
 def arc_of(edge: Edge) -> tuple[Part, Part]:
-    source, target = (
-        MEASURES.get(p, "mention") for p in (edge.source_polarity, edge.target_polarity)
-    )
-    return (edge.source, source), (edge.target, target)
+    source: Part = edge.source, MEASURES.get(edge.source_polarity, "mention")
+    return source, (edge.target, MEASURES.get(edge.target_polarity, "mention"))
 
 
 def index_links(edges: Sequence[Edge]) -> Links:
@@ -82,8 +80,9 @@ def measure_triple(
         (not objection and not positive, "A link is negative: its aspects crowd each other out."),
     ]
     note = " ".join(remark for applies, remark in remarks if applies) or None
+    blank = None, None, None, None
     shape = identified, positive, not objection, note, *triple.polarities
-    measure = TripleMeasure(*triple.aspects, triple.connection, mined, reviews, *[None] * 4, *shape)
+    measure = TripleMeasure(*triple.aspects, triple.connection, mined, reviews, *blank, *shape)
     if circular or not reviews:
         return measure
     shares = (np.bincount(tags, minlength=4)[1:] / reviews).tolist()

@@ -3,7 +3,6 @@
 import shlex
 from collections.abc import Callable, Iterable, Sequence
 
-from ...dsl.model import Triple
 from ...dsl.printer import print_path
 from ...kb.findings import AspectEffect, Edge, Findings, Impact, Trend, TripleMeasure
 from ...kb.knowledge import Analysis, Knowledge
@@ -88,8 +87,7 @@ def _edge(edge: Edge) -> Row:
 
 
 def _triple(measure: TripleMeasure) -> Row:
-    triple = Triple("", *measure.aspects, measure.connection, False, *measure.polarities)
-    return vars(measure) | {"aspects": list(measure.aspects), "path": print_path(triple)}
+    return vars(measure) | {"aspects": list(measure.aspects), "path": print_path(measure.to_rule())}
 
 
 def _periods(findings: Findings, knowledge: Knowledge) -> Iterable[Row]:

@@ -56,10 +56,7 @@ def with_analysis(knowledge: Knowledge, analysis: Analysis) -> Knowledge:
             parts = zip(measure.aspects, measure.polarities, strict=True)
             name = "_".join(_PREFIXES[polarity] + aspect[:30] for aspect, polarity in parts)
             taken.append(free_name(name.lower(), taken))
-            triple = Triple(
-                taken[-1], *measure.aspects, measure.connection, False, *measure.polarities
-            )
-            triples.append(replace(triple, comment=_figures(measure)))
+            triples.append(replace(measure.to_rule(taken[-1]), comment=_figures(measure)))
     return generated(knowledge, FILE, triples, "analyze", analysis.findings.method, header=HEADER)
 
 

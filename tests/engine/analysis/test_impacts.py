@@ -52,8 +52,9 @@ def test_without_opinion_rules_mentions_are_ranked(world):
     assert {each.measure for each in findings.impacts} == {"mention"}
 
 
-def test_without_ratings_complaints_are_counted_and_never_tested_against_their_own_words(voiced):
-    findings = analyze(replace(voiced()[0], rated=False))
+@pytest.mark.parametrize("method", ["default", "paper"])
+def test_without_ratings_complaints_are_counted_and_never_tested(voiced, method):
+    findings = analyze(replace(voiced()[0], rated=False), method)
     assert [aspect for aspect, _ in ranked(findings)] == ["A", "C", "B"]
     assert all(each.odds_ratio is None and each.change is None for each in findings.ranking)
     assert Note("circular") in findings.messages

@@ -24,6 +24,7 @@ def reviews():
         rude, stale = draw.random() < (0.6 if number % 4 == 0 else 0.2), draw.random() < 0.4
         angry = draw.random() < 0.15 + 0.6 * rude
         words = [
+            "We flew." * draw.randint(0, 1) + " And again." * draw.randint(0, 2),
             "Rude." if rude else draw.random() < 0.5 and "Friendly.",
             "Stale." if stale else draw.random() < 0.5 and "Tasty.",
             year == 2023 and draw.random() < 0.15 and "Offline.",
