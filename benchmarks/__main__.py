@@ -80,6 +80,7 @@ STEPS: dict[str, Callable[[Bench], Iterable[Timing] | None]] = {
     "scale": lambda bench: _module("scale").main(bench.data),
     "polarity": lambda bench: _module("polarity").main(bench.data),
     "audit": lambda bench: _module("audit").main(bench.data, bench.scratch),
+    "reasons": lambda bench: _module("reasons").main(bench.data, bench.scratch),
     "paper": lambda bench: _module("paper_tables").main(bench.data),
     "learning": lambda bench: _module("learning").main(bench.data),
     "first-answer": lambda bench: _module("first_answer").main(bench.data),

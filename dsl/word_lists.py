@@ -12,12 +12,18 @@ from .model import (
     Extract,
     Node,
     Opinion,
+    Polarity,
     Rule,
     Test,
     Veto,
+    WordKind,
 )
 
-_SCORES = {"complaints": -0.5, "praise": 0.5, "bad": -0.5, "good": 0.5}
+OPINION_KINDS: dict[Polarity, tuple[WordKind, ...]] = {
+    Polarity.NEGATIVE: ("complaints", "bad"),
+    Polarity.POSITIVE: ("praise", "good"),
+}
+_SCORES = {"complaints": -0.5, "bad": -0.5, "praise": 0.5, "good": 0.5}
 
 
 def word_rules(aspect: Aspect) -> Iterator[Rule]:

@@ -25,7 +25,7 @@ from ...dsl.model import (
     Test,
 )
 from ...dsl.rulebook import Rulebook
-from ...dsl.word_lists import match_any
+from ...dsl.word_lists import OPINION_KINDS, match_any
 from ...kb.knowledge import digest, meaning
 from .numerals import Numerals
 from .patterns import OPERATORS, Axis, Filter, Relation, Step, Steps
@@ -85,8 +85,13 @@ def compile_rules(book: Rulebook, language: str) -> Program:
         (aspect.name, reason) for aspect in book.aspects.values() for reason in aspect.reasons
     ]
     reasons += [(None, reason) for group in groups for reason in group.reasons]
+    opinion_words = tuple(
+        (aspect.name, polarity, aspect.words(*kinds))
+        for aspect in book.aspects.values()
+        for polarity, kinds in OPINION_KINDS.items()
+    )
     compiled, said_of = tuple(map(compiler.rule, rules)), _said_of(book, language)
-    return Program(lineages, compiled, said_of, triples, tuple(reasons), language)
+    return Program(lineages, compiled, said_of, triples, tuple(reasons), opinion_words, language)
 
 
 def dependency_patterns(book: Rulebook, program: Program) -> dict[str, list[list[dict[str, Any]]]]:

@@ -1,5 +1,6 @@
 """Puts an opinion word in a few plain words, and finds the reason that lists them."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -32,17 +33,27 @@ class Phrase:
 
     def spell(self, language: str) -> str:
         """Such as "stale", "too small", "not clean" or "no shower"."""
-        (written, lemma), *rest = self.words
-        agreeing = self.pos == "NOUN" or (self.pos == "ADJ" and language == "pt")
-        plain = agreeing and not rest and written.startswith(lemma[:-2]) and lemma[-1] != "r"
-        text = lemma if plain or written == f"{lemma}s" else " ".join(w for w, _ in self.words)
-        text = text.replace(" - ", "-").replace(" n't", "n't").replace(" '", "'")
+        *first, (written, lemma) = self.words
+        agreeing = self.pos == "NOUN" or (self.pos == "ADJ" and language == "pt" and not first)
+        plain = (
+            agreeing and written.startswith(lemma[:-2]) and not lemma.endswith(("ar", "er", "ir"))
+        )
+        last = lemma if plain or (agreeing and written == f"{lemma}s") else written
+        text = " ".join([*(word for word, _ in first), last])
+        text = (
+            re.sub(r"^n't", "not", text)
+            .replace(" - ", "-")
+            .replace(" n't", "n't")
+            .replace(" '", "'")
+        )
         return f"{NEGATIONS[language][self.pos == 'NOUN']} {text}" if self.negated else text
 
-    def is_reason(self, language: str) -> bool:
+    @property
+    def is_reason(self) -> bool:
         """Whether it reads as a reason by itself, as "soggy" does and "bother" does not."""
-        denial = self.named if self.pos == "NOUN" else self.pos == "VERB" and language == "pt"
-        return self.pos == "ADJ" or len(self.words) > 1 or (self.negated and denial)
+        if self.words[1:]:
+            return self.pos in ("ADJ", "ADV", "NOUN", "VERB")
+        return self.pos == "ADJ" or (self.pos == "NOUN" and self.negated and self.named)
 
 
 class PhraseReader:
@@ -53,7 +64,7 @@ class PhraseReader:
         self._describe = cache(self._describe_form)
 
     def read(self, word: int) -> Phrase:
-        """A bare "too" or "no" takes in the word that it is about."""
+        """A bare "too", "no" or "hard" takes in the word that it is about."""
         start, end = int(self._words.start[word]), int(self._words.end[word])
         negations, forms = NEGATIONS[self._language], self._index.form
         (first, _, pos), negated = self._describe(forms[start]), bool(self._words.turned[word])
@@ -63,12 +74,18 @@ class PhraseReader:
             named = self._mentions.holding(np.array([head]))[0] >= 0
         elif end - start == abs(head - start) == 1 and first in EXCESSES[self._language]:
             start, end = min(start, head), max(start, head) + 1
+        elif pos == "ADJ" and end + 1 < len(forms) and self._opens_infinitive(end):
+            end += 2  # hard to find, difícil de montar
         elif pos in ("VERB", "NOUN") and not (negated or self._words.listed[word]):
             sentence = self._index.tokens.sentence  # a rule may have scored the denial itself
             before = (n for n in range(max(start - 3, 0), start) if sentence[n] == sentence[start])
             negated = any(self._describe(forms[n])[0] in negations for n in before)
         tokens = list(map(self._describe, forms[start:end].tolist()))
         return Phrase(tuple(each[:2] for each in tokens), tokens[-1][2], negated, bool(named))
+
+    def _opens_infinitive(self, token: int) -> bool:
+        link, verb = map(self._describe, self._index.form[token : token + 2].tolist())
+        return link[0] in ("to", "de") and verb[2] == "VERB"
 
     def _describe_form(self, form: int) -> tuple[str, str, str]:
         values, codes = self._index.tokens.values, self._index.tokens.codes
@@ -92,11 +109,11 @@ class Thesaurus:
 
     def name(self, phrase: Phrase, polarity: Polarity) -> str:
         """The reason that a phrase gives, or "" if it says nothing specific."""
-        own = phrase.spell(self._language) if phrase.is_reason(self._language) else ""
+        own = phrase.spell(self._language) if phrase.is_reason else ""
         label = self.find(phrase, polarity) or own
         return "" if "{}" in label else label
 
-    def find(self, phrase: Phrase, polarity: Polarity) -> str | None:
+    def find(self, phrase: Phrase, polarity: Polarity, whole: bool = False) -> str | None:
         """The label for the whole phrase, or else for the longest part of it, the last first."""
         options = [
             dict.fromkeys((w, lemma, self._lemmas.get(w, w)))
@@ -104,7 +121,7 @@ class Thesaurus:
             if w != "-"
         ]
         denied = any(word in self._negations for word, _ in phrase.words)
-        for size in range(min(len(options), 5), 0, -1):
+        for size in range(min(len(options), 5), len(options) - 1 if whole else 0, -1):
             for start in range(len(options) - size, -1, -1):
                 for words in product(*options[start : start + size]):
                     key = polarity, phrase.negated or denied, self._split(words)[1]
@@ -118,4 +135,4 @@ class Thesaurus:
         return last >= 0, words[last + 1 :]
 
 
-get_thesaurus = lru_cache(64)(Thesaurus)
+get_thesaurus = lru_cache(256)(Thesaurus)

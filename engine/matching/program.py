@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from ...dsl.model import Reason, Scale, Triple, Veto
+from ...dsl.model import Polarity, Reason, Scale, Triple, Veto
 from .numerals import Numerals
 from .patterns import Filter, Relation, Steps, fragments, plain
 from .words import WordList
@@ -125,6 +125,7 @@ class Program:
     said_of: CompiledRule | None = None  # ties each `good` or `bad` word to what it is said of
     triples: tuple[Triple, ...] = ()
     reasons: tuple[tuple[str | None, Reason], ...] = ()  # each with the aspect that holds it
+    opinion_words: tuple[tuple[str, Polarity, frozenset[str]], ...] = ()  # of each aspect
     language: str = "en"
 
     @property

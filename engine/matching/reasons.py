@@ -17,7 +17,7 @@ from ...dsl.model import POLARITIES, Entry, Polarity, Reason
 from ..nlp.tokens import Ints, Mask
 from .mentions import NO_ASPECT, Mentions
 from .opinions import THRESHOLD, Opinions, Ties, score_mentions, tags_of
-from .phrases import Phrase, PhraseReader, get_thesaurus
+from .phrases import Phrase, PhraseReader, Thesaurus, get_thesaurus
 from .plans import Runner
 from .program import Program
 from .words import word_list
@@ -87,7 +87,7 @@ class ReasonNamer:
             mention: _Judgement(mention, program.lineages[aspect], POLARITIES[tag - 1])
             for mention, aspect, tag in zip(*columns, strict=True)
         }
-        self._label = cache(self._find_label)
+        self._label, self._thesauri = cache(self._find_label), cache(self._build_thesauri)
 
     def assign(self) -> MentionReasons:
         judgements = self._judgements.values()
@@ -120,28 +120,46 @@ class ReasonNamer:
     def _name_by_words(self) -> None:
         """Takes each judgement's first specific word. One in a child's mention names the child."""
         homes = self._mentions.holding(self._words.start).tolist()
-        read = cache(
-            PhraseReader(self._runner.index, self._words, self._mentions, self._language).read
-        )
-        shared = tuple(reason for aspect, reason in self._program.reasons if aspect is None)
-        name = cache(get_thesaurus(shared, self._language).name)
-        for mention, word in self._rank_words():
+        reader = PhraseReader(self._runner.index, self._words, self._mentions, self._language)
+        read, name = cache(reader.read), cache(self._name_phrase)
+        for mention, word, close in self._rank_words():
             each, home = self._judgements.get(mention), self._judgements.get(homes[word])
             if each is None or (each.name and each.phrase):
                 continue
-            label = (
-                self._label(home.lineage, home.polarity)
-                if home and home.heading == each.heading
-                else ""
-            )
-            each.name = each.name or label or name(read(word), each.polarity)
+            if home and home.heading == each.heading:
+                each.name = each.name or self._label(home.lineage, home.polarity)
+            elif home and not close:  # it is a complaint about something else
+                continue
+            each.name = each.name or name(read(word), *each.heading)
             if each.name or not each.phrase:
                 each.phrase = read(word)
 
-    def _rank_words(self) -> Iterator[tuple[int, int]]:
-        """Mentions with the words that agree with them: tied by the parse first, then the nearest.
+    def _name_phrase(self, phrase: Phrase, topic: str, polarity: Polarity) -> str:
+        """A child that lists the phrase, or its commonest synonym, takes it: cold, "cold food"."""
+        shared, children = self._thesauri(topic)
+        label = shared.name(phrase, polarity)
+        synonym = Phrase(tuple((word, word) for word in label.split()), "ADJ")
+        listed = label and (
+            children.find(phrase, polarity, True) or children.find(synonym, polarity, True)
+        )
+        return listed or label
 
-        A word that merely shares a sentence is left out where the parse ties it to another mention.
+    def _build_thesauri(self, topic: str) -> tuple[Thesaurus, Thesaurus]:
+        """The shared reasons, and a topic's children as reasons that list their opinion words."""
+        shared = tuple(reason for aspect, reason in self._program.reasons if aspect is None)
+        children = tuple(
+            Reason(label, polarity, words)
+            for aspect, polarity, words in self._program.opinion_words
+            if self._lineages[aspect][-1] == topic
+            if (label := self._label(self._lineages[aspect], polarity))
+        )
+        return get_thesaurus(shared, self._language), get_thesaurus(children, self._language)
+
+    def _rank_words(self) -> Iterator[tuple[int, int, bool]]:
+        """Mentions with the words that agree with them, and whether the two are closely bound.
+
+        Words that the parse ties come first, and then the nearest. A word that merely shares a
+        sentence is left out where the parse ties it to another mention.
         """
         ties, starts = self._ties, self._words.start
         agrees = self._words.score[ties.word] * np.sign(self._scores[ties.mention]) > THRESHOLD
@@ -149,7 +167,8 @@ class ReasonNamer:
         firm, free = ties.weight >= 1, ~np.isin(ties.word, ties.word[ties.weight > 1])
         rows = np.flatnonzero(agrees & (firm | (free & (gap <= LOOSE_REACH))))
         rows = rows[np.lexsort((gap[rows], ~firm[rows]))]
-        return zip(ties.mention[rows].tolist(), ties.word[rows].tolist(), strict=True)
+        columns = ties.mention, ties.word, firm | (gap <= LOOSE_REACH / 2)
+        return zip(*(column[rows].tolist() for column in columns), strict=True)
 
     def _pin(self, aspect: str, reason: Reason) -> None:
         """Takes the judgements whose reason is one of its words, or that are nearest to one."""
