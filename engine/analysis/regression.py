@@ -9,7 +9,7 @@ from scipy.special import chdtrc, expit
 from .controls import Grouping, length_curve, plan_groups
 from .matrix import AspectMatrix, Flags, Floats, distinct_rows
 from .ordered_logit import WeightedOrderedLogit, build_design, fit_logit
-from .significance import ALPHA, Estimate, t_test
+from .significance import ALPHA, WaldTest, t_test
 
 SLICE_SPREAD = 0.5  # how far a slice's log odds ratio is expected to lie from the other reviews'
 
@@ -49,7 +49,7 @@ class Regression:
                 self.model.prior_precision[at] = 1 / max(SLICE_SPREAD**2 + se**2, excess)
         self._fit()
 
-    def coefficient(self, at: int) -> Estimate:
+    def coefficient(self, at: int) -> WaldTest:
         return t_test(self.fit.params[at], self.fit.se[at], self.groups.freedom)
 
     def likelihood_ratio(self, key: Hashable, refit: bool) -> float:
@@ -93,7 +93,7 @@ class Regression:
             gradient[self.places[key]] = 0
         return np.concatenate([[counts @ chance], gradient])
 
-    def delta(self, value: float, gradient: Floats, alpha: float = ALPHA) -> Estimate:
+    def delta(self, value: float, gradient: Floats, alpha: float = ALPHA) -> WaldTest:
         """The interval of a function of the parameters, by the delta method."""
         variance = max(0, *(gradient @ each @ gradient for each in self.fit.covariances))
         return t_test(value, float(variance) ** 0.5, self.groups.freedom, alpha)

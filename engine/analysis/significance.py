@@ -14,7 +14,7 @@ ALPHA = 0.05  # the paper's level, for every kind of finding
 
 
 @dataclass(frozen=True)
-class Estimate:
+class WaldTest:
     """A value with its 95% interval, and the p-value of its being zero."""
 
     value: float = 0.0
@@ -28,11 +28,11 @@ class Estimate:
         return int(np.sign(self.value)) if self.p < ALPHA else 0
 
 
-def t_test(value: float, se: float, freedom: float, alpha: float = ALPHA) -> Estimate:
+def t_test(value: float, se: float, freedom: float, alpha: float = ALPHA) -> WaldTest:
     se = max(se, 1e-12)
     test = ContrastResults(t=value / se, sd=se, effect=np.array([value]), df_denom=freedom)
     low, high = test.conf_int(alpha)[0].tolist()
-    return Estimate(float(value), low, high, float(test.pvalue))
+    return WaldTest(float(value), low, high, float(test.pvalue))
 
 
 def correct(

@@ -15,7 +15,7 @@ from .controls import (
     weigh_groups,
 )
 from .matrix import AspectMatrix, Codes, Flags, Floats
-from .significance import ALPHA, Estimate, t_test
+from .significance import ALPHA, WaldTest, t_test
 
 
 class Slopes:
@@ -44,7 +44,7 @@ class Slopes:
         spread = column.var() * (self.x @ self.x)
         return float(self.x @ column / np.sqrt(spread)) if spread > 1e-9 else 0.0
 
-    def fit(self, column: Flags, by_length: bool) -> Estimate:
+    def fit(self, column: Flags, by_length: bool) -> WaldTest:
         """If `by_length`, a slope must also hold among reviews of like length, since longer
         reviews mention more of everything."""
         slope = self._fit(self.x, _residuals(column, self.plain))
@@ -53,7 +53,7 @@ class Slopes:
         check = self._fit(self.banded_x, _residuals(column, self.banded))
         return replace(slope, p=max(slope.p, check.p) if slope.value * check.value > 0 else 1)
 
-    def _fit(self, x: Floats, y: Floats) -> Estimate:
+    def _fit(self, x: Floats, y: Floats) -> WaldTest:
         """The error is the larger of the classical one and the jackknife over units (HC3)."""
         if self.within:
             unit, spare = self.clusters, len(x) - len(self.sizes) - 1
@@ -64,7 +64,7 @@ class Slopes:
         spreads, products = np.bincount(unit, x * x), np.bincount(unit, x * y)
         spreads, products = spreads[spreads > 1e-12], products[spreads > 1e-12]
         if min(spare, len(spreads) - 1) < 1 or y @ y < 1e-9:
-            return Estimate()
+            return WaldTest()
         # The slope of all reviews is the weighted mean of the units' own slopes.
         weights: Any = spreads
         line = WLS(products / spreads, np.ones(len(spreads)), weights, hasconst=True).fit()

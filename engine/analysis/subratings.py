@@ -10,7 +10,7 @@ from statsmodels.regression.linear_model import OLS
 from .controls import plan_groups
 from .factors import FEWEST_MENTIONS, FEWEST_REVIEWS
 from .matrix import AspectMatrix, Floats
-from .significance import Estimate, t_test
+from .significance import WaldTest, t_test
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ def _add_agreement(row: Subrating, matrix: AspectMatrix, marks: Floats) -> Subra
 
 def _weigh(
     matrix: AspectMatrix, ratings: Floats, marks: Mapping[str, Floats]
-) -> dict[str, Estimate]:
+) -> dict[str, WaldTest]:
     """Regresses the overall rating on all the marks. A missing mark gets a term of its own."""
     rated = np.isfinite(ratings)
     given = {name: each[rated][np.isfinite(each[rated])] for name, each in marks.items()}
