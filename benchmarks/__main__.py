@@ -72,6 +72,7 @@ STEPS: dict[str, Callable[[Bench], Iterable[Timing] | None]] = {
     "storage": lambda _: _module("storage").storage_timings(),
     "network": lambda _: _module("statistics_peers").network_timings(),
     "logit": lambda _: _module("statistics_peers").logit_timings(),
+    "dense": lambda _: _module("statistics_peers").dense_table(),
     "candidates": lambda bench: _module("paper_tables").timings(bench.data),
     "learner": lambda bench: _module("learning").learning_timings(bench.data),
     "topics": lambda bench: _module("discovery").discovery_timings(bench.data),

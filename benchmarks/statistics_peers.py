@@ -6,6 +6,7 @@ The network needs `Rscript` on PATH, with bnlearn (conda-forge's r-bnlearn).
 
 import subprocess
 import time
+import tracemalloc
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,6 +17,7 @@ import pandas as pd
 from scipy.special import expit
 from statsmodels.miscmodels.ordinal_model import OrderedModel
 
+from aspectry.engine.analysis.analysis import analyze
 from aspectry.engine.analysis.factors import find_factors
 from aspectry.engine.analysis.matrix import AspectMatrix
 from aspectry.engine.analysis.network import BOOTSTRAPS, learn_network
@@ -56,6 +58,20 @@ def logit_timings() -> Iterator[Timing]:
         for method in METHODS:
             ours = _seconds(find_factors, matrix, method)
             yield "ordered logit", f"{reviews:,} x 10, {method}", ours, "OrderedModel, BFGS", peer
+
+
+def dense_table() -> None:
+    """A whole analysis in which every aspect is tied to every other: its time, and its memory."""
+    print("| Reviews x aspects | Seconds | Peak MB |\n|---|--:|--:|")
+    for aspects in (50, 100, 150):
+        matrix = simulate(10_000, aspects, dense=True)
+        seconds = _seconds(analyze, matrix)
+        tracemalloc.start()
+        analyze(matrix)
+        print(
+            f"| 10,000 x {aspects} | {seconds:.1f} | {tracemalloc.get_traced_memory()[1] >> 20} |"
+        )
+        tracemalloc.stop()
 
 
 def simulate(reviews: int, aspects: int, dense: bool = False) -> AspectMatrix:

@@ -16,7 +16,6 @@ with warnings.catch_warnings():
     warnings.simplefilter("ignore", FutureWarning)  # pgmpy imports its own deprecated modules
     from pgmpy.base import DAG
     from pgmpy.factors.discrete import TabularCPD
-    from pgmpy.inference import VariableElimination
     from pgmpy.models import DiscreteBayesianNetwork
     from pgmpy.parameter_estimator import DiscreteBayesianEstimator
 
@@ -102,7 +101,8 @@ def to_pgmpy(findings: Findings) -> DiscreteBayesianNetwork:
 
 def to_bif(findings: Findings, remark: str = "") -> str:
     """The network and its tables in the Bayesian Interchange Format."""
-    from pgmpy.readwrite import BIFWriter
+    with warnings.catch_warnings(action="ignore", category=FutureWarning):
+        from pgmpy.readwrite import BIFWriter
 
     network = to_pgmpy(findings)
     network.name = "aspects"
@@ -111,6 +111,9 @@ def to_bif(findings: Findings, remark: str = "") -> str:
 
 def probability(findings: Findings, aspect: str, given: Mapping[str, bool]) -> float:
     """The chance that a review mentions `aspect`, given others that it does or does not."""
+    with warnings.catch_warnings(action="ignore", category=FutureWarning):
+        from pgmpy.inference import VariableElimination  # slow to import, and `analyze` needs none
+
     _check(findings, [aspect, *given])
     evidence: Any = {name: STATES[present] for name, present in given.items()}
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # 0 / 0, caught below
