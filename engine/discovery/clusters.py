@@ -63,7 +63,7 @@ class Clustering:
             own = np.setdiff1d(
                 np.concatenate([first, *others]), np.concatenate([first[:0], *parts])
             )
-            judged = self._mean(own, usage.judged + usage.opinion / 2)
+            judged = self._mean(own, usage.judged + usage.opinion / 2) * self._cohesion(own)
             enough = len(own) > 1 or self._is_nominal(own)
             if enough and weight >= least_weight and judged >= least_judged:
                 yield replace(self._word_group(own), children=tuple(map(self._word_group, parts)))
@@ -126,13 +126,16 @@ class Clustering:
         mentioned = (~coverage.mentioning[used]).sum() / len(coverage.mentioning)
         return mentioned, coverage.uncovered[used].sum() / (coverage.complaining.sum() + 20)
 
-    def _fitness(self, group: Ints) -> float:
-        """Up to 1, for close terms that reviewers judge, or that judge."""
-        usage, vectors = self._sample.usage, self._vectors.blend[group]
+    def _cohesion(self, group: Ints) -> float:
+        """The mean similarity of some terms to their centre."""
         weights = np.sqrt(self._reviews[group])
-        cohesion = np.linalg.norm(weights @ vectors) / weights.sum()
-        judged = self._mean(group, usage.judged + usage.opinion)
-        return float(cohesion * min(1, 0.4 + 2 * judged) * (1 - self._mean(group, usage.verb) / 2))
+        return float(np.linalg.norm(weights @ self._vectors.blend[group]) / weights.sum())
+
+    def _fitness(self, group: Ints) -> float:
+        """Up to 1, for close terms that reviewers judge, or that judge. Verbs often only narrate."""
+        usage = self._sample.usage
+        judged = min(1, 0.4 + 2 * self._mean(group, usage.judged + usage.opinion))
+        return self._cohesion(group) * judged * (1 - self._mean(group, usage.verb) / 2)
 
     def _title(self, group: Ints) -> str:
         """A noun that is common, central and judged, and no unit such as "hour". Adjectives and

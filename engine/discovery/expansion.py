@@ -6,12 +6,14 @@ from itertools import islice
 import numpy as np
 
 from ...dsl.rulebook import Rulebook
+from ..nlp.embeddings import unit
 from ..nlp.tokens import Mask
 from .coverage import Coverage
 from .proposals import WordGroup
 from .vectors import TermVectors
 
 NEIGHBOURS = 7
+LEAST_USE = 0.4
 # The least similarity of a neighbour, and of a synonym. The multilingual encoder's run higher.
 SIMILARITIES = {"en": (0.36, 0.68), "pt": (0.46, 0.78)}
 
@@ -27,6 +29,7 @@ def extend_aspects(coverage: Coverage, vectors: TermVectors, free: Mask) -> list
     terms, views = vectors.terms[nouns], (vectors.meaning[nouns], vectors.blend[nouns])
     names = [sample.terms.names[term] for term in terms]
     similarities = np.minimum(*(view @ view.T for view in views))
+    fitting = _find_fitting_topics(coverage, vectors)
     found: dict[str, list[int]] = {}
     for term, name, similarity in zip(terms, names, similarities, strict=True):
         if not free[term] or usage.opinion[term] >= 0.3:
@@ -42,11 +45,26 @@ def extend_aspects(coverage: Coverage, vectors: TermVectors, free: Mask) -> list
             aspect = owners[0]
         else:
             aspect = _vote(owners, 2 if len(owners) < 4 else 3, book)
-        if aspect and not book.aspects[aspect].keywords:  # such a child is a reason, not a thing
-            aspect = book.lineage(aspect)[-1]
-        if aspect:
-            found.setdefault(aspect, []).append(term)
+        if aspect and (topic := book.lineage(aspect)[-1]) == fitting.get(term):
+            # A child without keywords is a reason, which no mere noun gives.
+            found.setdefault(aspect if book.aspects[aspect].keywords else topic, []).append(term)
     return [WordGroup(sample.terms.spell(found[name]), extends=name) for name in sorted(found)]
+
+
+def _find_fitting_topics(coverage: Coverage, vectors: TermVectors) -> dict[int, str]:
+    """For each term, the topic whose words keep the most similar company. This tells the senses
+    apart: among lounges, "coach" is no member of staff."""
+    owners = (coverage.owners[term] for term in vectors.terms)
+    topics = np.array([coverage.book.lineage(owner)[-1] if owner else "" for owner in owners])
+    if not (names := sorted(set(topics.tolist()) - {""})):
+        return {}
+    weighted = vectors.use * np.sqrt(coverage.sample.terms.reviews[vectors.terms, None])
+    centres = unit(np.array([weighted[topics == name].sum(axis=0) for name in names]))
+    similarity = vectors.use @ centres.T
+    best = zip(
+        vectors.terms.tolist(), similarity.argmax(axis=1), similarity.max(axis=1), strict=True
+    )
+    return {term: names[topic] for term, topic, score in best if score >= LEAST_USE}
 
 
 def _vote(owners: Sequence[str | None], least: int, book: Rulebook) -> str | None:
