@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..dsl.diagnostics import Diagnostic
 from ..dsl.formatter import format_text
-from ..dsl.model import Lexicon
+from ..dsl.model import Aspect, Definition, Lexicon, Rule
 from ..dsl.rulebook import Rulebook
 from ..kb.edits.files import with_sources, with_texts
 from ..kb.knowledge import Knowledge, Maker, fingerprint
@@ -43,11 +43,41 @@ def check_rules(store: Store) -> list[Diagnostic]:
 
 
 def test_rules(knowledge: Knowledge) -> TestRun:
+    """An unedited pack rule that names no aspect is tested without the aspects, whose words would
+    otherwise overrule it in its own examples."""
+    from .matching.examples import TestRun
+
+    book = knowledge.rulebook
+    plain = [each for each in book if not _involves_aspects(each)]
+    shipped = {each.key for each in plain if book.aspects and knowledge.untouched(each, "pack")}
+    runs = [_run_examples(knowledge, book.homes.keys() - shipped, knowledge)]
+    if shipped:
+        runs.append(
+            _run_examples(
+                knowledge, shipped, replace(knowledge, files=Rulebook().plus(plain).files)
+            )
+        )
+    failures = sorted(failure for run in runs for failure in run.failures)
+    return TestRun(sum(run.passed for run in runs), tuple(failures))
+
+
+def _run_examples(knowledge: Knowledge, keys: Collection[str], running: Knowledge) -> TestRun:
+    """Runs the examples of some definitions, under the rules of `running`."""
     from .matching.examples import run_examples
     from .nlp.parsing import parse_texts
 
-    program = program_of(knowledge)
-    return run_examples(knowledge.rulebook, program, lambda t: parse_texts(t, knowledge.model))
+    def choose(each: Definition) -> Definition:
+        silent = isinstance(each, Aspect | Rule) and each.key not in keys
+        return replace(each, examples=()) if silent else each
+
+    files = (replace(f, definitions=tuple(map(choose, f.definitions))) for f in knowledge.files)
+    book, program = Rulebook(tuple(files)), program_of(running)
+    return run_examples(book, program, lambda texts: parse_texts(texts, knowledge.model))
+
+
+def _involves_aspects(definition: Definition) -> bool:
+    keys = definition.key, *references(definition)
+    return any(key.startswith(("aspect/", "triple/")) for key in keys)
 
 
 def format_rules(store: Store, write: bool) -> list[str]:
@@ -105,13 +135,9 @@ def without_failing_examples(knowledge: Knowledge, maker: Maker) -> Knowledge:
     longer hold: their words have gone to another aspect, or a child was left out."""
     book = knowledge.rulebook
     copies = {
-        each.key
-        for each in (*book.aspects.values(), *book.rules.values())
-        if each.examples
-        and knowledge.untouched(each, maker)
-        and any(key.startswith("aspect/") for key in (each.key, *references(each)))
+        each.key for each in book if knowledge.untouched(each, maker) and _involves_aspects(each)
     }
-    failures = {(f.file, f.line) for f in test_rules(knowledge).failures} if copies else set()
+    failures = {(f.file, f.line) for f in _run_examples(knowledge, copies, knowledge).failures}
     sources = {}
     for file in book.files:
         text = file.text

@@ -132,7 +132,7 @@ class Clustering:
         return float(np.linalg.norm(weights @ self._vectors.blend[group]) / weights.sum())
 
     def _fitness(self, group: Ints) -> float:
-        """Up to 1, for close terms that reviewers judge, or that judge. Verbs often only narrate."""
+        """Up to 1, for close terms that reviewers judge, or that judge. Verbs often narrate."""
         usage = self._sample.usage
         judged = min(1, 0.4 + 2 * self._mean(group, usage.judged + usage.opinion))
         return self._cohesion(group) * judged * (1 - self._mean(group, usage.verb) / 2)

@@ -75,7 +75,5 @@ def _find_candidates(sample: Sample, selection: Selection) -> Mask:
         for name in sample.terms.names
     ]
     unit = usage.counted > (0.4 if selection.definitions else 1)  # the library has rules for these
-    pointed = usage.pointed * sample.terms.uses
-    subject = (usage.pointed > 0.2) | (pointed > max(pointed.max() / 2, len(sample.reviews) / 40))
     partial = usage.fragment >= 0.7
-    return ~(subject | (usage.owned > 0.6) | sample.generic | partial | unit | listed)
+    return ~(sample.generic | (usage.owned > 0.6) | partial | unit | listed)

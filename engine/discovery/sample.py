@@ -83,8 +83,12 @@ class Sample:
 
     @cached_property
     def generic(self) -> Mask:
-        """The terms that say nothing of what is judged: mere verdicts, and the reviewer's kin."""
-        return np.array([name in self.classes.generic for name in self.terms.names], bool)
+        """The terms that say nothing of what is judged: mere verdicts, who reviews, and the thing
+        reviewed, which is what "this" most often points at."""
+        share, listed = self.usage.pointed, np.isin(self.terms.names, list(self.classes.generic))
+        pointed = share * self.terms.uses
+        often = max(pointed.max(initial=0) / 2, len(self.reviews) / 40)
+        return listed | (share > 0.2) | (pointed > often)
 
     @cached_property
     def annotator(self) -> Annotator:

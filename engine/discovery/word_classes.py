@@ -48,15 +48,16 @@ _GENERIC = {
     "en": """good great nice fine okay decent excellent wonderful amazing awesome fantastic perfect
         lovely brilliant superb outstanding exceptional terrific fabulous incredible phenomenal
         impressive positive negative best better well bad worse worst poor terrible horrible awful
-        dreadful mediocre average lousy unacceptable ridiculous wrong right happy unhappy glad
-        pleased satisfied impressed impress thrilled delighted grateful thankful appreciate enjoy
-        love lover hate dislike favorite favourite fan prefer disappointed disappointing disappoint
-        disappointment surprised surprise regret expect expectation complaint complain fault praise
-        avoid recommendation improve improvement possible important buy purchase husband wife
-        partner spouse boyfriend girlfriend family friend kid child son daughter baby mother father
-        mom mum dad parent sister brother grandson granddaughter relative colleague annoying annoyed
-        frustrating frustrated drawback downside pro con special trouble result help patient guest
-        passenger traveller traveler visitor tourist buyer shopper reader""",
+        dreadful appalling disgrace shame ashamed mediocre average lousy unacceptable ridiculous
+        wrong right happy unhappy glad pleased satisfied impressed impress thrilled delighted
+        grateful thankful appreciate enjoy love lover hate dislike favorite favourite fan prefer
+        disappointed disappointing disappoint disappointment surprised surprise regret expect
+        expectation complaint complain fault praise avoid recommendation improve improvement
+        possible important buy purchase husband wife partner spouse boyfriend girlfriend family
+        friend kid child son daughter baby mother father mom mum dad parent sister brother grandson
+        granddaughter relative colleague annoying annoyed frustrating frustrated drawback downside
+        pro con special trouble result help patient guest passenger traveller traveler visitor
+        tourist buyer shopper reader""",
     "pt": """bom boa ótimo ótima otimo excelente exelente maravilhoso maravilhosa perfeito perfeita
         legal bacana show top incrível sensacional fantástico espetacular melhor pior ruim péssimo
         péssima horrível terrível razoável mediano regular positivo negativo errado certo feliz
