@@ -14,7 +14,7 @@ from ...kb.findings import AspectEffect, Edge, Method, TripleMeasure
 from ...kb.notes import Note
 from .controls import plan_groups
 from .factors import FEWEST_REVIEWS
-from .matrix import AspectMatrix, Flags, Part, distinct_rows
+from .matrix import AspectMatrix, Codes, Flags, Part, distinct_rows
 from .network import POLARITY, learn_network
 from .significance import ALPHA, correct
 from .triples import (
@@ -30,7 +30,7 @@ from .triples import (
 )
 
 MOST_MINED = 20
-MOST_PLEASED = 5  # of those, the triples with no complaint that are better than usual
+MOST_GOOD = 5  # of those, the triples with no complaint that are better than usual
 CLEAR = 1.645  # standard errors, on the mining half
 WEAKEST = 1.5  # the odds ratio of a negative review that makes a triple worth reading
 TWIN_GAP = 0.1  # between the negative shares of near-twins
@@ -113,52 +113,47 @@ def _select(
 ) -> tuple[list[TripleMeasure], list[Note]]:
     """Chooses by the ratings of half of the reviews, and keeps what the other half confirms.
     With no ratings there is nothing to confirm, and the commonest are chosen."""
-    held, clusters = _hold_out(matrix, seed), plan_groups(matrix).clusters
-
-    def score(measure: TripleMeasure, half: Flags) -> tuple[float, float]:
-        """The z-score and odds ratio of its negative share, against all other reviews; where it
-        mixes complaint and praise, against those with its first two parts alone."""
-        _, together, pair = split_reviews(matrix, measure)
-        rest = pair if len(set(measure.polarities)) > 1 else ~together
-        (a, n), (b, m) = (
-            count_negative(matrix, each & half, clusters) for each in (together, rest)
-        )
-        if not n or not m:
-            return 0, 1
-        with np.errstate(all="ignore"):  # its own odds ratio, which is not used, may be infinite
-            test: Any = test_proportions_2indep(a, n, b, m, method="agresti-caffo")
-        return test.statistic, (a + 0.5) * (m - b + 0.5) / ((n - a + 0.5) * (b + 0.5))
-
+    clusters = plan_groups(matrix).clusters
+    held = _hold_out(matrix, clusters, seed)
     if matrix.rated:
-        scores = {each: score(each, ~held) for each in candidates}
-        merit = {
-            t: z
-            for t, (z, odds) in scores.items()
-            if abs(z) > CLEAR and max(odds, 1 / odds) > WEAKEST
-        }
+        tests = {each: _test(matrix, each, ~held, clusters) for each in candidates}
+        merit = {t: z for t, (z, odds) in tests.items() if abs(z) > CLEAR and odds > WEAKEST}
+        good = {t for t in merit if merit[t] < 0 and "negative" not in t.polarities}
     else:
-        merit = {
-            t: t.reviews * (-1) ** ("negative" not in t.polarities)
-            for t in candidates
-            if t.positive_links
-        }
-    pleased = {t for t in merit if merit[t] < 0 and "negative" not in t.polarities}
-    order = sorted(merit, key=lambda t: (t in pleased, "positive" in t.polarities, -abs(merit[t])))
+        merit = {each: float(each.reviews) for each in candidates if each.positive_links}
+        good = {each for each in merit if "positive" in each.polarities}
+    order = sorted(merit, key=lambda t: (t in good, "positive" in t.polarities, -abs(merit[t])))
     distinct = _drop_twins(matrix, order, ~held)
-    liked = [each for each in distinct if each in pleased][:MOST_PLEASED]
-    chosen = [each for each in distinct if each not in pleased][: MOST_MINED - len(liked)] + liked
-    cut = len(chosen) < len(distinct)
+    last = [each for each in distinct if each in good][:MOST_GOOD]
+    chosen = [each for each in distinct if each not in good][: MOST_MINED - len(last)] + last
+    capped = len(chosen) < len(distinct)
     if matrix.rated:
-        p = correct({t: float(ndtr(-np.sign(merit[t]) * score(t, held)[0])) for t in chosen})
+        z = {t: np.sign(merit[t]) * _test(matrix, t, held, clusters)[0] for t in chosen}
+        p = correct({each: float(ndtr(-z[each])) for each in chosen})
         chosen = [_add_held_out(matrix, each, held) for each in chosen if p[each] < ALPHA]
-    return chosen, [Note("many_triples", count=len(distinct), limit=len(chosen))] * (
-        cut and bool(chosen)
-    )
+    note = Note("many_triples", count=len(distinct), limit=len(chosen))
+    return chosen, [note] if capped and chosen else []
 
 
-def _hold_out(matrix: AspectMatrix, seed: int) -> Flags:
+def _test(
+    matrix: AspectMatrix, measure: TripleMeasure, half: Flags, clusters: Codes | None
+) -> tuple[float, float]:
+    """The z-score of a triple's negative share, and its odds ratio taken either way. It is set
+    against all other reviews, or if it mixes complaint and praise, against its pair alone."""
+    _, together, pair = split_reviews(matrix, measure)
+    rest = pair if len(set(measure.polarities)) > 1 else ~together
+    (a, n), (b, m) = (count_negative(matrix, each & half, clusters) for each in (together, rest))
+    if not n or not m:
+        return 0, 1
+    with np.errstate(all="ignore"):  # its own odds ratio, which is not used, may be infinite
+        test: Any = test_proportions_2indep(a, n, b, m, method="agresti-caffo")
+    odds = (a + 0.5) * (m - b + 0.5) / ((n - a + 0.5) * (b + 0.5))
+    return test.statistic, max(odds, 1 / odds)
+
+
+def _hold_out(matrix: AspectMatrix, clusters: Codes | None, seed: int) -> Flags:
     """A random half: of the clusters where there are any, and else of the reviews."""
-    random, clusters = np.random.default_rng(seed), plan_groups(matrix).clusters
+    random = np.random.default_rng(seed)
     if clusters is not None:
         return random.permutation(clusters.max() + 1)[clusters] % 2 == 0
     present = matrix.stack((topic, "mention") for topic in matrix.topics)

@@ -40,7 +40,7 @@ def compare_slices(workspace: Workspace, first: str, second: str) -> Table:
         f"First: {first.strip()} ({one.sum():,} reviews)."
         f" Second: {second.strip() or 'all the others'} ({other.sum():,} reviews).",
         *([f"{both:,} reviews are in both slices, and are left out."] if both else []),
-        "A verdict is of the first slice. Length and the mix of groups do not explain it.",
+        "A difference counts only if neither review length nor the mix of groups explains it.",
     ]
     brief = "verdict aspect measure first_share second_share p_adjusted higher"
     return Table.of_records(Difference, compare(reviews.matrix, one, other), notes, brief)
@@ -88,14 +88,10 @@ def find_rising(workspace: Workspace, where: str) -> list[Rise]:
 
 def list_rising(workspace: Workspace, where: str) -> Table:
     rises = find_rising(workspace, where)
-    if rises:
-        note = "The shares are of all reviews: before that period, and since."
-    else:
-        note = (
-            "No reason for complaint is clearly new or rising."
-            if find_periods(workspace.corpus().dates)
-            else NO_DATES
-        )
+    note = "The shares are of all reviews: before that period, and since."
+    if not rises:
+        dated = find_periods(workspace.corpus().dates)
+        note = "No reason for complaint is clearly new or rising." if dated else NO_DATES
     return Table.of_records(Rise, rises, [note])
 
 

@@ -90,7 +90,7 @@ def _lead(table: Table, lines: list[str], title: str, everything: bool) -> Rende
 
     lead = _list(lines, f"{title} {'stands out in:' if lines else 'shows no clear difference.'}")
     rest = f"--all shows the figures of all {len(table)} measures."
-    return Group(lead, "", draw_table(table) if everything else rest)
+    return Group(lead, "", draw_table(table) if everything else rest, _list([], table.notes[-1]))
 
 
 def _list(lines: list[str], title: str) -> RenderableType:

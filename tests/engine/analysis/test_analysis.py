@@ -7,7 +7,9 @@ import pytest
 from aspectry.dsl.diagnostics import AspectryError
 from aspectry.dsl.model import Triple
 from aspectry.engine.analysis.analysis import analyze
+from aspectry.engine.analysis.comparisons import compare
 from aspectry.engine.analysis.matrix import AspectMatrix, distinct_rows
+from aspectry.engine.analysis.segments import find_standings
 
 CHAIN = {"links": {"AB": 2, "BC": 2}, "effects": {"A": 1, "B": 1, "C": 1}}
 
@@ -61,20 +63,36 @@ def test_a_child_is_never_linked_to_its_parent(world, method):
     assert links == {"CD"} if method == "default" else {"AD"} <= links <= {"AD", "CD"}
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("seed", range(40))
 def test_tiny_and_degenerate_matrices_give_plain_finite_values(seed):
     random = np.random.default_rng(seed)
-    n, k = random.choice([0, 1, 5, 30, 31, 40, 80]), random.integers(6)
+    n, k = random.choice([0, 1, 5, 30, 31, 80, 120]), random.integers(6)
     present = random.random((n, k)) < random.choice([0, 0.05, 0.3, 0.5, 1], k)
     tags = random.choice(random.integers(1, 4, 4), n)
     if k and seed % 3 == 0:
         tags = np.where(present[:, 0], 1, 3)
     groups = random.integers(-1, random.choice([0, 1, 3, 20]), size=n) if seed % 4 < 2 else None
     lengths = random.integers(random.choice([1, 3, 200]), size=n)
-    matrix = AspectMatrix(tuple("ABCDE"[:k]), present, tags, lengths, groups)
-    findings = analyze(matrix, "paper" if seed % 2 else "default")
-    json.dumps(asdict(findings), allow_nan=False)
-    assert all(each.note for each in findings.aspects if each.coef is None)
+    parents = {"B": "A"} if k > 1 and seed % 5 < 2 else {}
+    complaints = present & (random.random((n, k)) < random.choice([0, 0.6, 1]))
+    tables = present, complaints, present & ~complaints
+    for table in tables if parents else ():
+        table[:, 0] |= table[:, 1]
+    dates = np.datetime64("2020-01-01") + random.integers(3, size=n) * np.timedelta64(400, "D")
+    matrix = AspectMatrix(
+        tuple("ABCDE"[:k]), present, tags, lengths, groups, parents, *tables[1:], dates
+    )
+    written = [Triple("h", *"ABC", "chain", False, "negative")] if k > 2 else []
+    others = matrix if seed % 7 == 0 else None
+    small = matrix.where(np.arange(n) < 0.7 * n) if others else matrix
+    results = [analyze(small, "paper" if seed % 2 else "default", written, others=others)]
+    if n >= 80:
+        first = np.arange(n) < 35
+        results += compare(matrix, first, ~first)
+        results += find_standings(matrix, first.astype(str), matrix.subjects(5))
+    json.dumps(list(map(asdict, results)), allow_nan=False)
+    assert all(each.note for each in results[0].aspects if each.coef is None)
 
 
 def test_rows_stay_distinct_past_64_aspects():
