@@ -1,0 +1,158 @@
+"""Learns opinion words from gold spans that have a polarity.
+
+A mention's score is a weighted sum of the words tied to it, so it is linear in their scores. The
+rules give the weights, and an ordinal regression with an L1 penalty gives the scores of the words
+that no rule scores yet.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.sparse import csr_array
+from scipy.special import expit
+
+from ...dsl.model import Definition, Entry, Polarity
+from ...dsl.rulebook import Rulebook
+from ..matching.opinions import THRESHOLD, tags_of, tie_opinions
+from ..matching.program import Targeting
+from ..matching.spans import ranks, winners
+from ..nlp.spans import Spans
+from ..nlp.tokens import Floats, Ints
+from .lesson import Lesson
+from .predictions import annotate
+
+NAME = "learned_opinions"
+FEWEST_SPANS = 50
+FEWEST_TEXTS = 3  # that use a word
+FAINTEST = 0.04  # a smaller score is left out
+SOFTNESS = 0.15  # the scale of the logistic loss, in units of score
+PENALTIES = (4.0, 8.0, 16.0, 32.0)
+FOLDS = 4
+CONTENT = ("ADJ", "ADV", "NOUN", "VERB")
+
+_SCORING = f"""
+# Words that go with the gold data's complaints and praise, and that no other rule scores.
+lexicon {NAME} {{ }}
+
+# Gives each learned word its score. Any other rule that scores the word outranks this one.
+rule {NAME}_word {{
+  priority -3
+  match {{ word[lower in @{NAME}] }}
+  opinion word from @{NAME}
+}}
+"""
+_TYING = f"""
+# Ties each learned word to the nouns near it, as no other rule ties opinions to anything.
+rule {NAME}_target {{
+  match {{ word[lower in @{NAME}]  thing[pos in (NOUN, PROPN)] }}
+  either {{ word up to 5 before thing }} or {{ word up to 5 after thing }}
+  opinion word about thing
+}}
+"""
+
+
+@dataclass(frozen=True)
+class _Regression:
+    """Span i has the sum base[i] + weights[i] @ scores, and the gold tag tags[i]."""
+
+    weights: csr_array
+    base: Floats
+    mass: Floats  # the sum of the sizes of what makes up `base`
+    tags: Ints
+
+    def rows(self, rows: Ints) -> "_Regression":
+        return _Regression(self.weights[rows], self.base[rows], self.mass[rows], self.tags[rows])
+
+    def count_right(self, scores: Floats) -> int:
+        mass = self.mass + abs(self.weights) @ abs(scores)
+        return int((tags_of((self.base + self.weights @ scores) / (1 + mass)) == self.tags).sum())
+
+    def fit(self, penalty: float) -> Floats:
+        """Each score is the difference of two parts that are never negative, for a smooth L1."""
+        size, edge = self.weights.shape[1], THRESHOLD * (1 + self.mass)  # pyright: ignore
+        floor = np.choose(self.tags - 1, [-np.inf, -edge, edge])
+        ceiling = np.choose(self.tags - 1, [-edge, edge, np.inf])
+
+        def loss(parts: Floats) -> tuple[float, Floats]:
+            sums = self.base + self.weights @ (parts[:size] - parts[size:])
+            under, over = expit((floor - sums) / SOFTNESS), expit((sums - ceiling) / SOFTNESS)
+            slope = self.weights.T @ (over * (1 - over) - under * (1 - under)) / SOFTNESS
+            return (under + over).sum() + penalty * parts.sum(), np.concatenate([slope, -slope]) + penalty
+
+        start, bounds = np.zeros(2 * size), [(0, 1)] * 2 * size
+        parts = minimize(loss, start, jac=True, bounds=bounds, options={"maxiter": 100}).x
+        scores = (parts[:size] - parts[size:]).round(2)
+        return np.where(abs(scores) >= FAINTEST, scores, 0)
+
+
+def learn_polarity(lesson: Lesson) -> list[Definition]:
+    """A scored lexicon and its rules; nothing, unless they help on spans that they did not see."""
+    gold = lesson.gold
+    taken = any(definition.name.startswith(NAME) for definition in lesson.given)
+    if taken or sum(bool(span.polarity) for span in gold.spans) < FEWEST_SPANS:
+        return []
+    words = _find_candidates(lesson)
+    regression = _build_regression(lesson, words)
+    if not words or (penalty := _choose_penalty(regression)) is None:
+        return []
+    # Other rules read @scored, so the weights are measured again with only the words that stay.
+    words = [word for word, score in zip(words, regression.fit(penalty), strict=True) if score]
+    scores = _build_regression(lesson, words).fit(penalty).tolist() if words else []
+    entries = [Entry(word, score) for word, score in zip(words, scores, strict=True) if score]
+    return _write(lesson, entries) if entries else []
+
+
+def _find_candidates(lesson: Lesson) -> list[str]:
+    """The content words of several texts that no rule ever scores."""
+    tokens = lesson.gold.tokens
+    every = np.arange(len(tokens))
+    scored = annotate(lesson.given, lesson.language, lesson.gold).opinions.holding(every) >= 0
+    lower, size = tokens.column("LOWER").astype(np.int64), len(tokens.values["LOWER"])
+    content = np.isin(tokens.strings("POS", every), CONTENT) & ~scored
+    uses = np.unique(tokens.document_of(every[content]) * size + lower[content])
+    common = np.flatnonzero(np.bincount(uses % size) >= FEWEST_TEXTS)
+    return [word for code in common if (word := tokens.values["LOWER"][code]).isalpha()]
+
+
+def _write(lesson: Lesson, entries: Iterable[Entry]) -> list[Definition]:
+    given = annotate(lesson.given, lesson.language, lesson.gold).program.rules
+    ties = any(isinstance(effect, Targeting) for rule in given for effect in rule.effects)
+    book = Rulebook.parse(_SCORING + ("" if ties else _TYING))
+    lexicon = replace(book.lexicons[NAME], entries=frozenset(entries), source="")
+    return [lexicon, *book.rules.values()]
+
+
+def _build_regression(lesson: Lesson, words: Sequence[str]) -> _Regression:
+    """Runs the rules with a score of 1 for each word, which lays its weights bare."""
+    gold, probe = lesson.gold, _write(lesson, (Entry(word, 1.0) for word in words))
+    known = annotate(lesson.given, lesson.language, gold).opinions
+    annotation = annotate(lesson.given.plus(probe), lesson.language, gold)
+    apart = winners(gold.start, gold.end, ranks(gold.start - gold.end, gold.start))
+    rows = np.flatnonzero(apart & np.array([bool(span.polarity) for span in gold.spans]))
+    opinions = annotation.opinions
+    ties = tie_opinions(annotation.claims(Targeting), opinions, Spans(gold.start, gold.end)[rows])
+    terms, tokens = opinions.score[ties.word] * ties.weight, opinions.start[ties.word]
+    numbers = {word: number for number, word in enumerate(words)}
+    column = np.array([numbers.get(w, -1) for w in gold.tokens.strings("LOWER", tokens)], np.intp)
+    new = (column >= 0) & (known.holding(tokens) < 0)
+    return _Regression(
+        csr_array((terms[new], (ties.mention[new], column[new])), shape=(len(rows), len(words))),
+        np.bincount(ties.mention[~new], terms[~new], len(rows)),
+        np.bincount(ties.mention[~new], abs(terms[~new]), len(rows)),
+        np.array([Polarity(gold.spans[row].polarity).tag for row in rows]),
+    )
+
+
+def _choose_penalty(regression: _Regression) -> float | None:
+    """By contiguous folds. None if learning gains under a point of accuracy."""
+    every = np.arange(len(regression.tags))
+    folds = [(np.delete(every, held), held) for held in np.array_split(every, FOLDS)]
+    right = {
+        penalty: sum(regression.rows(b).count_right(regression.rows(a).fit(penalty)) for a, b in folds)
+        for penalty in PENALTIES
+    }
+    best = max(right, key=lambda penalty: (right[penalty], penalty))
+    before = int((tags_of(regression.base / (1 + regression.mass)) == regression.tags).sum())
+    return best if right[best] - before >= 0.01 * len(every) else None
