@@ -34,6 +34,14 @@ ENGLISH = {
         "The polarities divide perfectly on it, alone or with other aspects, so its odds ratio has"
         " no finite estimate. The p-value is from a likelihood-ratio test."
     ),
+    "unheard": (
+        "In negative reviews, {count:,} of its {limit:,} mentions are neutral, so its complaints"
+        " may be undercounted."
+    ),
+    "unheard_words": (
+        "In negative reviews, {count:,} of its {limit:,} mentions are neutral. If these words"
+        ' beside them are complaints, list them after "bad" in the aspect: {name}.'
+    ),
     "twin_node": "It is in the same reviews as {name}, so the network omits it.",
     "dense": "The network is too dense for every test, so tests had two conditions at most.",
     "many_triples": (
@@ -51,7 +59,7 @@ class Note:
     aspect: str | None = None  # what it is said of; none for the whole analysis
     count: int | None = None
     limit: int | None = None
-    name: str | None = None  # other aspects, or a polarity
+    name: str | None = None  # other aspects, some words, or a polarity
 
     def __str__(self) -> str:
         return ENGLISH.get(self.key, self.key).format_map(vars(self))

@@ -15,6 +15,7 @@ from ..matching.opinions import pooled, tags_of
 from ..matching.patterns import Filter
 from ..matching.tags import review_tags
 from ..nlp.tokens import Ints, Mask
+from .unheard import find_unheard
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +53,8 @@ def build_matrix(corpus: Corpus, annotation: Annotation, book: Rulebook, chosen:
     notes = [Note("unrated")] * (not rated)
     notes += [Note(key, count=n) for key, out in left_out.items() if (n := int(out[chosen].sum()))]
     counted, others = chosen & (tags > 0), ~chosen & (tags > 0)
+    if rated and opinions is not None:
+        notes += find_unheard(annotation, counted & (tags == 1), counted & (tags > 1))
     return Tagged(
         matrix.where(counted), np.flatnonzero(counted), tuple(notes), matrix.where(others)
     )

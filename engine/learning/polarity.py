@@ -27,9 +27,10 @@ NAME = "learned_opinions"
 FEWEST_SPANS = 50
 FEWEST_TEXTS = 3  # that use a word
 FAINTEST = 0.04  # a smaller score is left out
-SOFTNESS = 0.15  # the scale of the logistic loss, in units of score
-PENALTIES = (4.0, 8.0, 16.0, 32.0)
+SOFTNESS = 0.15  # the width of the smoothed step that counts an error, in units of score
+PENALTIES = (2.0, 4.0, 8.0, 16.0)
 FOLDS = 4
+LEAST_GAIN = 0.005  # in accuracy, on held-out spans
 CONTENT = ("ADJ", "ADV", "NOUN", "VERB")
 
 _SCORING = f"""
@@ -70,8 +71,11 @@ class _Regression:
         return int((tags_of((self.base + self.weights @ scores) / (1 + mass)) == self.tags).sum())
 
     def fit(self, penalty: float) -> Floats:
-        """Each score is the difference of two parts that are never negative, for a smooth L1."""
-        size, edge = self.weights.shape[1], THRESHOLD * (1 + self.mass)  # pyright: ignore
+        """Minimises a smoothed count of errors, which a few hopeless spans cannot sway.
+
+        Each score is the difference of two parts that are never negative, to make L1 smooth.
+        """
+        size, edge = len(self.weights.sum(axis=0)), THRESHOLD * (1 + self.mass)
         floor = np.choose(self.tags - 1, [-np.inf, -edge, edge])
         ceiling = np.choose(self.tags - 1, [-edge, edge, np.inf])
 
@@ -79,7 +83,9 @@ class _Regression:
             sums = self.base + self.weights @ (parts[:size] - parts[size:])
             under, over = expit((floor - sums) / SOFTNESS), expit((sums - ceiling) / SOFTNESS)
             slope = self.weights.T @ (over * (1 - over) - under * (1 - under)) / SOFTNESS
-            return (under + over).sum() + penalty * parts.sum(), np.concatenate([slope, -slope]) + penalty
+            return (under + over).sum() + penalty * parts.sum(), np.concatenate(
+                [slope, -slope]
+            ) + penalty
 
         start, bounds = np.zeros(2 * size), [(0, 1)] * 2 * size
         parts = minimize(loss, start, jac=True, bounds=bounds, options={"maxiter": 100}).x
@@ -89,13 +95,13 @@ class _Regression:
 
 def learn_polarity(lesson: Lesson) -> list[Definition]:
     """A scored lexicon and its rules; nothing, unless they help on spans that they did not see."""
-    gold = lesson.gold
-    taken = any(definition.name.startswith(NAME) for definition in lesson.given)
-    if taken or sum(bool(span.polarity) for span in gold.spans) < FEWEST_SPANS:
+    if NAME in lesson.given.lexicons:  # a person has edited it, so it stands and keeps its rules
+        return [each for each in _write(lesson, ())[1:] if each.name not in lesson.given.rules]
+    judged = sum(bool(span.polarity) for span in lesson.gold.spans)
+    if judged < FEWEST_SPANS or not (words := _find_candidates(lesson)):
         return []
-    words = _find_candidates(lesson)
     regression = _build_regression(lesson, words)
-    if not words or (penalty := _choose_penalty(regression)) is None:
+    if (penalty := _choose_penalty(regression)) is None:
         return []
     # Other rules read @scored, so the weights are measured again with only the words that stay.
     words = [word for word, score in zip(words, regression.fit(penalty), strict=True) if score]
@@ -130,7 +136,8 @@ def _build_regression(lesson: Lesson, words: Sequence[str]) -> _Regression:
     known = annotate(lesson.given, lesson.language, gold).opinions
     annotation = annotate(lesson.given.plus(probe), lesson.language, gold)
     apart = winners(gold.start, gold.end, ranks(gold.start - gold.end, gold.start))
-    rows = np.flatnonzero(apart & np.array([bool(span.polarity) for span in gold.spans]))
+    tags = np.array([Polarity(span.polarity).tag if span.polarity else 0 for span in gold.spans])
+    rows = np.flatnonzero(apart & (tags > 0))
     opinions = annotation.opinions
     ties = tie_opinions(annotation.claims(Targeting), opinions, Spans(gold.start, gold.end)[rows])
     terms, tokens = opinions.score[ties.word] * ties.weight, opinions.start[ties.word]
@@ -141,18 +148,16 @@ def _build_regression(lesson: Lesson, words: Sequence[str]) -> _Regression:
         csr_array((terms[new], (ties.mention[new], column[new])), shape=(len(rows), len(words))),
         np.bincount(ties.mention[~new], terms[~new], len(rows)),
         np.bincount(ties.mention[~new], abs(terms[~new]), len(rows)),
-        np.array([Polarity(gold.spans[row].polarity).tag for row in rows]),
+        tags[rows],
     )
 
 
 def _choose_penalty(regression: _Regression) -> float | None:
-    """By contiguous folds. None if learning gains under a point of accuracy."""
+    """By contiguous folds. None if learning gains too little."""
     every = np.arange(len(regression.tags))
-    folds = [(np.delete(every, held), held) for held in np.array_split(every, FOLDS)]
-    right = {
-        penalty: sum(regression.rows(b).count_right(regression.rows(a).fit(penalty)) for a, b in folds)
-        for penalty in PENALTIES
-    }
+    parts = np.array_split(every, FOLDS)
+    folds = [(regression.rows(np.delete(every, part)), regression.rows(part)) for part in parts]
+    right = {p: sum(held.count_right(rest.fit(p)) for rest, held in folds) for p in PENALTIES}
     best = max(right, key=lambda penalty: (right[penalty], penalty))
     before = int((tags_of(regression.base / (1 + regression.mass)) == regression.tags).sum())
-    return best if right[best] - before >= 0.01 * len(every) else None
+    return best if right[best] - before >= LEAST_GAIN * len(every) else None

@@ -11,6 +11,7 @@ from ..matching.compiler import compile_rules
 from .lesson import Lesson
 from .methods import learner
 from .metrics import exact
+from .polarity import learn_polarity
 from .predictions import Predictions, predict
 from .recording import Outcome, dispensable, prepared, with_outcome
 
@@ -30,6 +31,8 @@ def train(knowledge: Knowledge, method: str, lesson: Lesson) -> Outcome:
     shunned = [r for r in book.rules.values() if r.off and knowledge.kind(r) == "learned"]
     given = book.plus(replace(rule, off=not rule.off) for rule in (*spare, *shunned))
     definitions = learn(replace(lesson, given=given))
+    if method == "default":
+        definitions += learn_polarity(replace(lesson, given=given))
     needless = _needless(book.plus(definitions), [rule.name for rule in spare], lesson)
     return Outcome(method, gold.gold.name, definitions, needless)
 
