@@ -24,23 +24,27 @@ def build_report(
     advice = advise(workspace, analysis, adviser)
     stored = () if analysis.where else knowledge.slices
     slices = tuple((each, bool(workspace.changed_since(each, knowledge))) for each in stored)
+    rules = knowledge.rules_digest
+    audits = tuple((each, each.stamp.rules != rules) for each in knowledge.audits if each.precision)
     if not (evidence := adviser.evidence):
-        return Report(advice, adviser, None, (), (), slices)
+        return Report(advice, adviser, None, (), (), slices, audits)
     kept = {item.title for item in advice.of("keep")}
     topics = [item.title for item in advice.of("improve") if item.title not in kept] or [
         each.aspect for each in sorted(adviser.topics, key=lambda each: -each.reviews)
     ]
-    drilldown, maps = Drilldown(evidence, adviser.translate, quotes), []
+    maps = []
     for column in by or list(_segment_columns(evidence))[:MOST_TRIED]:
         rows = compare_segments(workspace, column, where, "")
-        maps.append(heat_map := HeatMap.of(column, [Standing(**row) for row in rows], topics))
-        shown = [row[0].segment for row in heat_map.rows]
-        drilldown.add_column(column, name_segments(evidence.corpus, column), shown)
+        maps.append(HeatMap.of(column, [Standing(**row) for row in rows], topics))
+    maps = maps if by else sorted(maps, key=lambda each: -each.reach)
+    drilldown = Drilldown(evidence, adviser.translate, quotes)
+    for each in maps:
+        shown = [row[0].segment for row in each.rows]
+        drilldown.add_column(each.column, name_segments(evidence.corpus, each.column), shown)
     maps = [each for each in maps if each.rows]
-    if not by:
-        maps = ([each for each in maps if each.worst] or maps[:1])[:MOST_SHOWN]
+    maps = maps if by else ([each for each in maps if each.worst] or maps[:1])[:MOST_SHOWN]
     rises = find_rising(workspace, where) if analysis.findings.has_complaints else ()
-    return Report(advice, adviser, drilldown, tuple(maps), tuple(rises), slices)
+    return Report(advice, adviser, drilldown, tuple(maps), tuple(rises), slices, audits)
 
 
 def _segment_columns(evidence: Evidence) -> Iterator[str]:

@@ -8,7 +8,7 @@ from math import inf, log2
 import numpy as np
 
 from ...kb.findings import Findings, Measure, Polarity, Trend
-from ...kb.knowledge import Analysis
+from ...kb.knowledge import Analysis, Audit
 from ..analysis.rising import Rise
 from ..analysis.segments import Standing
 from ..analysis.trends import name_periods
@@ -48,6 +48,12 @@ class HeatMap:
         worst = {each.segment: each for each in reversed(worse)}.values()
         return cls(column, rows, len(largest), tuple(sorted(worst, key=worse.index))[:3])
 
+    @property
+    def reach(self) -> int:
+        """The reviews of the segments that stand out."""
+        clear = (row for row in self.rows if any(cell.standing != "typical" for cell in row))
+        return sum(row[0].reviews for row in clear)
+
     @staticmethod
     def heat(cell: Standing) -> int:
         """The strength of a cell's colour, in percent. Only what is clear is strong."""
@@ -75,6 +81,7 @@ class Report:
     heat_maps: tuple[HeatMap, ...]
     rises: tuple[Rise, ...]
     slices: tuple[tuple[Analysis, bool], ...]  # each with whether it is stale
+    audits: tuple[tuple[Audit, bool], ...]  # likewise
 
     @property
     def findings(self) -> Findings:

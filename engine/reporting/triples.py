@@ -68,7 +68,8 @@ class TripleWriter:
             key = "adds" if low > 0 else "removes" if high < 0 else "same"
             interval = translate.interval(added, low, high, "points")
             figures = triple.pair_share, part, abs(added), interval, triple.negative_share
-            sentences.append(translate(f"rule.{key}", *figures))
+            if key != "adds" or third.polarity != "positive":  # praise that harms is noise
+                sentences.append(translate(f"rule.{key}", *figures))
         # A share near 0% or 100% has no room left, which says little of the parts.
         if triple.synergy != "none" and 0.1 < (triple.expected_share or 0) < 0.9:
             sentences.append(translate(f"rule.{triple.synergy}", triple.expected_share))

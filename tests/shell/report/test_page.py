@@ -3,11 +3,14 @@ import os
 import re
 import shutil
 import subprocess
+from dataclasses import replace
 from html import unescape
 
 import pytest
 
 from aspectry.engine.reporting import drilldown
+from aspectry.kb.knowledge import Audit
+from aspectry.kb.scores import Estimate
 from aspectry.shell.report.page import render_report
 
 FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
@@ -133,6 +136,13 @@ def test_a_stale_clone_without_reviews_reports_in_portuguese(clinic, edit):
     assert re.search("town=south</code>.*desatualizado", page)
     assert "Não há citações" in page
     assert not re.search(r">[^<]*\b(the|reviews|negative)\b", page.partition("<body>")[2])
+
+
+def test_an_audit_is_shown_beside_its_topic_and_in_the_method(clinic):
+    stamp = clinic.analysis().stamp
+    audit = Audit("Staff", stamp, 40, None, Estimate(0.9, 0.8, 0.97), None, None)
+    clinic.store.update(lambda knowledge: replace(knowledge, audits=(audit,)))
+    assert render_report(clinic, quotes=False).count("90% (80% to 97%) of what the rules find") == 2
 
 
 def test_a_handful_of_reviews_gives_counts_and_says_why(clinic):
