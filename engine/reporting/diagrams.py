@@ -7,16 +7,18 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import FancyArrowPatch
 
-from ...kb.findings import Findings
+from ...kb.findings import AspectEffect, Findings
 from .charts import COLOURS, MUTED, render_svg, shorten
 from .translation import Translator
+
+MOST_NODES = 16
 
 
 def to_dot(findings: Findings, remark: str = "") -> str:
     """An arrowhead only where the data tell the direction. Negative links are dashed."""
     lines = ['node [shape=box, style="rounded,filled", fontcolor=white, penwidth=0]']
     lines += [f'label="{remark.replace(chr(34), chr(39))}"'] if remark else []
-    lines += [f'"{each.aspect}" [fillcolor="{COLOURS[each.effect]}"]' for each in findings.aspects]
+    lines += [f'"{each.aspect}" [fillcolor="{COLOURS[each.effect]}"]' for each in _nodes(findings)]
     lines += [
         f'"{edge.source}" -> "{edge.target}" [label="{edge.strength:.2f}",'
         f" dir={'forward' if edge.directed else 'none'},"
@@ -76,14 +78,22 @@ def to_svg(findings: Findings, translate: Translator, remark: str = "") -> str:
         keys.append(
             Line2D([], [], color=COLOURS["none"], lw=1, ls="--", label=translate("chart.apart"))
         )
-        figure.legend(handles=keys, loc="outside lower center", ncols=5, columnspacing=1.2)
+        figure.legend(handles=keys, loc="outside lower center", ncols=3, columnspacing=1.2)
 
     return render_svg("network", float(np.clip(3.4 + 0.11 * len(order), 4, 7.5)), draw)
 
 
+def _nodes(findings: Findings) -> list[AspectEffect]:
+    """The network's aspects, which leave out children. Of very many, only those with a link."""
+    modelled = {each.aspect for each in findings.tables}
+    nodes = [each for each in findings.aspects if each.aspect in modelled or not modelled]
+    linked = {end for edge in findings.edges for end in (edge.source, edge.target)}
+    return [n for n in nodes if n.aspect in linked] if linked and nodes[MOST_NODES:] else nodes
+
+
 def _order_nodes(findings: Findings) -> list[str]:
     """An order that keeps links short, and so crossings few: swaps, while any of them helps."""
-    names = [each.aspect for each in findings.aspects]
+    names = [each.aspect for each in _nodes(findings)]
     ends = np.array([(names.index(e.source), names.index(e.target)) for e in findings.edges], int)
     weights = np.array([3 if edge.sign == "positive" else 1 for edge in findings.edges])
     seats = np.arange(len(names))

@@ -202,12 +202,18 @@ class Adviser:
         return tuple(found)
 
     def _strengths(self) -> list[Impact]:
-        """Topics praised twice as often as blamed; without opinion rules, welcome mentions."""
+        """Topics with more praise than complaints, or twice as much where complaints are costly.
+
+        Without opinion rules, those whose mentions go with better reviews.
+        """
         findings, found = self.findings, []
         first = {each.aspect for each in findings.ranking[:FIRST_FIXES]}
         for topic in (each.aspect for each in self.topics if each.aspect not in first):
             praise, complaints = (findings.impact(topic, m) for m in ("praise", "complaint"))
-            if praise and praise.reviews > 2 * (complaints.reviews if complaints else 0):
+            blamed = (
+                complaints.reviews * (1 + (complaints.effect == "negative")) if complaints else 0
+            )
+            if praise and praise.reviews > blamed:
                 found.append(praise)
             elif not findings.has_complaints and (plain := findings.impact(topic, "mention")):
                 found += [plain] if plain.effect == "positive" else []

@@ -19,7 +19,7 @@ GLOSSES = {
     "tied_share": "of all negative reviews, those tied to this (of positive ones, for praise).",
     "odds_ratio": "over 1 goes with worse reviews, and under 1 with better ones.",
     "lift": "how many times as common that polarity is here as in all reviews.",
-    "added": "the negative share with all three parts, less that with the other two alone.",
+    "added": "how much the third part raises the negative share of the other two.",
     "identified": "whether the data tell the direction of both arrows.",
 }
 
