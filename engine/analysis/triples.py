@@ -95,7 +95,7 @@ def measure_triple(
 
 def add_interaction(matrix: AspectMatrix, measure: TripleMeasure, among: int) -> TripleMeasure:
     """What the third part adds to the other two, and what all three add to the sum of their own
-    effects. `synergy` allows for there being `among` triples."""
+    effects. `synergy` allows for there being `among` triples, each with two claims."""
     negative, share = matrix.tags == 1, measure.negative_share
     if share is None or not matrix.rated or negative.all() or not negative.any():
         return measure
@@ -121,7 +121,7 @@ def add_interaction(matrix: AspectMatrix, measure: TripleMeasure, among: int) ->
         down, up = np.hypot([share - low, high - share], expected.high - expected.value)
         return max(-1.0, float(share - mean[0] - down)), min(1.0, float(share - mean[0] + up))
 
-    (low, high), (lowest, highest) = interval(ALPHA), interval(ALPHA / among)
+    (low, high), (lowest, highest) = interval(ALPHA), interval(ALPHA / 2 / among)
     return replace(
         measure,
         expected_share=float(mean[0]),
