@@ -1,16 +1,18 @@
 """Marks the implicit spans of gold data that has none marked, from a list of clues."""
 
-import csv
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ....dsl.diagnostics import AspectryError
-from .reading import file_bytes, file_text, located
-from .semeval import parse_xml
-from .texts import Flaw, GoldSet, GoldSpan, GoldText, name_key
-from .writing import written
+from ..flaws import Flaw, locate_flaws
+from ..markup import parse_xml
+from ..rows.sources import decode_lines, open_sheet, read_bytes
+from .detokenization import detokenize
+from .texts import GoldSet, GoldSpan, GoldText, name_key
 
 EXAMPLE = 'Give it the columns "clue" and "aspect", and "qty" and "domain" if wanted.'
 
@@ -31,7 +33,7 @@ def with_clues(gold: GoldSet, path: str | Path) -> GoldSet:
     occurrences = Counter(_term(text, span) for text in gold.texts for span in text.spans)
     domains: defaultdict[str, dict[str, Counter[str]]] = defaultdict(dict)
     for clue in read_clues(Path(path)):
-        if (term := name_key(written(clue.term.split(), (), gold.language)[0])) in occurrences:
+        if (term := name_key(detokenize(clue.term.split(), (), gold.language)[0])) in occurrences:
             aspects = domains[clue.domain].setdefault(term, Counter())
             aspects[clue.aspect] += int(min(clue.count, occurrences[term]))
     if not domains:
@@ -42,12 +44,12 @@ def with_clues(gold: GoldSet, path: str | Path) -> GoldSet:
         if 2 * aspects.total() >= occurrences[term]
     }
 
-    def marked(text: GoldText, span: GoldSpan) -> GoldSpan:
+    def mark(text: GoldText, span: GoldSpan) -> GoldSpan:
         if (term := _term(text, span)) not in implied:
             return span
         return replace(span, implicit=True, aspect=span.aspect or implied[term] or None)
 
-    texts = (replace(text, spans=tuple(marked(text, s) for s in text.spans)) for text in gold.texts)
+    texts = (replace(text, spans=tuple(mark(text, s) for s in text.spans)) for text in gold.texts)
     return replace(gold, texts=tuple(texts))
 
 
@@ -57,10 +59,10 @@ def _term(text: GoldText, span: GoldSpan) -> str:
 
 def read_clues(path: Path) -> list[Clue]:
     """A table, or XML whose levels are domain, aspect and clue."""
-    content = file_text(file_bytes(path), path)
-    with located(path, content):
+    content = decode_lines(read_bytes(path), path)
+    with locate_flaws(path, content):
         if not content.lstrip().startswith("<"):
-            return list(_table(content.split("\n")))
+            return list(_read_table(path))
         return [
             Clue(domain.tag, item.text or "", aspect.tag, float("inf"))
             for domain in parse_xml(content)[0]
@@ -69,23 +71,16 @@ def read_clues(path: Path) -> list[Clue]:
         ]
 
 
-def _table(lines: list[str]) -> Iterator[Clue]:
-    rows = csv.reader(lines, delimiter=max(",;\t", key="".join(lines[:20]).count))
-    names: list[str] = []
-    try:
-        for cells in rows:
-            if "clue" not in names:
-                names = [
-                    "clue" if c.strip().lower().endswith("clue") else name_key(c) for c in cells
-                ]
-            elif (row := dict(zip(names, map(str.strip, cells), strict=False))).get("clue"):
-                count = row.get("qty") or row.get("count") or ""
-                if count and not (count.isdecimal() and len(count) < 10):
-                    raise Flaw(rows.line_num, f'"{count[:40]}" is not a count', "Write digits.")
-                yield Clue(
-                    row.get("domain", ""), row["clue"], row.get("aspect", ""), float(count or "inf")
-                )
-    except csv.Error as error:
-        raise Flaw(rows.line_num, f"this row cannot be read: {error}", EXAMPLE) from None
-    if "clue" not in names:
-        raise Flaw(1, 'this table has no column "clue"', EXAMPLE)
+def _read_table(path: Path) -> Iterator[Clue]:
+    with ExitStack() as stack:
+        sheet = open_sheet(path, stack, lambda cell: name_key(cell).endswith("clue"))
+        names = [re.sub(".*clue$", "clue", name_key(name)) for name in sheet.header]
+        if "clue" not in names:
+            raise Flaw(1, 'this table has no column "clue"', EXAMPLE)
+        for row in sheet.rows:
+            cells = defaultdict(str, zip(names, row.cells, strict=True))
+            count = cells["qty"] or cells["count"]
+            if count and not (count.isdecimal() and len(count) < 10):
+                raise Flaw(row.number, f'"{count[:40]}" is not a count', "Write digits.")
+            if cells["clue"]:
+                yield Clue(cells["domain"], cells["clue"], cells["aspect"], float(count or "inf"))

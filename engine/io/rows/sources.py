@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from collections.abc import Generator, Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
@@ -13,7 +14,7 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ....dsl.diagnostics import AspectryError
-from ....dsl.text import encoding_of
+from ....dsl.text import decode, encoding_of
 from .. import limits
 from .binary import read_parquet, read_workbook
 from .cells import cell_text
@@ -51,6 +52,11 @@ def read_bytes(path: Path) -> bytes:
     with explain_errors(str(path)):
         limits.check(str(path), path.stat().st_size, limits.WHOLE_FILE, "bytes", "Split it.")
         return path.read_bytes()
+
+
+def decode_lines(data: bytes, path: Path) -> str:
+    """With Unix line ends."""
+    return re.sub(r"\r\n?", "\n", decode(data, path)) if data else ""
 
 
 def open_sheet(

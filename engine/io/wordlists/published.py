@@ -1,41 +1,65 @@
-"""The layouts of SentiLex, OpLexicon and SenticNet."""
+"""The layouts of SentiLex, OpLexicon, SenticNet, MPQA and NRC."""
 
 import re
 from collections.abc import Iterator
+from itertools import dropwhile
 
 from ....dsl.model import Entry
-from ..gold.semeval import parse_xml
-from ..gold.texts import Flaw
-from .tables import Line, number
+from ..flaws import Flaw
+from ..markup import parse_xml
+from ..rows.cells import parse_number
+from .tables import LABELS
 
 SENTILEX = re.compile(r"(?P<word>[^,]+?)(,.+?)?\.PoS=.*?(?P<polarities>;POL[:=].*)")
 OPLEXICON = re.compile(r"(?P<word>.+),(adj|vb|emot|htag)[a-z ]*,(?P<score>-?[01])(,[AM])?")
 SENTICNET = re.compile(r"""\w+\[u?(['"])(?P<word>.+)\1\] *= *\[(?P<values>.*)\]""")
+MPQA = re.compile(r"type=(?P<type>\w+) .*word1=(?P<word>\S+) .*priorpolarity=(?P<polarity>\w+).*")
+_EMOTIONS = "anger|anticipation|disgust|fear|joy|sadness|surprise|trust"
+NRC = re.compile(rf"(?P<word>.*)[\t,;](?P<label>{_EMOTIONS}|positive|negative)[\t,;](?P<flag>[01])")
+EMOTION = re.compile(rf".*[\t,;]({_EMOTIONS})[\t,;][\d.]+")
 _PYTHON_SETUP = re.compile(r"#.*|\w+ *= *(\{\}|dict\(\))")
 
+Lines = list[tuple[int, str]]  # each with its number
 
-def read_sentilex(lines: list[Line]) -> Iterator[Entry]:
+
+def read_sentilex(lines: Lines) -> Iterator[Entry]:
     """Takes the polarity towards the subject, or where that is neutral, towards the object."""
     for line in lines:
-        found = _fitted(SENTILEX, line, "bonito.PoS=Adj;TG=HUM:N0;POL:N0=1")
+        found = _match(SENTILEX, line, "bonito.PoS=Adj;TG=HUM:N0;POL:N0=1")
         scores = map(int, re.findall(r"POL(?::N\d)?=([+-]?\d)", found["polarities"]))
         # The published files have a few slips, such as -3 for -1.
         yield Entry(found["word"], max(-1, min(1, next(filter(None, scores), 0))))
 
 
-def read_oplexicon(lines: list[Line]) -> Iterator[Entry]:
+def read_oplexicon(lines: Lines) -> Iterator[Entry]:
     for line in lines:
-        found = _fitted(OPLEXICON, line, "bonito,adj,1,A")
+        found = _match(OPLEXICON, line, "bonito,adj,1,A")
         yield Entry(found["word"], int(found["score"]))
 
 
-def read_senticnet_python(lines: list[Line]) -> Iterator[Entry]:
+def read_mpqa(lines: Lines) -> Iterator[Entry]:
+    """Strongly subjective words score 1 or -1, and the others half of that."""
+    for line in lines:
+        found = _match(MPQA, line, "type=weaksubj len=1 word1=tidy priorpolarity=positive")
+        sign = LABELS.get(re.sub("^(weak|strong)", "", found["polarity"]), 0)
+        yield Entry(found["word"], sign * (1 if found["type"] == "strongsubj" else 0.5))
+
+
+def read_nrc(lines: Lines) -> Iterator[Entry]:
+    """Takes the words that are marked positive or negative. The eight emotions have no sign."""
+    for line in dropwhile(lambda line: not NRC.fullmatch(line[1]), lines):  # its licence, a header
+        found = _match(NRC, line, "dismal<tab>negative<tab>1")
+        if found["flag"] == "1" and found["label"] in LABELS:
+            yield Entry(found["word"], LABELS[found["label"]])
+
+
+def read_senticnet_python(lines: Lines) -> Iterator[Entry]:
     """Reads the file as text. The polarity is the first number after the four emotions."""
-    for line in (line for line in lines if not _PYTHON_SETUP.fullmatch(line.text)):
-        found = _fitted(SENTICNET, line, "senticnet['word'] = [...]")
-        values = (number(value.strip(" '\"")) for value in found["values"].split(",")[4:])
+    for line in (line for line in lines if not _PYTHON_SETUP.fullmatch(line[1])):
+        found = _match(SENTICNET, line, "senticnet['word'] = [...]")
+        values = (parse_number(value.strip(" '\"")) for value in found["values"].split(",")[4:])
         if (score := next((value for value in values if value is not None), None)) is None:
-            raise Flaw(line.number, "no polarity value", "Mend the line, or remove it.")
+            raise Flaw(line[0], "no polarity value", "Mend the line, or remove it.")
         yield Entry(re.sub(r"\\(['\"])", r"\1", found["word"]), score)
 
 
@@ -44,14 +68,14 @@ def read_senticnet_xml(xml: str) -> Iterator[Entry]:
     for concept in root.iterfind("{*}Description"):
         word = concept.findtext("{*}text")
         places = concept.findall(".//{*}intensity") or concept.findall(".//{*}polarity")
-        score = number((places[0].text or "").strip()) if places else None
+        score = parse_number((places[0].text or "").strip()) if places else None
         if not word or score is None:
             remedy = "Only SenticNet's RDF/XML is read as a word list."
             raise Flaw(lines[concept], "a concept with no text or no polarity", remedy)
         yield Entry(word, score)
 
 
-def _fitted(layout: re.Pattern[str], line: Line, example: str) -> re.Match[str]:
-    if found := layout.fullmatch(line.text):
+def _match(layout: re.Pattern[str], line: tuple[int, str], example: str) -> re.Match[str]:
+    if found := layout.fullmatch(line[1]):
         return found
-    raise Flaw(line.number, "this line is unlike the others", f"Write it like {example}")
+    raise Flaw(line[0], "this line is unlike the others", f"Write it like {example}")

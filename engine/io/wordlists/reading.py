@@ -10,10 +10,10 @@ from statistics import fmean
 from ....dsl.diagnostics import AspectryError
 from ....dsl.model import Entry
 from .. import limits
-from ..gold.reading import file_bytes, file_text, located
-from ..gold.texts import Flaw
+from ..flaws import Flaw, locate_flaws
+from ..rows.sources import decode_lines, read_bytes
 from . import published
-from .tables import Line, read_table
+from .tables import read_table
 
 ENTRIES = 250_000
 LINE = 2_000  # characters
@@ -21,6 +21,8 @@ _LAYOUTS = (
     ("SentiLex", published.SENTILEX, published.read_sentilex),
     ("OpLexicon", published.OPLEXICON, published.read_oplexicon),
     ("SenticNet", published.SENTICNET, published.read_senticnet_python),
+    ("MPQA", published.MPQA, published.read_mpqa),
+    ("NRC", published.NRC, published.read_nrc),
 )
 
 
@@ -36,17 +38,17 @@ class WordListFile:
 
 
 def read_word_list(path: Path) -> WordListFile:
-    content = file_text(file_bytes(path), path)
-    with located(path, content):
+    content = decode_lines(read_bytes(path), path)
+    with locate_flaws(path, content):
         format, rows = _read(content)
     scores: dict[str, list[float]] = defaultdict(list)
     for row in rows:
-        scores[_spelling(row.word)] += [] if row.score is None else [row.score]
+        scores[_respell(row.word)] += [] if row.score is None else [row.score]
     scores.pop("", None)
     if not scores:
         raise AspectryError(f"{path} holds no words. Write one a line, with a score if wanted.")
     limits.check(str(path), len(scores), ENTRIES, "words", "Keep the words that you need.")
-    divisor = _divisor([score for each in scores.values() for score in each], path)
+    divisor = _find_divisor([score for each in scores.values() for score in each], path)
     entries = frozenset(
         Entry(word, round(fmean(each) / divisor, 4) + 0.0 if each else None)
         for word, each in scores.items()
@@ -58,27 +60,30 @@ def read_word_list(path: Path) -> WordListFile:
 def _read(content: str) -> tuple[str, list[Entry]]:
     if re.match(r"\s*<(\?xml|!|rdf:)", content):
         return "SenticNet", list(published.read_senticnet_xml(content))
-    numbered = enumerate(content.split("\n"), 1)
-    lines = [Line(number, text.strip(" ")) for number, text in numbered if text.strip()]
-    if long := next((line for line in lines if len(line.text) > LINE), None):
-        raise Flaw(long.number, f"a line of over {LINE:,} characters", "Write one word a line.")
+    lines = [(n, text.strip(" ")) for n, text in enumerate(content.split("\n"), 1) if text.strip()]
+    if long := next((number for number, text in lines if len(text) > LINE), None):
+        raise Flaw(long, f"a line of over {LINE:,} characters", "Write one word a line.")
     if re.match(r"""\s*[{\[]\s*["{\[]""", content):
-        raise Flaw(lines[0].number, "JSON is not read as a word list", "Save it as CSV.")
-    sample = [line.text for line in lines[:200] if not re.match(r"#(\W|senticnet)", line.text)]
+        raise Flaw(lines[0][0], "JSON is not read as a word list", "Save it as CSV.")
+    sample = [text for _, text in lines[:200] if not re.match(r"#(\W|senticnet)", text)]
+    emotions = sum(bool(published.EMOTION.fullmatch(text)) for text in sample)
     for name, layout, read in _LAYOUTS:
-        if 2 * sum(bool(layout.fullmatch(text)) for text in sample) >= max(1, len(sample)):
+        fits = 2 * sum(bool(layout.fullmatch(text)) for text in sample) >= max(1, len(sample))
+        if fits and (name != "NRC" or emotions):
             return name, list(read(lines))
-    rows = list(read_table(lines))
+    if 2 * emotions > len(sample):
+        raise Flaw(lines[0][0], "these are scores of emotions", "Give a list of polarities.")
+    rows = list(read_table(content.split("\n")))
     return "table" if any(row.score is not None for row in rows) else "plain list", rows
 
 
-def _spelling(word: str) -> str:
+def _respell(word: str) -> str:
     """As reviews would have it: lists often join the words of a phrase with underscores."""
     spaced = re.sub(r"(?<=[^\W_]{2})_(?=[^\W_])|(?<=[^\W_])_(?=[^\W_]{2})", " ", word)
     return " ".join(unicodedata.normalize("NFC", spaced.lower()).split())
 
 
-def _divisor(scores: list[float], path: Path) -> float:
+def _find_divisor(scores: list[float], path: Path) -> float:
     low, high = min(scores, default=0), max(scores, default=0)
     if low >= 0 and high > 1:
         raise AspectryError(

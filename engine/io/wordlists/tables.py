@@ -1,13 +1,15 @@
 """Plain lists, and tables of words and scores."""
 
-import csv
 import logging
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterator, Sequence
 
 from ....dsl.model import Entry
-from ..gold.texts import Flaw
+from ..flaws import Flaw
+from ..rows.cells import NUMBER, cell_text, parse_number
+from ..rows.delimited import split_lines
+from ..rows.sheets import Row, find_header
 
 log = logging.getLogger(__name__)
 
@@ -22,50 +24,30 @@ LABELS = {
     **dict.fromkeys(("negative", "neg", "negativo", "negativa"), -1.0),
     **dict.fromkeys(("neutral", "objective", "neutro", "neutra"), 0.0),
 }
-_NUMBER = r"[+−-]?(\d{1,9}([.,]\d*)?|[.,]\d+)([eE][+-]?\d{1,2})?"
-_SPACED = re.compile(rf"(?P<word>.*?[^\s:=])[\s:=]+(?P<score>{_NUMBER})")
-_COMMENT = re.compile(r"[#;]+(\s.*)?|sep=.|```\w*")
+_SPACED = re.compile(rf"(.*?[^\s:=,;])[\s:=]+({NUMBER})")
+_COMMENT = re.compile(r"[#;]+(\s.*)?|```\w*")
 
 
-@dataclass(frozen=True)
-class Line:
-    number: int
-    text: str
-
-
-@dataclass(frozen=True)
-class _Row:
-    number: int
-    cells: list[str]
-
-    def cell(self, column: int) -> str:
-        return self.cells[column] if column < len(self.cells) else ""
-
-    def named(self, names: tuple[str, ...]) -> int | None:
-        cells = [cell.lower().replace("_", " ") for cell in self.cells]
-        return next((cells.index(name) for name in names if name in cells), None)
-
-
-def number(text: str) -> float | None:
-    """With a decimal point or a decimal comma."""
-    return float(text.replace(",", ".").replace("−", "-")) if re.fullmatch(_NUMBER, text) else None
-
-
-def read_table(lines: list[Line]) -> Iterator[Entry]:
-    rows = _rows([line for line in lines if not _COMMENT.fullmatch(line.text)])
-    header = _header(rows)
-    if header:
-        rows = rows[rows.index(header) + 1 :]
-    word = header.named(WORD_NAMES) if header else None
-    score = _score_column(rows, header)
+def read_table(lines: Sequence[str]) -> Iterator[Entry]:
+    header, rows = _split_header(_split_rows(lines))
+    word, score = (_find_named(header, names) for names in (WORD_NAMES, SCORE_NAMES))
+    shares = [_share_scores(rows, column) for column in range(_measure_width(rows))]
+    if score is None and 2 * sum(map(_is_scored, rows)) >= len(rows):
+        columns = [column for column, share in enumerate(shares) if share >= 0.5]
+        columns = [column for column in columns if column] or columns  # the first may count rows
+        numeric = (c for c in columns if any(parse_number(r.cell(c)) is not None for r in rows))
+        score = next(numeric, columns[0] if columns else None)
     if score is None:
-        yield from _unscored(rows, word)
+        yield from _read_unscored(rows, word)
         return
     if word is None:
-        word = next((c for c in range(_width(rows)) if not _share(rows, c) > 0.5), 0)
-    width = len(header.cells) if header else score + 1
+        word = next((column for column, share in enumerate(shares) if share <= 0.5), 0)
+    width = len(header) or score + 1
+    # A list may give each word's side in one column, and its strength, unsigned, in another.
+    others = (column for column in range(len(shares)) if column not in (word, score))
+    side = next((c for c in others if all(r.cell(c).lower() in LABELS for r in rows[:50])), None)
     for row in rows:
-        value = _score(row.cell(score))
+        value = _parse_score(row.cell(score))
         if row.cell(score) and value is None:
             remedy = "Write a number, or positive, negative or neutral."
             raise Flaw(row.number, f'"{row.cell(score)}" is not a score', remedy)
@@ -74,67 +56,50 @@ def read_table(lines: list[Line]) -> Iterator[Entry]:
         if re.fullmatch(r"[+-]?0", row.cell(width - 1)) and row.cell(width).isdecimal():
             remedy = "If the score has a decimal comma, write a point instead."
             raise Flaw(row.number, "a score that is split in two cells", remedy)
+        if value and LABELS.get(row.cell(side).lower(), 0) < 0:
+            value = -abs(value)
         yield Entry(row.cell(word), value)
 
 
-def _rows(lines: list[Line]) -> list[_Row]:
-    """Splits at the mark that half the lines hold, or else before a closing number."""
-
-    def most(pattern: str | re.Pattern[str]) -> bool:
-        return 2 * sum(bool(re.search(pattern, line.text)) for line in lines) >= len(lines)
-
-    mark = next((mark for mark in "\t;|" if most(re.escape(mark))), None)
-    spaced = [_SPACED.fullmatch(line.text) for line in lines]
-    if not mark and 2 * sum(bool(m and m["word"][-1] != ",") for m in spaced) > len(lines):
-        cells = [
-            [m["word"], m["score"]] if m else line.text.rsplit(maxsplit=1)
-            for m, line in zip(spaced, lines, strict=True)
-        ]
+def _split_rows(lines: Sequence[str]) -> list[Row]:
+    """Splits at the delimiter that most lines hold, or else before a closing number."""
+    lines = ["" if _COMMENT.fullmatch(line.strip(" ")) else line for line in lines]
+    spaced = [None if "\t" in line else _SPACED.fullmatch(line.strip()) for line in lines]
+    if 2 * sum(map(bool, spaced)) > sum(bool(line.strip()) for line in lines):
+        cells = (
+            m.groups() if m else x.rsplit(maxsplit=1) for m, x in zip(spaced, lines, strict=True)
+        )
+        rows = [Row(number, list(map(cell_text, each))) for number, each in enumerate(cells, 1)]
     else:
-        mark = mark or ("," if most(",") else "\t")
-        cells = [_cells(line, mark) for line in lines]
-    rows = (_Row(k.number, [c.strip() for c in row]) for k, row in zip(lines, cells, strict=True))
-    return [row for row in rows if any(row.cells)]
+        whole = (Row(n, list(map(cell_text, x.split("\t")))) for n, x in enumerate(lines, 1))
+        rows = split_lines(lines, _is_name) or list(whole)
+    rows = [row for row in rows if any(row.cells)]
+    if unclosed := next((row for row in rows if re.match(r'"\w[^"]*$', row.cells[0])), None):
+        raise Flaw(unclosed.number, "a quote that is not closed", "Keep each word on one line.")
+    packed = [Row(row.number, list(filter(None, row.cells))) for row in rows]
+    loose, tight = (
+        max(Counter(len(r.cells) for r in each).values(), default=0) for each in (rows, packed)
+    )
+    return packed if tight > loose else rows  # where runs of tabs merely line the columns up
 
 
-def _cells(line: Line, mark: str) -> list[str]:
-    cells = next(csv.reader([f"{line.text}\n"], delimiter=mark, skipinitialspace=True))
-    if cells[-1].endswith("\n"):
-        raise Flaw(line.number, "a quote that is not closed", "Keep each word on one line.")
-    return cells
-
-
-def _header(rows: list[_Row]) -> _Row | None:
-    """The last row above the first score. In a list without scores, a first row that says so."""
+def _split_header(rows: list[Row]) -> tuple[Sequence[str], list[Row]]:
+    """The header is above the first score. In a list without scores, it must name the words."""
     first = next((n for n, row in enumerate(rows[:10]) if _is_scored(row)), None)
     if first is None or sum(map(_is_scored, rows)) * 2 < len(rows) - first:
-        return rows[0] if rows and rows[0].named(WORD_NAMES) is not None else None
-    above = rows[:first]
-    named = (row for row in above if {row.named(WORD_NAMES), row.named(SCORE_NAMES)} != {None})
-    header = next((row for row in named if sum(map(bool, row.cells)) > 1), None)
-    if above and not header:
-        log.warning("Line %d has no score, so the words are read from below it.", above[-1].number)
-    return header or (above[-1] if above else None)
+        named = rows and _find_named(rows[0].cells, WORD_NAMES) is not None
+        return (rows[0].cells, rows[1:]) if named else ((), rows)
+    place = find_header([row.cells for row in rows[:50]], _is_name)
+    if place < first:
+        return rows[place].cells, rows[place + 1 :]
+    if first:
+        log.warning(
+            "Line %d has no score, so the words are read from below it.", rows[first - 1].number
+        )
+    return (), rows[first:]
 
 
-def _is_scored(row: _Row) -> bool:
-    filled = [cell for cell in row.cells if cell]
-    return len(filled) > 1 and any(_score(cell) is not None and cell != "pos" for cell in filled)
-
-
-def _score_column(rows: list[_Row], header: _Row | None) -> int | None:
-    """The named column, else the first of numbers that does not count rows, else one of labels."""
-    if header and (named := header.named(SCORE_NAMES)) is not None:
-        return named
-    if 2 * sum(map(_is_scored, rows)) < len(rows):
-        return None
-    columns = [column for column in range(_width(rows)) if _share(rows, column) >= 0.5]
-    columns = [c for c in columns if c] or columns
-    numeric = (c for c in columns if any(number(row.cell(c)) is not None for row in rows))
-    return next(numeric, columns[0] if columns else None)
-
-
-def _unscored(rows: list[_Row], word: int | None) -> Iterator[Entry]:
+def _read_unscored(rows: list[Row], word: int | None) -> Iterator[Entry]:
     for row in rows:
         cells = list(filter(None, row.cells if word is None else [row.cell(word)]))
         if len(cells) > 1 and len(rows) > 1:
@@ -143,14 +108,27 @@ def _unscored(rows: list[_Row], word: int | None) -> Iterator[Entry]:
         yield from map(Entry, cells)
 
 
-def _score(cell: str) -> float | None:
-    return LABELS.get(cell.lower(), number(cell))
+def _find_named(header: Sequence[str], names: Sequence[str]) -> int | None:
+    cells = [cell.lower().replace("_", " ") for cell in header]
+    return next((cells.index(name) for name in names if name in cells), None)
 
 
-def _share(rows: list[_Row], column: int) -> float:
-    """How many of a column's cells are scores."""
-    return sum(_score(row.cell(column)) is not None for row in rows) / len(rows)
+def _is_name(cell: str) -> bool:
+    return _find_named([cell], WORD_NAMES + SCORE_NAMES) is not None
 
 
-def _width(rows: list[_Row]) -> int:
+def _is_scored(row: Row) -> bool:
+    filled = [cell for cell in row.cells if cell]
+    return len(filled) > 1 and any(_parse_score(c) is not None and c != "pos" for c in filled)
+
+
+def _parse_score(cell: str) -> float | None:
+    return LABELS.get(cell.lower(), parse_number(cell))
+
+
+def _share_scores(rows: list[Row], column: int) -> float:
+    return sum(_parse_score(row.cell(column)) is not None for row in rows) / len(rows)
+
+
+def _measure_width(rows: list[Row]) -> int:
     return min(20, max((len(row.cells) for row in rows), default=0))

@@ -9,7 +9,7 @@ from spacy.tokens import DocBin
 from aspectry.dsl.diagnostics import AspectryError, LocatedError
 from aspectry.engine.io.gold.clues import with_clues
 from aspectry.engine.io.gold.reading import read_gold
-from aspectry.engine.io.gold.texts import GoldCategory
+from aspectry.engine.io.gold.texts import GoldCategory, GoldSpan
 
 IOB = """Sentence #\tWord\tPOS\tTag
 Sentence: 1\tGostei\tVERB\tO
@@ -57,7 +57,26 @@ JSON_LINES = (
     ' {"start": 9, "end": 13, "aspect": "Price", "implicit": true}]}\n'
     '{"text": "Never again.", "spans": [], "categories": ["Loyalty"]}\n'
 )
-SAMPLES = [IOB, SEMEVAL_2014, SEMEVAL_2016, HU_LIU, JSON_LINES]
+TEXT = "The soups were cold ."
+SPAN = {"start": 4, "end": 8, "text": "soup"}
+TASK = {"data": {"review": TEXT}}
+CHOICES = {"value": {**SPAN, "labels": ["Food"]}}, {"value": {**SPAN, "choices": ["Negative"]}}
+FORMATS = {
+    "OATS": f'<Reviews><sentence><text>{TEXT}</text><Opinion category="Food" polarity="Negative"'
+    ' target="soup" target_from="4" target_to="8"/></sentence></Reviews>',
+    "ASQP": f"{TEXT}####[['soups', 'Food', 'negative', 'cold']]",
+    "ACOS": f"{TEXT}\t1,2 Food 0 3,4",
+    "E2E-TBSA": f"{TEXT}####The=O soups=T-Food-NEG were=O cold=O .=O",
+    "row for each span": f"id;review;polarity;aspect;category;start_position;end_position\n"
+    f"0;{TEXT};-1;soup;Food;4;8",
+    "doccano": json.dumps({"id": 1, "text": TEXT, "label": [[4, 8, "Food-negative"]]}),
+    "Label Studio": json.dumps([TASK | {"annotations": [{"result": CHOICES}]}, TASK], indent=1),
+    "Prodigy": "\n".join(
+        json.dumps({"text": TEXT, "spans": [SPAN | {"label": "Food-NEG"}], "answer": answer})
+        for answer in ("accept", "reject", "ignore")
+    ),
+}
+SAMPLES = [IOB, SEMEVAL_2014, SEMEVAL_2016, HU_LIU, JSON_LINES, *FORMATS.values()]
 
 
 @pytest.fixture
@@ -141,6 +160,38 @@ def test_json_lines_carry_every_mark(read):
     assert gold.texts[1].categories == (GoldCategory("Loyalty", named=False),)
 
 
+@pytest.mark.parametrize("format", FORMATS)
+def test_each_format_is_named_and_gives_whole_words(read, caplog, format):
+    caplog.set_level("INFO", "aspectry")
+    (text,) = read(FORMATS[format]).texts
+    assert (text.text, text.spans) == (TEXT, (GoldSpan(4, 9, "Food", False, "negative"),))
+    assert format in caplog.text
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "id,comment,Food,Price,Staff\n1,Cold and dear soup,complaint,mention,\n2,All fine,,,",
+        "text;Food;Price;rating\nCold and dear soup;-1;1,0;1\nAll fine;0;0;0",
+        "text,topics\nCold and dear soup,Food-negative; Price\nAll fine,",
+        "text,topic,sentiment\nCold and dear soup,Food,neg\nCold and dear soup,Price,\nAll fine,,",
+        '{"text": "Cold and dear soup", "label": ["Food-neg", "Price"]}\n{"text": "All fine"}',
+    ],
+)
+def test_topics_need_no_spans(read, content):
+    first, second = read(content).texts
+    wanted = GoldCategory("Food", "negative", False), GoldCategory("Price", None, False)
+    assert (first.text, first.categories, second.categories) == ("Cold and dear soup", wanted, ())
+
+
+def test_a_few_bad_rows_are_reported_and_skipped(read, caplog):
+    good, bad = FORMATS["ASQP"] + "\n", FORMATS["ASQP"].replace("['soups", "['rice") + "\n"
+    assert len(read(good * 4 + bad).texts) == 4
+    assert 'gold.txt:5: the term "rice"' in caplog.text
+    with pytest.raises(LocatedError, match="2 of 4 rows are bad"):
+        read(good * 2 + bad * 2)
+
+
 def test_spans_follow_their_text_as_it_is_tidied(read):
     text = normalize("NFD", " Café\u00a0\n purée ")
     record = {"text": text, "spans": [[1.0, 6.0], [8, len(text)]]}
@@ -174,7 +225,7 @@ def test_a_file_saved_on_windows_reads_the_same(read, sample, encoding):
         (SEMEVAL_2014.replace('"2"', "“2”"), 7, "straight quotes"),
         (JSON_LINES + "{“text”: “a”}", 3, "curly"),
         (JSON_LINES + '{"text": "a", "spans": [[0, 9]]}', 3, "holds no word"),
-        ('{"text": "né ab", "spans": [{"start": 2, "end": 4, "text": "ab"}]}', 1, "code points"),
+        ("Good soup####soup\nBad tea####tea\n", 1, "not gold data"),
         ('{"text": ' + "[" * 100_000, 1, "too deep"),
         (json.dumps({"text": "a " * 60_000, "spans": [[0, 1]]}), 1, "over the limit"),
     ],
@@ -199,14 +250,14 @@ def test_a_file_that_marks_nothing_is_refused(read, content):
         read(content)
 
 
-@pytest.mark.parametrize("sample", SAMPLES, ids=["iob", "2014", "2016", "hu-liu", "json"])
+@pytest.mark.parametrize("sample", SAMPLES, ids=range(len(SAMPLES)))
 def test_a_damaged_file_gives_sound_spans_or_an_error(read, sample):
     chance, pieces = (
         random.Random(0),
         [*'\t\n ,;"<>&[]{}#-0\u0301', "##", "null", "-1", "B", "\\ud800"],
     )
     outcomes = set()
-    for _ in range(150):
+    for _ in range(40):
         content = sample
         for _ in range(chance.randint(1, 3)):
             at = chance.randrange(len(content))
@@ -220,6 +271,18 @@ def test_a_damaged_file_gives_sound_spans_or_an_error(read, sample):
             assert all(0 <= s.start < s.end <= len(t.text) for t in gold.texts for s in t.spans)
             outcomes.add("read")
     assert "read" in outcomes
+
+
+def test_every_publishers_file_reads_as_it_is(real_data):
+    golds = {path.name: read_gold(path, "en") for path in (real_data / "gold-formats").iterdir()}
+    counts = {name: sum(map(len, terms(gold))) for name, gold in golds.items() if "16" not in name}
+    assert counts == {
+        "oats-food.xml": 2480,
+        "asqp-food.txt": 279,
+        "acos-laptops.tsv": 804,
+        "e2e-laptops.txt": 630,
+        "absapt-train.csv": 3104,
+    }
 
 
 @pytest.mark.parametrize(

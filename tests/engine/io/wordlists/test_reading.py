@@ -51,6 +51,9 @@ def scores(words):
         "good\tpositive\t0.5\ntop_notch\tpositive\t1\nbad\tnegative\t-0.75",
         "CONCEPT\tTEMPER\tPOLARITY VALUE\tPOLARITY INTENSITY\n"
         "good\t0\tpositive\t0.5\ntop_notch\t0\tpositive\t1\nbad\t0\tnegative\t-0.75",
+        "CONCEPT\t\t\tPOLARITY\tINTENSITY\ngood\t\t\t\tpositive\t0.5\n"
+        "top_notch\t\tpositive\t1\nbad\t\t\t\t\tnegative\t-0.75",
+        "good,positive,0.5\ntop notch,positive,1\nbad,negative,0.75",
         PYTHON,
         XML,
     ],
@@ -99,6 +102,22 @@ def test_oplexicon_keeps_hashtags_and_emoticons_with_commas(read):
     assert scores(words) == {"#catita": 1, ":,(": -1, "chocho": -1}
 
 
+def test_nrc_gives_only_the_words_marked_positive_or_negative(read):
+    flags = {"dismal": "1101", "splendid": "0010", "table": "0000"}
+    labels = "anger", "negative", "positive", "sadness"
+    rows = (f"{w}\t{label}\t{flags[w][n]}\n" for w in flags for n, label in enumerate(labels))
+    words = read("".join(rows))
+    assert (words.format, scores(words)) == ("NRC", {"dismal": -1, "splendid": 1})
+
+
+def test_mpqa_halves_its_weak_words(read):
+    line = "type={}subj len=1 word1={} pos1=adj stemmed1=n priorpolarity={}\n"
+    words = read(
+        line.format("strong", "dismal", "negative") + line.format("weak", "tidy", "positive")
+    )
+    assert (words.format, scores(words)) == ("MPQA", {"dismal": -1, "tidy": 0.5})
+
+
 def test_repeats_are_merged_and_conflicts_take_their_mean(read):
     words = read("good,1\nGood,1\ncheap,0.5\ncheap,-0.3")
     assert scores(words) == {"good": 1, "cheap": 0.1}
@@ -123,6 +142,7 @@ def test_python_is_never_run(read, tmp_path):
         ("good,0,5\nbad,-0,5", ":1:1: a score that is split"),
         ("good,adj\nlove,verb", "no column of scores"),
         ('good,1\n"so\nso",0', ":2:1: a quote that is not closed"),
+        ("dismal\tfear\t0.8\nsunny\tjoy\t0.7", "scores of emotions"),
         ("good,9\nbad,1", "run from 1 to 9"),
         ('{"good": 1}', "JSON is not read"),
         ("x" * 3000, "over 2,000 characters"),

@@ -20,7 +20,7 @@ CONTRACTIONS = {
 }
 
 
-def written(
+def detokenize(
     words: Sequence[str], edges: Collection[int], language: str
 ) -> tuple[str, list[int], list[int]]:
     """The text, and where each word starts and ends. No contraction closes over an edge."""
