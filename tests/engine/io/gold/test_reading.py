@@ -280,7 +280,7 @@ def test_every_publishers_file_reads_as_it_is(real_data):
         "oats-food.xml": 2480,
         "asqp-food.txt": 279,
         "acos-laptops.tsv": 804,
-        "e2e-laptops.txt": 630,
+        "e2e-laptops.txt": 634,
         "absapt-train.csv": 3104,
     }
 
