@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ...dsl.model import Polarity
 from ..corpus.corpus import Corpus
 from ..matching.annotation import Annotation
-from ..matching.spans import holder
+from ..nlp.spans import Spans
 from ..nlp.tokens import Ints, Tokens
 
 Keys = NDArray[np.uint64]
@@ -33,7 +33,7 @@ class Sentences:
 
     def holding(self, tokens: Ints) -> Ints:
         """The sentence of each token, or -1."""
-        return holder(self.start, self.end, tokens)
+        return Spans(self.start, self.end).holding(tokens)
 
     def locate(self, keys: Keys) -> Ints:
         """The sentence that has each key, or -1."""

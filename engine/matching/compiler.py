@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from importlib.resources import files
 from itertools import product
 from typing import Any
@@ -18,12 +18,12 @@ from ...dsl.model import (
     Entry,
     Extract,
     Growth,
-    Lexicon,
     Link,
     Opinion,
     Rule,
     Test,
 )
+from ...dsl.references import rule_lexicons
 from ...dsl.rulebook import Rulebook
 from ...dsl.word_lists import OPINION_KINDS, match_any
 from ...kb.knowledge import digest, meaning
@@ -135,21 +135,19 @@ def _shipped(stem: str, language: str) -> Rulebook:
 class Compiler:
     def __init__(self, book: Rulebook, language: str) -> None:
         self._book, self._language = book, language
-        self._used: set[Lexicon] = set()  # by the rule in hand
 
     def rule(self, rule: Rule) -> CompiledRule:
-        self._used.clear()
         effects = tuple(effect for action in rule.actions for effect in self._effects(action))
-        plans = self.plans(rule.body)
-        used = {meaning(rule), *map(meaning, self._used)}
+        lexicons = map(self._book.lexicon, rule_lexicons(rule, self._book))
+        used = {meaning(rule), *map(meaning, lexicons)}
         if any(block.calls for block in rule.body.walk()):
             used.update(map(meaning, self._book.patterns.values()))
         listed = rule.body.nodes[0].conditions[0].tests[0].values if "." in rule.name else ()
         spellings = frozenset(
             token for word in listed for token in splitter(self._language)(word.lower())
         )
-        identity = digest(str(sorted(used)))
-        return CompiledRule(rule.name, identity, plans, effects, rule.priority, spellings)
+        identity, planner = digest(str(sorted(used))), partial(self.plans, rule.body)
+        return CompiledRule(rule.name, identity, planner, effects, rule.priority, spellings)
 
     def plans(self, block: Block) -> tuple[Plan, ...]:
         return self._plans(inline(block, self._book.patterns), ())
@@ -231,7 +229,6 @@ class Compiler:
         return word_list(attributes, self._language, frozenset(map(Entry, values)), *groups)
 
     def _entries(self, lexicon: str) -> frozenset[Entry]:
-        self._used.add(self._book.lexicon(lexicon))
         return self._book.lexicon(lexicon).entries
 
     def _effects(self, action: Action) -> Iterator[Effect]:

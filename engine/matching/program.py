@@ -1,6 +1,6 @@
 """What rules compile to: DependencyMatcher patterns, and a plan for what spaCy lacks."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -84,10 +84,15 @@ class CompiledRule:
 
     name: str
     digest: str  # of the rule and of all that it refers to
-    plans: tuple[Plan, ...] = field(compare=False)
+    planner: Callable[[], tuple[Plan, ...]] = field(compare=False)
     effects: tuple[Effect, ...] = field(compare=False)
     priority: int = 0
     spellings: frozenset[str] = field(default=frozenset(), compare=False)  # of a list's tokens
+
+    @cached_property
+    def plans(self) -> tuple[Plan, ...]:
+        """Made on first use, since a rule whose claims are stored needs none."""
+        return self.planner()
 
     @property
     def is_list(self) -> bool:

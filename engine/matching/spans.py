@@ -108,10 +108,6 @@ def ranks(*keys: np.ndarray) -> Ints:
     return rank
 
 
-def holder(start: Ints, end: Ints, tokens: Ints) -> Ints:
-    return Spans(start, end).holding(tokens)
-
-
 def drop_overlaps(spans: Spans) -> Spans:
     """Those that the engine keeps of spans of one priority: the longer, then the earlier."""
     spans = Spans.union([spans])

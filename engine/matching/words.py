@@ -127,6 +127,9 @@ class WordList:
     def _spans(self, index: Index) -> tuple[Ints, Ints, Ints]:
         """Walks the trie from every possible first word at once. Earlier attributes come first."""
         words = [self._by_form(index, *table) for table in self._tables]
+        none = self._width - 1
+        for earlier, later in combinations(words, 2):
+            later[later == earlier] = none
         opening = np.logical_or.reduce([self._opens.take(by_form) for by_form in words])
         start = joined(index.members(index.selection(opening)))
         state, size = np.zeros(len(start), np.intp), 0
@@ -134,12 +137,13 @@ class WordList:
         while len(start):
             forms = index.form.take(start + size)
             options = [by_form.take(forms) for by_form in words]
-            for earlier, later in combinations(options, 2):
-                later[later == earlier] = self._width - 1
-            moves = joined(state * self._width + word for word in options)
+            rows = [np.flatnonzero(word != none) for word in options]
+            moves = joined(
+                state[r] * self._width + word[r] for r, word in zip(rows, options, strict=True)
+            )
             places = np.searchsorted(self._moves, moves).clip(max=len(self._moves) - 1)
             known = self._moves.take(places) == moves
-            start, state = np.tile(start, len(options))[known], self._targets.take(places[known])
+            start, state = start.take(joined(rows)[known]), self._targets.take(places[known])
             size += 1
             final = self._final.take(state)
             found.append((start[final], start[final] + size, state[final]))
