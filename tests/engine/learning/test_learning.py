@@ -133,7 +133,7 @@ def test_bad_requests_change_nothing(make_base, cafe_file, marked_file):
     with pytest.raises(AspectryError, match="Cannot read"):
         base.evaluate(base.folder / "absent.xml")
     with pytest.raises(AspectryError, match="no whole word"):
-        base.learn(marked_file("Good [sea]food."), "paper")
+        base.learn(marked_file("Good [4]2."), "paper")
     assert files(base) == before
 
 

@@ -25,7 +25,7 @@ def parsed(marked_file):
         "The [soup] was hot.",
         "I ate the [soup] and left my hat.",
         "The [wine list] was in my hat.",
-        "The [sea]food and [rice] were cold.",
+        "The [4]2 and [rice] were cold.",
     )
     return ParsedGold.parse(read_gold(path, "en"), MODEL)
 
@@ -53,7 +53,7 @@ def test_mistakes_are_listed_in_context_with_the_unaligned_span(parsed):
         (3, "miss", "wine list"),
         (3, "false hit", "list"),
         (3, "false hit", "hat"),
-        (4, "unaligned", "sea"),
+        (4, "unaligned", "4"),
         (4, "miss", "rice"),
     ]
     assert (listed[0].context, listed[0].rules) == (
