@@ -25,7 +25,7 @@ _VAGUE = {
         keep show seem become set run meet allow change cause consider decide choose mention notice
         remember begin stop stay live walk come know think want feel find tell let like thank
         recommend happen start continue leave bring believe mean wish hope receive provide include
-        ask hear can will offer add deal available january february march april may june july august
+        ask hear can will offer add deal january february march april may june july august
         september october november december monday tuesday wednesday thursday friday saturday
         sunday""",
     "pt": """coisa jeito modo maneira tipo parte fim final ponto fato caso motivo razão ideia resto
