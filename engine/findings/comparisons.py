@@ -66,6 +66,8 @@ def compare_segments(workspace: Workspace, by: str, where: str, measure: str) ->
         raise AspectryError(NO_OPINIONS)
     subjects = [NEGATIVE, *((topic, cast(Measure, measure)) for topic in matrix.topics)]
     segments = name_segments(workspace.corpus(), by)[reviews.reviews]
+    if len(segments) > 100 and len(set(segments)) > 0.9 * len(segments):
+        raise AspectryError(f'Nearly every review has its own "{by}". Choose another column.')
     return _tabulate(find_standings(matrix, segments, subjects), "segment")
 
 

@@ -63,6 +63,8 @@ def test_dates_and_numbers_are_cut_into_segments(base):
     ages = base.segments("age")
     assert len({row["segment"] for row in ages}) == 5 and " to " in ages[0]["segment"]
     assert {row["standing"] for row in ages} == {"typical"}
+    with pytest.raises(AspectryError, match="its own"):
+        base.segments("text")
 
 
 def test_peers_and_compare_say_only_the_real_differences(base, run):
