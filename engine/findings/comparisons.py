@@ -66,8 +66,6 @@ def compare_segments(workspace: Workspace, by: str, where: str, measure: str) ->
         raise AspectryError(NO_OPINIONS)
     subjects = [NEGATIVE, *((topic, cast(Measure, measure)) for topic in matrix.topics)]
     segments = name_segments(workspace.corpus(), by)[reviews.reviews]
-    if len(segments) > 100 and len(set(segments)) > 0.9 * len(segments):
-        raise AspectryError(f'Nearly every review has its own "{by}". Choose another column.')
     return _tabulate(find_standings(matrix, segments, subjects), "segment")
 
 
@@ -112,14 +110,13 @@ def name_segments(corpus: Corpus, by: str) -> NDArray[np.object_]:
     if name == "date" or (name in get_args(Unit) and name not in map(str.lower, corpus.header)):
         return name_periods(corpus.dates, "year" if name == "date" else cast(Unit, name))
     cells = _read_column(corpus, by)
+    groups = ("group", *((info.columns.group or "").lower() for info in corpus.corpora))
+    if name in groups or _IDENTIFIER.search(by) or len(set(cells)) <= MOST_VALUES:
+        return cells
     values = cast(pd.Series, pd.to_numeric(pd.Series(cells), errors="coerce"))
-    codes = name in ("group", *((info.columns.group or "").lower() for info in corpus.corpora))
-    if (
-        codes
-        or _IDENTIFIER.search(by)
-        or values.count() < (cells != "").sum()
-        or values.nunique() <= MOST_VALUES
-    ):
+    if values.count() < (cells != "").sum():
+        if len(set(cells)) > 0.9 * len(cells):
+            raise AspectryError(f'Nearly every review has its own "{by}". Choose another column.')
         return cells
     fifths = values.groupby(pd.qcut(values, 5, duplicates="drop"), observed=True)
     ends = zip(fifths.transform("min"), fifths.transform("max"), strict=True)
