@@ -50,7 +50,7 @@ def explain_rules(rules: list[Rule], knowledge: Knowledge, trial: Trial) -> list
 
 
 def explain_triple(triple: Triple, trial: Trial) -> Iterator[Explanation]:
-    """Which mentions give each part of a triple, and which parts are missing."""
+    """Which parts of a triple are missing, and which mentions give the others."""
     if triple.off:
         yield Explanation(triple.name, "off", f'it does nothing until "enable {triple.name}"')
     annotation, spans = trial.annotation, trial.mention_spans()
@@ -59,15 +59,17 @@ def explain_triple(triple: Triple, trial: Trial) -> Iterator[Explanation]:
         own = compress(spans, annotation.mentions_of(aspect, polarity).tolist())
         return ", ".join(f'"{trial.quote(span)}"' for span in own)
 
+    present = []
     for part, aspect, polarity in zip(
         print_parts(triple), triple.aspects, triple.polarities, strict=True
     ):
         if found := quote(aspect, polarity):
-            yield Explanation(triple.name, "matched", f"{part}: {found}")
+            present.append(Explanation(triple.name, "matched", f"{part}: {found}"))
         else:
             others = quote(aspect, None)
             seen = f"{others} is not {polarity}" if others else f"nothing mentions {aspect}"
             yield Explanation(triple.name, "missed", f"{part} is missing: {seen}")
+    yield from present
     if not triple.off and annotation.fires(triple).any():
         yield Explanation(triple.name, "matched", "all three are here, so it fires")
 

@@ -89,7 +89,8 @@ def measure_effect(workspace: Workspace, before: Knowledge, after: Knowledge) ->
             compare_mentions(workspace.corpus(), *map(workspace.annotator().annotate, programs))
         )
     gold = last_gold(workspace)
-    effect = EditEffect(found, *(measure_f1(program, gold) for program in programs if gold))
+    f1_before, f1_after = (measure_f1(program, gold) if gold else None for program in programs)
+    effect = EditEffect(found, f1_before, f1_after)
     if not (found and after.audits):
         return effect
     from ..audit.auditor import score_audits

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import starmap
 
 import numpy as np
 
@@ -234,29 +235,42 @@ class Annotation:
                 found[row].append(ScoredWord(start, end, texts[document][start:end], *more))
         return [tuple(sorted(words, key=lambda w: -abs(w.score * w.weight))) for words in found]
 
+    def describe(self, rows: Ints, texts: Mapping[int, str]) -> list[Mention]:
+        """Some mentions as plain values, given the texts of their documents."""
+        mentions, aspects = self.mentions, (*self.program.aspects, None)  # NO_ASPECT is the last
+        starts, ends = (
+            each.tolist()
+            for each in self.tokens.characters(mentions.start[rows], mentions.end[rows])
+        )
+        places = zip(self.documents[rows].tolist(), starts, ends, strict=True)
+        judgements = _judge(self.mention_scores[rows])
+        columns = (
+            starts,
+            ends,
+            [texts[document][start:end] for document, start, end in places],
+            [aspects[aspect] for aspect in mentions.aspect[rows].tolist()],
+            mentions.implicit[rows].tolist(),
+            [polarity for polarity, _ in judgements],
+            [score for _, score in judgements],
+            self.rules_of(rows),
+            self.opinions_of(rows, texts),
+            self.reasons.names_of(rows),
+            self.tokens.fields_of(mentions.start[rows]),
+        )
+        return list(starmap(Mention, zip(*columns, strict=True)))
+
     def reviews(
         self, texts: Sequence[str], ids: Sequence[str | int], documents: Ints | None = None
     ) -> list[Review]:
-        """Some documents, or all, with their mentions as plain values."""
+        """Some documents, or all, with their mentions."""
         documents = np.arange(self.tokens.documents) if documents is None else documents
-        rows, mentions = np.flatnonzero(np.isin(self.documents, documents)), self.mentions
-        starts, ends = self.tokens.characters(mentions.start.take(rows), mentions.end.take(rows))
+        rows = np.flatnonzero(np.isin(self.documents, documents))
         text_of = dict(zip(documents.tolist(), texts, strict=True))
         found: dict[int, list[Mention]] = {document: [] for document in text_of}
-        aspects = (*self.program.aspects, None)  # NO_ASPECT is the last
-        columns = self.documents[rows], starts, ends, mentions.aspect[rows], mentions.implicit[rows]
-        for (document, start, end, aspect, implicit), judgement, rules, words, reason, field in zip(
-            zip(*(column.tolist() for column in columns), strict=True),
-            _judge(self.mention_scores.take(rows)),
-            self.rules_of(rows),
-            self.opinions_of(rows, text_of),
-            self.reasons.names_of(rows),
-            self.tokens.fields_of(mentions.start.take(rows)),
-            strict=True,
+        for document, mention in zip(
+            self.documents[rows].tolist(), self.describe(rows, text_of), strict=True
         ):
-            span = start, end, text_of[document][start:end]
-            facts = aspects[aspect], implicit, *judgement, rules, words, reason, field
-            found[document].append(Mention(*span, *facts))
+            found[document].append(mention)
         judgements = _judge(self.document_scores().take(documents))
         return [
             Review(name, text, *judgement, tuple(found[document]), self.fired[document])

@@ -70,6 +70,11 @@ def test_a_reason_is_a_child_or_merged_words_or_a_last_resort(made):
     assert reasons(made, "polarity=positive and aspect=Food") == {("Food", "served hot"): 1}
 
 
+def test_a_word_that_a_child_lists_gives_that_child_s_reason(base):
+    base.define("aspect Sogginess { parent Food bad soggy except soggy }")
+    assert reasons(base)["Food", "sogginess"] == 1
+
+
 def test_a_reason_has_shares_words_and_an_example(made):
     (dirty,) = made.query("reasons where reason=dirty")
     assert (dirty["share"], dirty["negative_share"]) == (1, 0.5)
@@ -130,9 +135,9 @@ def test_a_triple_fires_on_texts_and_on_just_the_reviews_that_it_counts(made):
 
 def test_why_says_which_part_of_a_triple_is_missing(made):
     steps = made.why("grim", "The soup was cold. The room was great.")
-    assert [step.result for step in steps] == ["matched", "missed", "missed"]
-    assert steps[1].reason == 'complaint Room is missing: "room" is not negative'
-    assert steps[2].reason == "praise Staff is missing: nothing mentions Staff"
+    assert [step.result for step in steps] == ["missed", "missed", "matched"]
+    assert steps[0].reason == 'complaint Room is missing: "room" is not negative'
+    assert steps[1].reason == "praise Staff is missing: nothing mentions Staff"
 
 
 def test_why_says_what_a_bad_word_is_said_of(made):
