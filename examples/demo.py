@@ -19,9 +19,9 @@ def build_demo(
     language = _claim(folder, language)
     recipe, base = Recipe.of(language), KnowledgeBase(folder, progress)
     if not base.store.exists:
-        rules = FILES / f"{RECIPES[language]}.rules"
-        if rules.is_file():
-            _provide(folder / "rules" / rules.name, rules.read_text("utf-8"))
+        for rules in FILES.iterdir():
+            if rules.name.startswith(RECIPES[language]) and rules.name.endswith(".rules"):
+                _provide(folder / "rules" / rules.name, rules.read_text("utf-8"))
         KnowledgeBase.create(folder, language, recipe.packs)
     reviews = folder / f"{recipe.name}.csv"
     _provide(reviews, as_csv(recipe, generate(recipe)))

@@ -86,7 +86,7 @@ class Recipe:
 
 
 @dataclass(frozen=True)
-class Review:
+class SyntheticReview:
     """A synthetic review, with the topics that were planted in it."""
 
     text: str
@@ -98,7 +98,7 @@ class Review:
     topics: frozenset[str]
 
 
-def generate(recipe: Recipe, seed: int = 0) -> Iterator[Review]:
+def generate(recipe: Recipe, seed: int = 0) -> Iterator[SyntheticReview]:
     """Draws a length, then topics from the planted network, then stars from an ordered logit."""
     random, placing = Random(seed), Random(f"segments {seed}")
     subjects = [
@@ -118,10 +118,10 @@ def generate(recipe: Recipe, seed: int = 0) -> Iterator[Review]:
         values, planted = recipe.segments.values, recipe.segments.topic in topics and rating <= 3
         weights = [recipe.segments.odds_ratio if planted else 1] + [1] * len(values[1:])
         (segment,) = placing.choices(values, weights)
-        yield Review(text, rating, name, category, segment, day, frozenset(topics))
+        yield SyntheticReview(text, rating, name, category, segment, day, frozenset(topics))
 
 
-def as_csv(recipe: Recipe, reviews: Iterable[Review]) -> str:
+def as_csv(recipe: Recipe, reviews: Iterable[SyntheticReview]) -> str:
     """The reviews as a user would have them. The ids say that they are synthetic."""
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")

@@ -3,7 +3,7 @@
 from ...dsl.model import Triple
 from ...kb.knowledge import Analysis
 from ..matching.tags import review_tags
-from ..reporting.evidence import Evidence
+from ..reporting.evidence import ReviewEvidence
 from ..reporting.recommendations import Adviser, Recommendation, Recommendations
 from ..reporting.translation import Translator
 from ..workspace import Workspace
@@ -34,7 +34,7 @@ def make_adviser(
     if workspace.corpora().list():
         corpus, annotation = workspace.corpus(), workspace.annotation()
         tags = review_tags(corpus, annotation) * select_reviews(workspace, analysis.where)
-        evidence = Evidence(corpus, annotation, tags)
+        evidence = ReviewEvidence(corpus, annotation, tags)
     children = {name for name, aspect in knowledge.rulebook.aspects.items() if aspect.parent}
     return Adviser(analysis.findings, translate, evidence, quotes, children)
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from ..analysis.segments import Standing
 from ..reporting.drilldown import Drilldown
-from ..reporting.evidence import Evidence
+from ..reporting.evidence import ReviewEvidence
 from ..reporting.report import MOST_SEGMENTS, HeatMap, Report
 from ..workspace import Workspace
 from .advice import advise, make_adviser
@@ -47,7 +47,7 @@ def build_report(
     return Report(advice, adviser, drilldown, tuple(maps), tuple(rises), slices, audits)
 
 
-def _segment_columns(evidence: Evidence) -> Iterator[str]:
+def _segment_columns(evidence: ReviewEvidence) -> Iterator[str]:
     """The group's column, then others that hold a few common names."""
     corpus = evidence.corpus
     groups = [info.columns.group for info in corpus.corpora if info.columns.group][:1]

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ...dsl.model import POLARITIES
 from ..nlp.tokens import Ints, Mask
-from .evidence import Criterion, Evidence
+from .evidence import Criterion, ReviewEvidence
 from .translation import Translator
 
 MOST_CHARACTERS = 4_000_000  # of review text, so that the file can still go by e-mail
@@ -18,7 +18,7 @@ MOST_VALUES = 200  # of a column, to choose from
 class Drilldown:
     """Collects the sets of reviews that a page counts. Reviews are numbered latest first."""
 
-    def __init__(self, evidence: Evidence, translate: Translator, quotes: bool) -> None:
+    def __init__(self, evidence: ReviewEvidence, translate: Translator, quotes: bool) -> None:
         self.evidence, self.translate, self.quotes = evidence, translate, quotes
         counted = np.flatnonzero(evidence.tags > 0)
         age = -evidence.corpus.dates[counted].astype(float)

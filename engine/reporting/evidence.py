@@ -31,7 +31,7 @@ class Criterion:
         return self.polarity.tag if self.polarity else None
 
 
-class Evidence:
+class ReviewEvidence:
     """Counts among the reviews that were analysed, which are those whose tag is not 0."""
 
     def __init__(self, corpus: Corpus, annotation: Annotation, tags: Ints) -> None:

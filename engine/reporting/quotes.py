@@ -10,7 +10,7 @@ import numpy as np
 
 from ...dsl.model import POLARITIES, Polarity
 from ..nlp.tokens import Floats, Ints
-from .evidence import Criterion, Evidence
+from .evidence import Criterion, ReviewEvidence
 
 SHORTEST, LONGEST = 6, 22  # tokens in a sentence that reads well alone
 MARGIN = 14  # the most tokens to show on each side of a mention
@@ -41,7 +41,7 @@ class Quote:
 class Quoter:
     """Chooses short, clear sentences, and quotes no review twice if it can help it."""
 
-    def __init__(self, evidence: Evidence) -> None:
+    def __init__(self, evidence: ReviewEvidence) -> None:
         self.evidence, self.annotation = evidence, evidence.annotation
         mentions, tokens = self.annotation.mentions, self.annotation.tokens
         self.sentence = tokens.sentence[mentions.start]

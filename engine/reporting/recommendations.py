@@ -6,7 +6,7 @@ from typing import Literal
 
 from ...kb.findings import Findings, Impact, Measure, Polarity, Trend, TripleMeasure
 from ...kb.query.table import Table
-from .evidence import Criterion, Evidence
+from .evidence import Criterion, ReviewEvidence
 from .quotes import Quote, Quoter
 from .translation import Translator
 from .triples import Leaning, TripleWriter, parts_of
@@ -88,7 +88,7 @@ class Adviser:
         self,
         findings: Findings,
         translate: Translator,
-        evidence: Evidence | None = None,
+        evidence: ReviewEvidence | None = None,
         quotes: int = 0,
         children: Collection[str] = (),
     ) -> None:

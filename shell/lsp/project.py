@@ -24,7 +24,7 @@ _opened = cache(KnowledgeBase)
 
 
 @dataclass(frozen=True)
-class Place:
+class Occurrence:
     """A stretch of a file's text."""
 
     file: str
@@ -76,7 +76,7 @@ class Project:
         key = f"{symbol.role}/{symbol.text}"
         return next((each for each in self.knowledge.rulebook if each.key == key), None)
 
-    def places(self, holder: Definition, symbol: Symbol) -> list[Place]:
+    def places(self, holder: Definition, symbol: Symbol) -> list[Occurrence]:
         """Everywhere that a name stands, its definition first. A node's name is its rule's own."""
         meant, found = self.meant(symbol), []
         for file, (at, each) in ((f, p) for f in self.knowledge.files for p in f.placed()):
@@ -89,7 +89,7 @@ class Project:
             else:
                 continue
             found += [
-                (not s.defines, Place(file.name, file.text, at + s.start, at + s.end))
+                (not s.defines, Occurrence(file.name, file.text, at + s.start, at + s.end))
                 for s in words
             ]
         return [place for _, place in sorted(found, key=lambda pair: pair[0])]

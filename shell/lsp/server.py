@@ -19,7 +19,7 @@ from ...dsl.syntax import Mistake
 from ...dsl.text import normalised
 from ...kb.edits.renaming import check_new_name
 from ..pygments_lexer import RulesLexer
-from .project import Place, Project
+from .project import Occurrence, Project
 
 _HIGHLIGHTS = {
     Comment: "comment",
@@ -63,7 +63,7 @@ def _position(text: str, offset: int) -> lsp.Position:
     return lsp.Position(before.count("\n"), _units(before.rpartition("\n")[2]))
 
 
-def _location(project: Project, place: Place) -> lsp.Location:
+def _location(project: Project, place: Occurrence) -> lsp.Location:
     span = lsp.Range(_position(place.text, place.start), _position(place.text, place.end))
     return lsp.Location((project.folder / place.file).as_uri(), span)
 

@@ -71,7 +71,7 @@ def test_the_links_are_the_planted_ones(demo, language):
 @both
 def test_the_triples_have_the_planted_polarity(demo, language):
     triples = demo(language)[0].knowledge.analysis.findings.triples
-    assert {triple.middle: triple.polarity for triple in triples} == TRIPLES[language]
+    assert {(triple.middle, triple.polarity) for triple in triples} >= TRIPLES[language].items()
 
 
 def test_the_hotel_rules_pass_their_examples(demo):
@@ -83,6 +83,7 @@ def test_the_hotel_rules_pass_their_examples(demo):
 def test_the_demo_says_synthetic_and_its_suggestions_work(demo, run):
     printed = demo("en")[1]
     assert "synthetic" in printed.splitlines()[0]
+    assert all(words in printed for words in ("wrong diagnosis", "are negative", "Northgate: "))
     commands = [shlex.split(line)[1:] for line in printed.splitlines() if " --kb " in line]
     queries = [command for command in commands if "query" in command]
     assert queries and all("Diagnosis" in run(*command).stdout for command in queries)
