@@ -17,7 +17,8 @@ def encoding_of(data: bytes, name: str | Path) -> str:
 
     fits = from_bytes(data, cp_isolation=ENCODINGS, threshold=float("inf"))
     for encoding in ENCODINGS:
-        if any(encoding in fit.could_be_from_charset and "\0" not in str(fit) for fit in fits):
+        texts = (str(fit) for fit in fits if encoding in fit.could_be_from_charset)
+        if any(text.count("\0") <= len(text) / 40 for text in texts):  # databases leave a stray one
             return encoding.replace("utf_8", "utf_8_sig")
     raise AspectryError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
 

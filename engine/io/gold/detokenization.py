@@ -3,8 +3,6 @@
 import re
 from collections.abc import Collection, Sequence
 
-from spacy.util import get_lang_class
-
 CLOSING = re.compile(r"[,;:!?)\]%]+|\.{2,}|n't|'(s|m|re|ve|ll|d)")
 _ARTICLES = ("o", "a", "os", "as")
 _POINTERS = ["isto", "isso", "aquilo"] + [
@@ -41,6 +39,8 @@ def detokenize(
 def _touches(last: str, word: str, language: str) -> bool:
     """A full stop stays apart from a word that it would turn into an abbreviation."""
     if word == ".":
+        from spacy.util import get_lang_class
+
         abbreviations = get_lang_class(language).Defaults.tokenizer_exceptions
         return last[1:].isalpha() and last[-1].islower() and f"{last}." not in abbreviations
     return last == "(" or (last[-1].isalpha() and bool(CLOSING.fullmatch(word)))

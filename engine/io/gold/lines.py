@@ -57,7 +57,7 @@ def read_acos(number: int, line: str) -> GoldText:
     """`sentence`, and after each tab `1,2 LAPTOP#PRICE 0 12,14`: target, category, polarity."""
     text, *quads = line.rstrip().split("\t")
     opinions: list[Opinion] = []
-    for quad in quads:
+    for quad in quads or [""]:
         if not (found := QUAD.fullmatch(quad.strip())):
             raise Flaw(number, f'"{quad[:40]}" is no opinion', "Write it like 1,2 FOOD#PRICE 0 4,5")
         first, end = int(found[1]), int(found[2])

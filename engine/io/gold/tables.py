@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from operator import sub
 from pathlib import Path
 
 from ....dsl.diagnostics import AspectryError
@@ -68,14 +69,9 @@ class GoldTable:
         aspects = [(row, cell) for row in self.rows if (cell := row.cell(self._at["aspect"]))]
         if any(re.match(r'\[\{|\{"choices"', cell) for _, cell in aspects):
             return "Label Studio's table", read_each(self._read_json, ((r,) for r in self.rows))
-        if self._at["term"] is None and aspects:
-            held = sum(cell.lower() in row.cells[self._texts[-1]].lower() for row, cell in aspects)
-            may_be_terms = self._at["start"] is not None or len({cell for _, cell in aspects}) > 20
-            if may_be_terms and held >= 0.9 * len(
-                aspects
-            ):  # it holds the words, and not names for them
-                term = self._at["term"] = self._at["aspect"]
-                self._at["aspect"] = self._find_column(ROLES["aspect"], but=term)
+        if self._at["term"] is None and self._are_terms(aspects):
+            term = self._at["term"] = self._at["aspect"]
+            self._at["aspect"] = self._find_column(ROLES["aspect"], but=term)
         has_spans = self._at["term"] is not None or None not in (self._at["start"], self._at["end"])
         if not has_spans and len(self._topics) > bool(aspects):
             names = ", ".join(self.header[column] for column in self._topics[:12])
@@ -88,6 +84,18 @@ class GoldTable:
             "a table with a row for each span" if has_spans else "a table with a column of topics"
         )
         return name, read_each(self._read_labels, ((rows, has_spans) for rows in groups.values()))
+
+    def _are_terms(self, aspects: Sequence[tuple[Row, str]]) -> bool:
+        """Whether the cells are words of their texts, and not names for them."""
+        held = sum(cell.lower() in row.cells[self._texts[-1]].lower() for row, cell in aspects)
+        if self._at["start"] is None:
+            return held > 0.9 * len(aspects) and len({cell for _, cell in aspects}) > 20
+        fitting = sum(len(cell) == abs(sub(*self._read_offsets(row))) for row, cell in aspects)
+        return 2 * min(held, fitting) > len(aspects) or held > 0.9 * len(aspects)
+
+    def _read_offsets(self, row: Row) -> tuple[int, int]:
+        start, end = (parse_number(row.cell(self._at[role])) or 0 for role in ("start", "end"))
+        return int(start), int(end)
 
     def _find_column(self, pattern: str, but: int | None = None) -> int | None:
         named = (n for n, name in enumerate(self.header) if re.fullmatch(pattern, fold(name)))
@@ -117,10 +125,10 @@ class GoldTable:
         text = rows[0].cells[self._texts[-1]] if has_spans else self._join_text(rows[0])
         spans, categories = [], []
         for row in rows:
-            term, aspect, start, end, _ = (row.cell(self._at[role]) for role in ROLES)
+            term, aspect = row.cell(self._at["term"]), row.cell(self._at["aspect"])
             word = _read_mark(row, self._at["polarity"])
             polarity = parse_polarity(SIGNS.get(word, word), row.number)
-            place = int(parse_number(start) or 0), int(parse_number(end) or 0)
+            place = self._read_offsets(row)
             if named := term != "NULL" and bool(term or place[1]):
                 place = find_term(text, term, place[0], row.number) if term else place
                 label = parse_label(aspect)
@@ -145,4 +153,5 @@ def _is_name(cell: str) -> bool:
 
 
 def _read_mark(row: Row, column: int | None) -> str:
-    return re.sub(r"[.,]0+$", "", row.cell(column).casefold())
+    number = parse_number(cell := row.cell(column))
+    return cell.casefold() if number is None else f"{number:g}"

@@ -8,9 +8,11 @@ from itertools import accumulate, chain, islice, zip_longest
 
 from ....dsl.diagnostics import AspectryError
 from .. import limits
-from .cells import cell_text, lookup, parse_number
+from .cells import cell_text, parse_number
 
 TOP = 50  # rows in which the header is looked for
+FOOTER = re.compile("```|(grand )?totals?:?|sum|average|média", re.IGNORECASE)
+QUALTRICS = {"StartDate", "RecordedDate", "ResponseId"}  # each above its name in words
 SURVEYMONKEY = {"Response", "Open-Ended Response", "Resposta", "Resposta aberta"}
 
 IsName = Callable[[str], object]  # whether a cell is a column name that the caller knows
@@ -59,7 +61,11 @@ class Sheet:
                 )
         limits.check(source, len(names), limits.COLUMNS, "columns", "Remove the unused ones.")
         repeats = cells[:start] if names[1:] else []  # files that were pasted end to end
-        body = (row for row in chain(top[start:], rows) if row.cells not in repeats)
+        body = (
+            row
+            for row in chain(top[start:], rows)
+            if row.cells not in repeats and not _is_footer(row)
+        )
         header, fitted = make_distinct(names), (_fit(source, unit, r, len(names)) for r in body)
         return cls(header, fitted, unit, dict(zip(header, questions, strict=False)))
 
@@ -108,8 +114,8 @@ def _find_survey_header(
         first, second, third, *_ = *rows[start : start + 3], ()
         has_import_ids = any(cell.startswith('{"ImportId"') for cell in third)
         pairs = list(zip_longest(first, second, fillvalue=""))
-        if has_import_ids or sum(bool(a != b and a and lookup(a, [b])) for a, b in pairs) > 1:
-            return first, second, start + 2 + has_import_ids  # Qualtrics: StartDate over Start Date
+        if has_import_ids or any(a in QUALTRICS and re.fullmatch(r"\D+ \D+", b) for a, b in pairs):
+            return first, second, start + 2 + has_import_ids
         is_monkey = SURVEYMONKEY.intersection(second) or "Respondent ID" in first[:1]
         if is_monkey and all(first[:2]) and not second[0]:
             questions = accumulate((a for a, _ in pairs), lambda last, cell: cell or last)
@@ -117,6 +123,13 @@ def _find_survey_header(
             names = [" - ".join(filter(None, each)) for each in zip(questions, parts, strict=True)]
             return names, (), start + 2
     return None
+
+
+def _is_footer(row: Row) -> bool:
+    """A row of totals, or the end of a block that was pasted from Markdown."""
+    if not FOOTER.fullmatch(row.cell(0)):
+        return False
+    return row.cell(0) == "```" or bool(re.fullmatch(r"[\d\W]+", "".join(row.cells[1:])))
 
 
 def _fit(source: str, unit: str, row: Row, width: int) -> Row:

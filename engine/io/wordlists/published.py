@@ -2,21 +2,19 @@
 
 import re
 from collections.abc import Iterator
-from itertools import dropwhile
 
 from ....dsl.model import Entry
 from ..flaws import Flaw
 from ..markup import parse_xml
 from ..rows.cells import parse_number
+from ..rows.sheets import Row
 from .tables import LABELS
 
 SENTILEX = re.compile(r"(?P<word>[^,]+?)(,.+?)?\.PoS=.*?(?P<polarities>;POL[:=].*)")
 OPLEXICON = re.compile(r"(?P<word>.+),(adj|vb|emot|htag)[a-z ]*,(?P<score>-?[01])(,[AM])?")
 SENTICNET = re.compile(r"""\w+\[u?(['"])(?P<word>.+)\1\] *= *\[(?P<values>.*)\]""")
 MPQA = re.compile(r"type=(?P<type>\w+) .*word1=(?P<word>\S+) .*priorpolarity=(?P<polarity>\w+).*")
-_EMOTIONS = "anger|anticipation|disgust|fear|joy|sadness|surprise|trust"
-NRC = re.compile(rf"(?P<word>.*)[\t,;](?P<label>{_EMOTIONS}|positive|negative)[\t,;](?P<flag>[01])")
-EMOTION = re.compile(rf".*[\t,;]({_EMOTIONS})[\t,;][\d.]+")
+EMOTIONS = {"anger", "anticipation", "disgust", "fear", "joy", "sadness", "surprise", "trust"}
 _PYTHON_SETUP = re.compile(r"#.*|\w+ *= *(\{\}|dict\(\))")
 
 Lines = list[tuple[int, str]]  # each with its number
@@ -45,12 +43,14 @@ def read_mpqa(lines: Lines) -> Iterator[Entry]:
         yield Entry(found["word"], sign * (1 if found["type"] == "strongsubj" else 0.5))
 
 
-def read_nrc(lines: Lines) -> Iterator[Entry]:
+def read_nrc(rows: list[Row]) -> Iterator[Entry]:
     """Takes the words that are marked positive or negative. The eight emotions have no sign."""
-    for line in dropwhile(lambda line: not NRC.fullmatch(line[1]), lines):  # its licence, a header
-        found = _match(NRC, line, "dismal<tab>negative<tab>1")
-        if found["flag"] == "1" and found["label"] in LABELS:
-            yield Entry(found["word"], LABELS[found["label"]])
+    for row in rows:
+        label, flag = row.cell(1).lower(), parse_number(row.cell(2))
+        if (label in EMOTIONS or label in LABELS) and flag not in (0, 1):
+            raise Flaw(row.number, "these are scores of emotions", "Give a list of polarities.")
+        if flag and label in LABELS:
+            yield Entry(row.cell(0), LABELS[label])
 
 
 def read_senticnet_python(lines: Lines) -> Iterator[Entry]:

@@ -13,7 +13,7 @@ from .. import limits
 from ..flaws import Flaw, locate_flaws
 from ..rows.sources import decode_lines, read_bytes
 from . import published
-from .tables import read_table
+from .tables import read_table, split_rows
 
 ENTRIES = 250_000
 LINE = 2_000  # characters
@@ -22,7 +22,6 @@ _LAYOUTS = (
     ("OpLexicon", published.OPLEXICON, published.read_oplexicon),
     ("SenticNet", published.SENTICNET, published.read_senticnet_python),
     ("MPQA", published.MPQA, published.read_mpqa),
-    ("NRC", published.NRC, published.read_nrc),
 )
 
 
@@ -66,15 +65,14 @@ def _read(content: str) -> tuple[str, list[Entry]]:
     if re.match(r"""\s*[{\[]\s*["{\[]""", content):
         raise Flaw(lines[0][0], "JSON is not read as a word list", "Save it as CSV.")
     sample = [text for _, text in lines[:200] if not re.match(r"#(\W|senticnet)", text)]
-    emotions = sum(bool(published.EMOTION.fullmatch(text)) for text in sample)
     for name, layout, read in _LAYOUTS:
-        fits = 2 * sum(bool(layout.fullmatch(text)) for text in sample) >= max(1, len(sample))
-        if fits and (name != "NRC" or emotions):
+        if 2 * sum(bool(layout.fullmatch(text)) for text in sample) >= max(1, len(sample)):
             return name, list(read(lines))
-    if 2 * emotions > len(sample):
-        raise Flaw(lines[0][0], "these are scores of emotions", "Give a list of polarities.")
-    rows = list(read_table(content.split("\n")))
-    return "table" if any(row.score is not None for row in rows) else "plain list", rows
+    rows = split_rows(content.split("\n"))
+    if 3 * sum(row.cell(1).lower() in published.EMOTIONS for row in rows[1:]) >= len(rows) > 0:
+        return "NRC", list(published.read_nrc(rows))
+    entries = list(read_table(rows))
+    return "table" if any(entry.score is not None for entry in entries) else "plain list", entries
 
 
 def _respell(word: str) -> str:

@@ -28,9 +28,15 @@ _SPACED = re.compile(rf"(.*?[^\s:=,;])[\s:=]+({NUMBER})")
 _COMMENT = re.compile(r"[#;]+(\s.*)?|```\w*")
 
 
-def read_table(lines: Sequence[str]) -> Iterator[Entry]:
-    header, rows = _split_header(_split_rows(lines))
+def read_table(rows: list[Row]) -> Iterator[Entry]:
+    header, rows = _split_header(rows)
     word, score = (_find_named(header, names) for names in (WORD_NAMES, SCORE_NAMES))
+    plus, minus = (_find_named(header, [side]) for side in ("positive", "negative"))
+    if score is None and None not in (plus, minus):  # a column for each side, as in NRC's sheet
+        for row in rows:
+            good, bad = (parse_number(row.cell(column)) or 0 for column in (plus, minus))
+            yield from [Entry(row.cell(word or 0), good - bad)] if good or bad else ()
+        return
     shares = [_share_scores(rows, column) for column in range(_measure_width(rows))]
     if score is None and 2 * sum(map(_is_scored, rows)) >= len(rows):
         columns = [column for column, share in enumerate(shares) if share >= 0.5]
@@ -61,7 +67,7 @@ def read_table(lines: Sequence[str]) -> Iterator[Entry]:
         yield Entry(row.cell(word), value)
 
 
-def _split_rows(lines: Sequence[str]) -> list[Row]:
+def split_rows(lines: Sequence[str]) -> list[Row]:
     """Splits at the delimiter that most lines hold, or else before a closing number."""
     lines = ["" if _COMMENT.fullmatch(line.strip(" ")) else line for line in lines]
     spaced = [None if "\t" in line else _SPACED.fullmatch(line.strip()) for line in lines]
@@ -85,6 +91,8 @@ def _split_rows(lines: Sequence[str]) -> list[Row]:
 
 def _split_header(rows: list[Row]) -> tuple[Sequence[str], list[Row]]:
     """The header is above the first score. In a list without scores, it must name the words."""
+    if rows and {"positive", "negative"} <= set(map(str.lower, rows[0].cells)):
+        return rows[0].cells, rows[1:]
     first = next((n for n, row in enumerate(rows[:10]) if _is_scored(row)), None)
     if first is None or sum(map(_is_scored, rows)) * 2 < len(rows) - first:
         named = rows and _find_named(rows[0].cells, WORD_NAMES) is not None

@@ -62,6 +62,7 @@ CASES = {
         + ",".join(['"{""ImportId"":""x""}"'] * 9)
         + f"\n2024-01-02,2024-01-02,IP Address,2024-01-02,R_1,Detractor,3,{B},{A}"
     ),
+    "Q1||RecordedDate": f"RecordedDate,Q1\nRecorded Date,What went wrong?\n2024-01-02,{A}",
     "Why?|Overall, how satisfied are you?|End Date||Respondent ID": (
         'Respondent ID,Collector ID,Start Date,End Date,"Overall, how satisfied are you?",'
         "Which did you use?,,Why?\n,,,,Response,The web shop,The phone line,Open-Ended Response\n"

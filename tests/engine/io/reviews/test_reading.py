@@ -47,6 +47,9 @@ SAVED_FORMS = {
     "blank rows": CSV.replace("\n", "\n\n,,\n"),
     "unnamed columns": CSV.replace("\n", ",,\n"),
     "loose header": CSV.replace("id,rating,text", " ID , Rating,TEXT "),
+    "totals": CSV + "Total,9.5,\n",
+    "markdown": f"```csv\n{CSV}```\n",
+    "stray NUL": CSV.replace("fine", "fi\0ne"),
     "decomposed": normalize("NFD", CSV),
     "html": CSV.replace("&", "&amp;").replace("é is", "&eacute; <b>is</b>").replace("’", "&#8217;"),
 }

@@ -54,6 +54,7 @@ def scores(words):
         "CONCEPT\t\t\tPOLARITY\tINTENSITY\ngood\t\t\t\tpositive\t0.5\n"
         "top_notch\t\tpositive\t1\nbad\t\t\t\t\tnegative\t-0.75",
         "good,positive,0.5\ntop notch,positive,1\nbad,negative,0.75",
+        "English,Positive,Negative,Joy\ngood,.5,0,1\ntop notch,1,0,1\nbad,0,.75,0\nrow,0,0,0",
         PYTHON,
         XML,
     ],
