@@ -16,7 +16,7 @@ import pandas as pd
 from aspectry import KnowledgeBase
 from aspectry.engine.discovery import default, lda
 from aspectry.engine.discovery.proposals import WordGroup
-from aspectry.engine.discovery.sample import Sample
+from aspectry.engine.discovery.sample import ReviewSample
 from aspectry.engine.discovery.terms import lemmas
 
 from .peers import Timing
@@ -45,17 +45,17 @@ def discovery_timings(
 
 
 def _keywords(
-    find: Callable[[Sample, None, int], list[WordGroup]],
-) -> Callable[[Sample, int], Topics]:
+    find: Callable[[ReviewSample, None, int], list[WordGroup]],
+) -> Callable[[ReviewSample, int], Topics]:
     return lambda sample, seed: [topic.keywords for topic in find(sample, None, seed)]
 
 
-def _default(sample: Sample, seed: int) -> Topics:
+def _default(sample: ReviewSample, seed: int) -> Topics:
     """Without the library, which a topic model has not."""
     return [proposal.words for proposal in default.find_aspects(sample, None, seed, library=False)]
 
 
-def _peer(sample: Sample, seed: int) -> Topics:
+def _peer(sample: ReviewSample, seed: int) -> Topics:
     return [topic[:10] for topic in lda.gensim_lda(lda.preprocess(sample), lda.TOPICS, seed)]
 
 
@@ -69,7 +69,7 @@ METHODS = {
 class Occurrences:
     """Which reviews hold a keyword, by lemma or written form: the same count for every method."""
 
-    def __init__(self, sample: Sample) -> None:
+    def __init__(self, sample: ReviewSample) -> None:
         tokens = sample.tokens
         words, word = lemmas(tokens)
         spellings = np.array(words, object)[word], tokens.strings("LOWER", slice(None))
@@ -117,7 +117,7 @@ def agreement(topics: Topics, occurrences: Occurrences, labels: np.ndarray) -> f
     return float(np.average(correlations.max(axis=0), weights=labels.sum(axis=0)))
 
 
-def _nhs_labels(sample: Sample) -> np.ndarray:
+def _nhs_labels(sample: ReviewSample) -> np.ndarray:
     """The topics of 50 comments or more, less those that only record a sentiment or a gap."""
     header = sample.corpus.header
     names = header[
@@ -162,11 +162,11 @@ def _base(folder: str, language: str, source: Path | pd.DataFrame, **options: st
     return base
 
 
-def _sample(base: KnowledgeBase) -> Sample:
-    return Sample(base.workspace.corpus(), base.knowledge)
+def _sample(base: KnowledgeBase) -> ReviewSample:
+    return ReviewSample(base.workspace.corpus(), base.knowledge)
 
 
-def _seconds(method: Callable[[Sample, int], Topics], base: KnowledgeBase) -> float:
+def _seconds(method: Callable[[ReviewSample, int], Topics], base: KnowledgeBase) -> float:
     start = time.process_time()
     method(_sample(base), 0)
     return time.process_time() - start

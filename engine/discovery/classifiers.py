@@ -13,13 +13,13 @@ from ...dsl.diagnostics import AspectryError
 from ...dsl.model import POLARITIES
 from ...kb.query.table import Table
 from ..nlp.tokens import Ints
-from .sample import Sample
+from .sample import ReviewSample
 from .terms import incidence, lemmas
 
 FOLDS = 10
 
 
-def cross_validate_tags(sample: Sample, tags: Ints, seed: int) -> Table:
+def cross_validate_tags(sample: ReviewSample, tags: Ints, seed: int) -> Table:
     """Cross-validated accuracy on all the tags, and without the objective ones."""
     tokens, tags = sample.tokens, tags[sample.reviews]
     words, word = lemmas(tokens)

@@ -8,7 +8,7 @@ from scipy.cluster.hierarchy import fcluster, linkage
 
 from ..nlp.embeddings import Vectors, embed, unit
 from ..nlp.tokens import Floats, Ints, Mask
-from .coverage import Coverage
+from .coverage import AspectCoverage
 from .proposals import WordGroup
 from .usage import measure_concentration
 from .vectors import TermVectors
@@ -36,7 +36,7 @@ def _cluster(vectors: Vectors, least: float) -> list[Ints]:
 class Clustering:
     """Terms are named by their places among the vectors."""
 
-    def __init__(self, coverage: Coverage, vectors: TermVectors, free: Mask) -> None:
+    def __init__(self, coverage: AspectCoverage, vectors: TermVectors, free: Mask) -> None:
         """Only the terms that are `free` can be an aspect's words."""
         self._coverage, self._sample, self._vectors = coverage, coverage.sample, vectors
         self._terms, self._free = vectors.terms, free[vectors.terms]

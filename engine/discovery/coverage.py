@@ -12,12 +12,12 @@ from ..matching.compiler import compile_rules
 from ..matching.mentions import NO_ASPECT
 from ..matching.opinions import pooled, tags_of
 from ..nlp.tokens import Floats, Ints, Mask
-from .sample import Sample
+from .sample import ReviewSample
 
 
 @dataclass(frozen=True, eq=False)
-class Coverage:
-    sample: Sample
+class AspectCoverage:
+    sample: ReviewSample
     book: Rulebook
 
     @cached_property
@@ -90,7 +90,7 @@ class Coverage:
         return f"No aspect covers {share}.", *self.sample.notes
 
 
-def list_terms(coverage: Coverage) -> list[Row]:
+def list_terms(coverage: AspectCoverage) -> list[Row]:
     """The nouns and noun phrases of no aspect, commonest first."""
     sample, mentions = coverage.sample, coverage.annotation.mentions
     terms = sample.terms
@@ -112,7 +112,7 @@ def list_terms(coverage: Coverage) -> list[Row]:
     ]
 
 
-def list_uncovered(coverage: Coverage) -> list[Row]:
+def list_uncovered(coverage: AspectCoverage) -> list[Row]:
     """The complaints of no aspect, each under its most typical term, commonest terms first."""
     sample, sentences = coverage.sample, np.flatnonzero(coverage.uncovered)
     tokens, names = sample.tokens, [*sample.terms.names, None]
@@ -130,7 +130,7 @@ def list_uncovered(coverage: Coverage) -> list[Row]:
     ]
 
 
-def _typical_terms(coverage: Coverage) -> Ints:
+def _typical_terms(coverage: AspectCoverage) -> Ints:
     """For each sentence, its term that uncovered complaints use most beyond chance. A sentence
     without one has the number of terms."""
     sample, terms = coverage.sample, coverage.sample.terms

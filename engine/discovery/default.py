@@ -11,11 +11,11 @@ from ...kb.knowledge import word_key
 from ..nlp.embeddings import EncoderUnavailable
 from ..nlp.tokens import Mask
 from .clusters import Clustering
-from .coverage import Coverage
+from .coverage import AspectCoverage
 from .expansion import extend_aspects
-from .library import Selection, select_aspects
+from .library import LibraryChoice, select_aspects
 from .proposals import Proposal, WordGroup, aspect_name, propose
-from .sample import Sample
+from .sample import ReviewSample
 from .vectors import embed_terms
 
 MOST_TOPICS = 25
@@ -29,12 +29,14 @@ log = logging.getLogger(__name__)
 
 
 @threadpool_limits.wrap(1)  # sums split among threads would differ in their last bits
-def find_aspects(sample: Sample, count: int | None, seed: int, library: bool) -> list[Proposal]:
+def find_aspects(
+    sample: ReviewSample, count: int | None, seed: int, library: bool
+) -> list[Proposal]:
     """Up to `count` new topics, or as many as the reviews bear and a person can take in."""
     knowledge = sample.knowledge
     own = sum(not aspect.parent for aspect in knowledge.rulebook.aspects.values())
     room = count or max(MOST_TOPICS - own, SPARE)
-    selection = select_aspects(sample, count or room - SPARE) if library else Selection()
+    selection = select_aspects(sample, count or room - SPARE) if library else LibraryChoice()
     known = [Proposal(each, selection.stems[each.key]) for each in selection.definitions]
     room -= sum(isinstance(each, Aspect) and not each.parent for each in selection.definitions)
     groups: list[WordGroup] = []
@@ -50,11 +52,15 @@ def find_aspects(sample: Sample, count: int | None, seed: int, library: bool) ->
 
 
 def _group_words(
-    sample: Sample, selection: Selection, count: int, least: tuple[float, float], seed: int
+    sample: ReviewSample,
+    selection: LibraryChoice,
+    count: int,
+    least: tuple[float, float],
+    seed: int,
 ) -> list[WordGroup]:
     knowledge = sample.knowledge
     book = knowledge.rulebook.plus(selection.definitions)
-    coverage = Coverage(sample, book)
+    coverage = AspectCoverage(sample, book)
     vectors = embed_terms(sample, np.flatnonzero(coverage.covered), seed)
     free = _find_candidates(sample, selection) & ~coverage.covered
     additions = extend_aspects(coverage, vectors, free)
@@ -65,7 +71,7 @@ def _group_words(
     return [*additions, *islice(new, count)]
 
 
-def _find_candidates(sample: Sample, selection: Selection) -> Mask:
+def _find_candidates(sample: ReviewSample, selection: LibraryChoice) -> Mask:
     """The terms that are neither the thing reviewed, the reviewer's own circumstances, a mere
     verdict, a part of a word, nor one that a person has deleted."""
     usage, deleted = sample.usage, sample.knowledge.deleted

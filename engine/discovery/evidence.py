@@ -8,16 +8,16 @@ from ...dsl.model import Entry
 from ..matching.compiler import WORD_ATTRIBUTES
 from ..matching.words import word_list
 from ..nlp.tokens import Ints
-from .sample import Sample
+from .sample import ReviewSample
 from .terms import NOUNS, having, incidence
 
 ATTESTED = 1 / 25_000  # reviews per token of the sample, from which a word is no accident
 
 
-class Evidence:
+class WordEvidence:
     """Where words overlap, the longest counts."""
 
-    def __init__(self, sample: Sample, words: Collection[str], nouns: bool = False) -> None:
+    def __init__(self, sample: ReviewSample, words: Collection[str], nouns: bool = False) -> None:
         """With `nouns`, a word counts only where it is one: "work" and not "it works"."""
         tokens, self._places = sample.tokens, {w: n for n, w in enumerate(sorted(words))}
         entries = frozenset(Entry(*each) for each in self._places.items())

@@ -8,7 +8,7 @@ import numpy as np
 from ...dsl.rulebook import Rulebook
 from ..nlp.embeddings import unit
 from ..nlp.tokens import Mask
-from .coverage import Coverage
+from .coverage import AspectCoverage
 from .proposals import WordGroup
 from .vectors import TermVectors
 
@@ -18,7 +18,7 @@ LEAST_USE = 0.4
 SIMILARITIES = {"en": (0.36, 0.68), "pt": (0.46, 0.78)}
 
 
-def extend_aspects(coverage: Coverage, vectors: TermVectors, free: Mask) -> list[WordGroup]:
+def extend_aspects(coverage: AspectCoverage, vectors: TermVectors, free: Mask) -> list[WordGroup]:
     """The `free` nouns whose nearest nouns, in meaning and in use, are the words of one topic.
 
     Verbs have too many senses, and an opinion word would be a mention of whatever it judges.
@@ -51,7 +51,7 @@ def extend_aspects(coverage: Coverage, vectors: TermVectors, free: Mask) -> list
     return [WordGroup(sample.terms.spell(found[name]), extends=name) for name in sorted(found)]
 
 
-def _find_fitting_topics(coverage: Coverage, vectors: TermVectors) -> dict[int, str]:
+def _find_fitting_topics(coverage: AspectCoverage, vectors: TermVectors) -> dict[int, str]:
     """For each term, the topic whose words keep the most similar company. This tells the senses
     apart: among lounges, "coach" is no member of staff."""
     owners = (coverage.owners[term] for term in vectors.terms)

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..nlp.tokens import Ints
-from .coverage import Coverage
+from .coverage import AspectCoverage
 from .proposals import WordGroup
-from .sample import Sample
+from .sample import ReviewSample
 from .terms import lemmas
 from .wordnet import WordNet, open_wordnet
 
@@ -26,7 +26,7 @@ NEAR = 2  # links in WordNet
 Documents = Sequence[Sequence[str]]
 
 
-def find_paper_topics(sample: Sample, count: int | None, seed: int) -> list[WordGroup]:
+def find_paper_topics(sample: ReviewSample, count: int | None, seed: int) -> list[WordGroup]:
     wordnet = open_wordnet() if sample.knowledge.language == "en" else None
     topics = drop_shared_words(gibbs_lda(preprocess(sample), count or TOPICS, seed))
     if wordnet:
@@ -35,7 +35,7 @@ def find_paper_topics(sample: Sample, count: int | None, seed: int) -> list[Word
     return _name_topics(sample, topics)
 
 
-def find_gensim_topics(sample: Sample, count: int | None, seed: int) -> list[WordGroup]:
+def find_gensim_topics(sample: ReviewSample, count: int | None, seed: int) -> list[WordGroup]:
     documents = preprocess(sample)
     passes = int(np.clip(50_000 // max(len(documents), 1), 1, 20))  # many reviews need few
     return _name_topics(
@@ -43,7 +43,7 @@ def find_gensim_topics(sample: Sample, count: int | None, seed: int) -> list[Wor
     )
 
 
-def preprocess(sample: Sample) -> list[list[str]]:
+def preprocess(sample: ReviewSample) -> list[list[str]]:
     """Section 4.1: stems, less stop words, punctuation, numbers and rare words.
 
     Each stem is spelt as its commonest lemma, so that it can serve as a keyword.
@@ -128,11 +128,11 @@ def regroup(topics: Sequence[Sequence[str]], wordnet: WordNet) -> list[list[str]
     return groups
 
 
-def _name_topics(sample: Sample, topics: Sequence[Sequence[str]]) -> list[WordGroup]:
+def _name_topics(sample: ReviewSample, topics: Sequence[Sequence[str]]) -> list[WordGroup]:
     """A topic is named for its leading noun, or extends the aspect that has most of its words."""
     names, usage = sample.terms.names, sample.usage
     nouns = {names[term] for term in np.flatnonzero((usage.noun > 0.5) & (usage.owned < 0.3))}
-    owners = dict(zip(names, Coverage(sample, sample.knowledge.rulebook).owners, strict=True))
+    owners = dict(zip(names, AspectCoverage(sample, sample.knowledge.rulebook).owners, strict=True))
     found = []
     for topic in topics:
         if free := tuple(word for word in topic if not owners.get(word))[:MOST_KEYWORDS]:

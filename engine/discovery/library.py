@@ -8,9 +8,9 @@ from ...dsl.model import OWNED_KINDS, Aspect, Definition, Rule
 from ...dsl.rulebook import Rulebook
 from ...kb.packs.catalogue import GENERAL, Pack, general_stems, packs_of, shipped_file
 from ...kb.packs.clashes import fit, references, retarget, revise, without_deleted, without_words
-from .coverage import Coverage
-from .evidence import Evidence
-from .sample import Sample
+from .coverage import AspectCoverage
+from .evidence import WordEvidence
+from .sample import ReviewSample
 
 # What a pack needs, in either of two ways: so much breadth, against that of the median pack, and so
 # many reviews that name its subject, against those that use the commonest noun.
@@ -24,7 +24,7 @@ LEAST_REVIEWS = 3
 
 
 @dataclass(frozen=True)
-class Selection:
+class LibraryChoice:
     """Definitions from the library, fitted to a knowledge base, each topic before what it needs."""
 
     definitions: tuple[Definition, ...] = ()
@@ -33,13 +33,13 @@ class Selection:
     subjects: frozenset[str] = frozenset()  # words for the thing reviewed
 
 
-def select_aspects(sample: Sample, most: int) -> Selection:
+def select_aspects(sample: ReviewSample, most: int) -> LibraryChoice:
     """Up to `most` topics, with the children that the reviews speak of."""
     language, book = sample.knowledge.language, sample.knowledge.rulebook
     library = [pack for pack in packs_of(language).values() if pack.library]
     every = [*(pack.name for pack in library), *general_stems(language)]
     words = {stem: _words(shipped_file(language, stem).definitions) for stem in every}
-    evidence = Evidence(sample, frozenset().union(*words.values()))
+    evidence = WordEvidence(sample, frozenset().union(*words.values()))
     packs = _choose_packs(sample, library, words, evidence)
     subjects = frozenset(word for pack in packs for word in pack.subjects)
 
@@ -51,9 +51,9 @@ def select_aspects(sample: Sample, most: int) -> Selection:
         for definition in shipped_file(language, stem).definitions
     ]
     offered = without_deleted(_defer_to_user(sample, offered, evidence), sample.knowledge)
-    kept = _choose_aspects(Coverage(sample, book.plus(fit(offered, list(book)))), most)
+    kept = _choose_aspects(AspectCoverage(sample, book.plus(fit(offered, list(book)))), most)
     fitted = fit(_prune(offered, kept, evidence), list(book))
-    return Selection(_arrange(fitted, kept), homes, tuple(packs), subjects)
+    return LibraryChoice(_arrange(fitted, kept), homes, tuple(packs), subjects)
 
 
 def _words(definitions: Iterable[Definition]) -> frozenset[str]:
@@ -67,13 +67,16 @@ def _children(definitions: Iterable[Definition], parents: Iterable[Definition]) 
 
 
 def _choose_packs(
-    sample: Sample, packs: Sequence[Pack], words: Mapping[str, frozenset[str]], evidence: Evidence
+    sample: ReviewSample,
+    packs: Sequence[Pack],
+    words: Mapping[str, frozenset[str]],
+    evidence: WordEvidence,
 ) -> list[Pack]:
     """The packs whose vocabulary and subjects stand out, the best first. Words that a chosen pack
     accounts for are no evidence of another."""
     if not packs or not len(sample.terms):
         return []
-    subjects = Evidence(sample, {word for pack in packs for word in pack.subjects}, nouns=True)
+    subjects = WordEvidence(sample, {word for pack in packs for word in pack.subjects}, nouns=True)
     commonest = max((sample.terms.reviews * sample.usage.noun).max(), 1)
     typical = max(median(evidence.breadth(words[pack.name]) for pack in packs), 0.005)
     chosen: list[Pack] = []
@@ -92,7 +95,10 @@ def _choose_packs(
 
 
 def _choose_general(
-    sample: Sample, packs: Sequence[Pack], words: Mapping[str, frozenset[str]], evidence: Evidence
+    sample: ReviewSample,
+    packs: Sequence[Pack],
+    words: Mapping[str, frozenset[str]],
+    evidence: WordEvidence,
 ) -> Iterator[str]:
     """The general files of the first pack, and any other whose words are used in some variety.
 
@@ -112,7 +118,7 @@ def _choose_general(
 
 
 def _defer_to_user(
-    sample: Sample, offered: Sequence[Definition], evidence: Evidence
+    sample: ReviewSample, offered: Sequence[Definition], evidence: WordEvidence
 ) -> list[Definition]:
     """Leaves out an aspect that the base has: by name, or by its commonest word.
 
@@ -134,7 +140,7 @@ def _defer_to_user(
     ]
 
 
-def _choose_aspects(trial: Coverage, most: int) -> list[str]:
+def _choose_aspects(trial: AspectCoverage, most: int) -> list[str]:
     """The topics, weightiest first, and then the children that enough reviews mention.
 
     All the complaints weigh as much as all the mentions, and a topic that draws few of them needs
@@ -157,7 +163,7 @@ def _choose_aspects(trial: Coverage, most: int) -> list[str]:
 
 
 def _prune(
-    offered: Sequence[Definition], kept: Collection[str], evidence: Evidence
+    offered: Sequence[Definition], kept: Collection[str], evidence: WordEvidence
 ) -> list[Definition]:
     """Only the kept aspects. The few words that reviews use of a dropped child go to its parent."""
     dropped = [d for d in offered if isinstance(d, Aspect) and d.name not in kept]

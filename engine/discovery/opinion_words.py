@@ -12,9 +12,10 @@ from ...dsl.model import Definition, Entry, Lexicon
 from ...dsl.rulebook import Rulebook
 from ...kb.edits.files import free_name, generated, without_generated
 from ...kb.knowledge import Knowledge
+from ...kb.packs.installing import negates_scored_words
 from ..nlp.tokens import Mask
-from .coverage import Coverage
-from .sample import Sample
+from .coverage import AspectCoverage
+from .sample import ReviewSample
 from .terms import having, incidence
 from .word_classes import SENTIMENT, WordClasses
 
@@ -54,7 +55,7 @@ class LearnedOpinion:
     positive: int
 
 
-def learn_words(coverage: Coverage) -> list[LearnedOpinion]:
+def learn_words(coverage: AspectCoverage) -> list[LearnedOpinion]:
     """Adjectives and verbs that predict the rating, alone and beside all that the rules know."""
     sample = coverage.sample
     terms, tags = sample.terms, sample.corpus.tags[sample.reviews]
@@ -92,7 +93,7 @@ def learn_words(coverage: Coverage) -> list[LearnedOpinion]:
     return sorted(found, key=lambda each: (each.score, each.word))
 
 
-def _negated(sample: Sample) -> Mask:
+def _negated(sample: ReviewSample) -> Mask:
     tokens = sample.tokens
     negation, place = having(tokens, "LOWER", sample.classes.negations), np.arange(len(tokens))
     last = np.maximum.accumulate(np.where(negation, place, -1))
@@ -101,7 +102,7 @@ def _negated(sample: Sample) -> Mask:
     )
 
 
-def _known_terms(coverage: Coverage) -> Mask:
+def _known_terms(coverage: AspectCoverage) -> Mask:
     """Terms that the rules mostly score already, or that belong to an aspect."""
     sample = coverage.sample
     opinions, terms = coverage.annotation.opinions, sample.terms
@@ -141,7 +142,9 @@ def _rules(knowledge: Knowledge, name: str, classes: WordClasses) -> list[Defini
         negations=", ".join(f'"{word}"' for word in sorted(classes.negations)),
         reach=NEGATION_REACH,
     )
-    return [rule for rule in Rulebook.parse(text) if rule.key not in book.homes]
+    scoring, negation = Rulebook.parse(text)
+    rules = [scoring] if negates_scored_words(book) else [scoring, negation]
+    return [rule for rule in rules if rule.key not in book.homes]
 
 
 def _write(knowledge: Knowledge, definitions: Sequence[Definition]) -> Knowledge:

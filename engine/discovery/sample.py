@@ -21,7 +21,7 @@ DISCOVERY_TOKENS = 400_000  # more would find the same aspects
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class ReviewSample:
     """The usable reviews: all of them, or of a large corpus always the same few."""
 
     corpus: Corpus

@@ -6,13 +6,13 @@ from ...dsl.diagnostics import AspectryError
 from ...kb.query.table import Table
 from ..nlp.embeddings import unit
 from ..nlp.tokens import Floats
-from .coverage import Coverage
+from .coverage import AspectCoverage
 from .vectors import embed_terms
 
 LEAST_SIMILARITY = 0.3
 
 
-def suggest_words(coverage: Coverage, aspect: str, limit: int) -> Table:
+def suggest_words(coverage: AspectCoverage, aspect: str, limit: int) -> Table:
     """The free terms nearest to an aspect's own. Nouns are keywords, and other words clues."""
     sample, terms = coverage.sample, coverage.sample.terms
     # A child's words are its parent's too.

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from ...dsl.model import OWNED_KINDS, Aspect
 from ...kb.packs.catalogue import GENERAL
 from ...kb.query.table import Table
-from .coverage import Coverage
-from .evidence import Evidence
+from .coverage import AspectCoverage
+from .evidence import WordEvidence
 from .proposals import Proposal
 
 SHOWN_WORDS = 6  # of the library's
@@ -25,11 +25,11 @@ class Proposed:
     keywords: list[str]
 
 
-def summarise(proposals: Sequence[Proposal], coverage: Coverage, asked: int | None) -> Table:
+def summarise(proposals: Sequence[Proposal], coverage: AspectCoverage, asked: int | None) -> Table:
     """A row for each aspect that was proposed or extended, with the words that reviews use most."""
     book, size, rows = coverage.book, len(coverage.sample.reviews), []
     listed = {word for aspect in book.aspects.values() for word in aspect.words(*OWNED_KINDS)}
-    evidence = Evidence(coverage.sample, listed)
+    evidence = WordEvidence(coverage.sample, listed)
     for proposal in proposals:
         definition, source = proposal.definition, proposal.source
         if (new := isinstance(definition, Aspect)) or proposal.extends:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..nlp.embeddings import Vectors, embed, unit
 from ..nlp.tokens import Ints
-from .sample import Sample
+from .sample import ReviewSample
 from .terms import Terms, incidence
 
 MOST_TERMS = 1500
@@ -25,7 +25,7 @@ class TermVectors:
     blend: Vectors  # two thirds its meaning, and a third its use in these reviews
 
 
-def embed_terms(sample: Sample, also: Ints, seed: int = 0) -> TermVectors:
+def embed_terms(sample: ReviewSample, also: Ints, seed: int = 0) -> TermVectors:
     """Vectors for the commonest terms, and for some others."""
     terms = sample.terms
     order = np.argsort(-terms.reviews, kind="stable")

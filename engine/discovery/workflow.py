@@ -14,7 +14,7 @@ from ..rules import without_failing_examples
 from ..workspace import Workspace
 
 if TYPE_CHECKING:
-    from .coverage import Coverage
+    from .coverage import AspectCoverage
 
 DiscoveryMethod = Literal["default", "paper", "gensim"]
 MOST_ASPECTS = 100
@@ -25,16 +25,16 @@ def discover(
     workspace: Workspace, method: DiscoveryMethod, aspects: int | None, seed: int, library: bool
 ) -> Table:
     from . import default, lda
-    from .coverage import Coverage
+    from .coverage import AspectCoverage
     from .proposals import propose, with_proposals
-    from .sample import DISCOVERY_TOKENS, Sample
+    from .sample import DISCOVERY_TOKENS, ReviewSample
     from .summary import summarise
 
     require_choice("method", method, DiscoveryMethod)
     if aspects is not None and not 1 <= aspects <= MOST_ASPECTS:
         raise AspectryError(f"Ask for 1 to {MOST_ASPECTS} aspects, not {aspects}.")
     rest = without_generated(workspace.knowledge, "discover")
-    sample = Sample(workspace.corpus(), rest, DISCOVERY_TOKENS)
+    sample = ReviewSample(workspace.corpus(), rest, DISCOVERY_TOKENS)
     if method == "default":
         proposals = default.find_aspects(sample, aspects, seed, library)
     else:
@@ -53,7 +53,9 @@ def discover(
         # The same result as before leaves alone the triples that were mined from it.
         return latest if written.rules_digest == latest.rules_digest else written
 
-    return summarise(proposals, Coverage(sample, workspace.store.update(write).rulebook), aspects)
+    return summarise(
+        proposals, AspectCoverage(sample, workspace.store.update(write).rulebook), aspects
+    )
 
 
 def suggest(workspace: Workspace, aspect: str, limit: int) -> Table:
@@ -81,15 +83,15 @@ def learn_opinions(workspace: Workspace) -> Table:
 def check_tags(workspace: Workspace, seed: int) -> Table:
     from ..matching.tags import review_tags
     from .classifiers import cross_validate_tags
-    from .sample import Sample
+    from .sample import ReviewSample
 
     knowledge = workspace.knowledge
     tags = review_tags(workspace.corpus(), workspace.annotation(knowledge))
-    return cross_validate_tags(Sample(workspace.corpus(), knowledge), tags, seed)
+    return cross_validate_tags(ReviewSample(workspace.corpus(), knowledge), tags, seed)
 
 
-def measure_coverage(workspace: Workspace, knowledge: Knowledge) -> Coverage:
-    from .coverage import Coverage
-    from .sample import Sample
+def measure_coverage(workspace: Workspace, knowledge: Knowledge) -> AspectCoverage:
+    from .coverage import AspectCoverage
+    from .sample import ReviewSample
 
-    return Coverage(Sample(workspace.corpus(), knowledge), knowledge.rulebook)
+    return AspectCoverage(ReviewSample(workspace.corpus(), knowledge), knowledge.rulebook)

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from ...dsl.model import Definition, Rule
+from ...dsl.model import Definition, Rule, Scale
+from ...dsl.rulebook import Rulebook
 from ..edits.files import appended, credited, tidy, with_sources, with_texts
 from ..knowledge import Knowledge
 from .catalogue import GENERAL, find_pack, general_stems, packs_of, shipped_file
@@ -42,6 +43,16 @@ def installed_stems(knowledge: Knowledge) -> list[str]:
     )
 
 
+def negates_scored_words(book: Rulebook) -> bool:
+    """Whether a rule, as the opinion pack's does, negates whatever word has a score."""
+    rules = (rule for rule in book.rules.values() if not rule.off and _negates(rule))
+    return any("@scored" in rule.source for rule in rules)
+
+
+def _negates(rule: Rule) -> bool:
+    return any(isinstance(action, Scale) and action.factor < 0 for action in rule.actions)
+
+
 def _unedited(knowledge: Knowledge, stem: str) -> list[Definition]:
     """What still stands as a file brought it. A rule that learning switched off does not."""
     return [
@@ -75,6 +86,9 @@ def _install(knowledge: Knowledge, offers: Mapping[str, Sequence[Definition]]) -
         kept = [settled.pop(d.key) for d in offers[stem] if d.key in settled]
         knowledge = _write(knowledge, stem, [d for d in kept if d.key not in old])
         knowledge = credited(knowledge, {d.key for d in kept}, "pack", stem)
+    if negates_scored_words(book := knowledge.rulebook):  # or learned words would be turned twice
+        learned = (rule for rule in book.rules.values() if knowledge.untouched(rule, "opinions"))
+        knowledge = with_sources(knowledge, {rule.key: "" for rule in learned if _negates(rule)})
     return tidy(knowledge)
 
 

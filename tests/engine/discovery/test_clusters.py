@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from aspectry import AspectryError
-from aspectry.engine.discovery.sample import Sample
+from aspectry.engine.discovery.sample import ReviewSample
 from aspectry.engine.discovery.usage import measure_concentration
 
 
@@ -89,7 +89,7 @@ def test_too_little_text_is_refused_and_writes_nothing(make_base, texts, method)
 
 def test_a_large_corpus_is_sampled_by_whole_reviews(garages):
     base = garages()
-    sample = Sample(base.workspace.corpus(), base.knowledge, most_tokens=1000)
+    sample = ReviewSample(base.workspace.corpus(), base.knowledge, most_tokens=1000)
     assert 1000 <= len(sample.tokens) < 1060
     assert "of 300 reviews" in sample.notes[0]
     assert "coffee" in sample.example(sample.terms.names.index("coffee"))

@@ -2,14 +2,14 @@ import pytest
 
 from aspectry import AspectryError
 from aspectry.engine.discovery.lda import CORE, drop_shared_words, preprocess, regroup
-from aspectry.engine.discovery.sample import Sample
+from aspectry.engine.discovery.sample import ReviewSample
 
 
 def test_preprocessing_leaves_one_spelling_of_each_stem_and_no_stop_words(make_base):
     base = make_base()
     texts = "They connect 12 cables.", "The connection, the cable!", "A connection; we connect it."
     base.add([*texts, "No connection."], workers=1)
-    documents = preprocess(Sample(base.workspace.corpus(), base.knowledge))
+    documents = preprocess(ReviewSample(base.workspace.corpus(), base.knowledge))
     assert documents == [["connection", "cable"]] * 2 + [["connection"] * 2, ["connection"]]
 
 

@@ -18,6 +18,8 @@ def test_learned_words_take_effect_and_can_be_negated(garages, packs):
     verdicts = [polarity(base, each) for each in ("glumpy", "zorbish", "not zorbish")]
     assert verdicts == ["negative", "positive", "negative"]
     assert not [problem for problem in base.check() if "learned" in problem.file]
+    base.add_packs("opinion")
+    assert polarity(base, "not zorbish") == "negative"
 
 
 def test_an_edited_list_outlives_the_next_run_and_still_counts(garages):
