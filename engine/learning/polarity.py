@@ -76,8 +76,8 @@ class _Regression:
         Each score is the difference of two parts that are never negative, to make L1 smooth.
         """
         size, edge = len(self.weights.sum(axis=0)), THRESHOLD * (1 + self.mass)
-        floor = np.choose(self.tags - 1, [-np.inf, -edge, edge])
-        ceiling = np.choose(self.tags - 1, [-edge, edge, np.inf])
+        floor = np.array([-np.inf, -1, 1])[self.tags - 1] * edge
+        ceiling = np.array([-1, 1, np.inf])[self.tags - 1] * edge
 
         def loss(parts: Floats) -> tuple[float, Floats]:
             sums = self.base + self.weights @ (parts[:size] - parts[size:])
@@ -118,7 +118,7 @@ def _find_candidates(lesson: Lesson) -> list[str]:
     lower, size = tokens.column("LOWER").astype(np.int64), len(tokens.values["LOWER"])
     content = np.isin(tokens.strings("POS", every), CONTENT) & ~scored
     uses = np.unique(tokens.document_of(every[content]) * size + lower[content])
-    common = np.flatnonzero(np.bincount(uses % size) >= FEWEST_TEXTS)
+    common = np.flatnonzero(np.bincount(uses % size) >= FEWEST_TEXTS).tolist()
     return [word for code in common if (word := tokens.values["LOWER"][code]).isalpha()]
 
 
@@ -146,8 +146,8 @@ def _build_regression(lesson: Lesson, words: Sequence[str]) -> _Regression:
     new = (column >= 0) & (known.holding(tokens) < 0)
     return _Regression(
         csr_array((terms[new], (ties.mention[new], column[new])), shape=(len(rows), len(words))),
-        np.bincount(ties.mention[~new], terms[~new], len(rows)),
-        np.bincount(ties.mention[~new], abs(terms[~new]), len(rows)),
+        np.bincount(ties.mention[~new], terms[~new], len(rows)).astype(float),
+        np.bincount(ties.mention[~new], abs(terms[~new]), len(rows)).astype(float),
         tags[rows],
     )
 

@@ -13,7 +13,7 @@ from spacy.tokens import Doc
 Floats = NDArray[np.float32]
 
 BLOCK = 256  # rows whose products stay in the processor's cache
-ABREAST = 8  # documents in step, on average, below which spaCy's own parsing loop is quicker
+FEWEST_PARALLEL = 8  # documents parsed side by side; with fewer, spaCy's own loop is quicker
 
 
 class Encoder:
@@ -80,7 +80,7 @@ class Parser:
 
     def __call__(self, docs: Sequence[Doc]) -> None:
         """Sets the heads and labels of documents that have tokens and a tensor."""
-        if sum(map(len, docs)) < ABREAST * max(map(len, docs)):
+        if sum(map(len, docs)) < FEWEST_PARALLEL * max(map(len, docs)):
             self.pipe.set_annotations(docs, self.pipe.predict(docs))
             return
         vectors = np.pad(self.project.predict(docs), ((0, 1), (0, 0)))  # token -1 is no token

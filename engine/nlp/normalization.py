@@ -17,7 +17,7 @@ from ftfy import fix_encoding
 from spacy.lang.lex_attrs import word_shape
 
 from .spelling import Speller, get_speller
-from .splicing import canonical
+from .splicing import canonicalize
 from .tokens import Tokens
 
 WRAP_WIDTH = 40  # characters; no text is wrapped more narrowly than this
@@ -139,7 +139,7 @@ def parse_normalized(
         codes[name] = np.array([known.setdefault(each, len(known)) for each in strings], np.int32)
         values[name] = list(known)
     form, offset = np.array(numbers, np.int32), np.array(offsets, np.int32)
-    return canonical(values, codes, form, parsed.head, offset, bounds).cut_long_sentences()
+    return canonicalize(values, codes, form, parsed.head, offset, bounds).cut_long_sentences()
 
 
 def _join_fragments(tokens: Tokens) -> Tokens:

@@ -24,7 +24,7 @@ from .tokens import Tokens
 if TYPE_CHECKING:
     from spacy.language import Language
 
-AT_ONCE = 120_000  # characters, which bounds the memory that the network needs
+BATCH_SIZE = 120_000  # characters, which bounds the memory that the network needs
 FEW = 4  # batches that one process parses sooner than a pool can start
 MOST_WORDS = 200_000  # in a pipeline's vocabulary; it is then loaded anew, to keep memory flat
 PROBE = "The staff weren't kind, mas o quarto estava limpo."
@@ -46,12 +46,12 @@ def parse_texts(texts: Iterable[str], model: str | Path) -> Tokens:
 
     with _ONE_AT_A_TIME:
         nlp = models.load(model)
-        annotate, language = _annotator(nlp), nlp.lang or ""
+        annotate, language = _build_pipeline(nlp), nlp.lang or ""
         with _threads().limit(limits=1):  # on products this small, more threads only spin
-            parts = [parse_normalized(batch, language, annotate) for batch in _bounded(texts)]
+            parts = [parse_normalized(batch, language, annotate) for batch in _split_batches(texts)]
         if len(nlp.vocab) > MOST_WORDS:  # spaCy never forgets a word
             models.unload()
-            _annotator.cache_clear()
+            _build_pipeline.cache_clear()
     return parts[0] if len(parts) == 1 else concatenate(parts)
 
 
@@ -99,10 +99,10 @@ def _threads() -> ThreadpoolController:
     return ThreadpoolController()
 
 
-def _bounded(texts: Iterable[str]) -> Iterator[list[str]]:
+def _split_batches(texts: Iterable[str]) -> Iterator[list[str]]:
     batch, size = [], 0
     for text in texts:
-        if size > AT_ONCE:
+        if size > BATCH_SIZE:
             yield batch
             batch, size = [], 0
         batch.append(text)
@@ -111,17 +111,17 @@ def _bounded(texts: Iterable[str]) -> Iterator[list[str]]:
 
 
 @lru_cache(maxsize=4)
-def _annotator(nlp: "Language") -> Callable[[Sequence[str]], Tokens]:
+def _build_pipeline(nlp: "Language") -> Callable[[Sequence[str]], Tokens]:
     """The fast path, where it gives what `nlp.pipe` does."""
 
     def pipe(texts: Sequence[str]) -> Tokens:
         return concatenate([Tokens.from_docs(nlp.pipe(texts))])
 
     with suppress(Exception):  # it leans on spaCy's internals, which any release may change
-        from .pipeline import Annotator, is_supported
+        from .pipeline import FastPipeline, is_supported
 
         if is_supported(nlp):
-            fast = Annotator(nlp)
+            fast = FastPipeline(nlp)
             if _describe(fast([PROBE])) == _describe(pipe([PROBE])):
                 return fast
     return pipe
@@ -143,7 +143,9 @@ def _pool(workers: int) -> Iterator[tuple[Callable[..., Any], int]]:
     from joblib.externals.loky import ProcessPoolExecutor
 
     lifeline, held = Pipe(duplex=False)
-    pool = ProcessPoolExecutor(workers, initializer=_follow, initargs=(lifeline,), env=ONE_THREAD)
+    pool = ProcessPoolExecutor(
+        workers, initializer=_exit_with_parent, initargs=(lifeline,), env=ONE_THREAD
+    )
     try:
         yield pool.submit, workers
     except BrokenExecutor as error:
@@ -157,7 +159,7 @@ def _pool(workers: int) -> Iterator[tuple[Callable[..., Any], int]]:
         held.close()
 
 
-def _follow(lifeline: Any) -> None:
+def _exit_with_parent(lifeline: Any) -> None:
     """Ends this worker when its parent ends, however that happens: the pipe then closes."""
 
     def wait() -> None:

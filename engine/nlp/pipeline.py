@@ -15,7 +15,7 @@ from spacy.strings import get_string_id  # pyright: ignore[reportAttributeAccess
 from spacy.tokens import Doc
 
 from .layers import Encoder, Floats, Parser
-from .splicing import canonical
+from .splicing import canonicalize
 from .tokens import ATTRIBUTES, Ints, Mask, Tokens
 
 Hashes = NDArray[np.uint64]
@@ -23,7 +23,7 @@ Hashes = NDArray[np.uint64]
 CLASSIFIERS = {"tagger", "morphologizer", "trainable_lemmatizer"}
 GIVEN = ["ORTH", "NORM", "SPACY", "DEP"]  # what is known of a token once it is parsed
 LEXICAL = {"ORTH", "LOWER", "NORM", "PREFIX", "SUFFIX", "SHAPE", "IS_SPACE"}
-REMEMBERED = 200_000  # combinations; then they are forgotten, to keep memory flat
+CACHE_SIZE = 200_000  # combinations; then they are forgotten, to keep memory flat
 
 
 def is_supported(nlp: Language) -> bool:
@@ -65,7 +65,7 @@ def is_supported(nlp: Language) -> bool:
     return all(checks)
 
 
-class Annotator:
+class FastPipeline:
     """Gives the annotations of `nlp.pipe` for a pipeline that `is_supported`."""
 
     def __init__(self, nlp: Language) -> None:
@@ -85,7 +85,7 @@ class Annotator:
         if not bounds[-1]:
             return Tokens.from_docs(docs)
         words = _table(docs, GIVEN[:3])
-        first, word = _distinct(words)
+        first, word = _find_distinct(words)
         embedded = self.embed.predict([self._doc(words[first])])[0]
         tensor = self.encoder(embedded[word], lengths)
 
@@ -95,7 +95,7 @@ class Annotator:
         self.parser(docs)
         lower, dep, head, offset = _table(docs, ["LOWER", "DEP", "HEAD", "IDX"]).T
 
-        follows = self._follows({"LOWER": lower, "DEP": dep})
+        follows = self._mark_phrases({"LOWER": lower, "DEP": dep})
         follows[bounds] = False
         forms, form = self._forms(np.column_stack([words, dep]), tensor, follows)
         values, codes = {}, {}
@@ -103,9 +103,9 @@ class Annotator:
             hashes, codes[name] = np.unique(column, return_inverse=True)
             values[name] = [self.nlp.vocab.strings[key] for key in hashes.tolist()]
         heads = (head.astype(np.int64) + np.arange(len(head))).astype(np.int32)
-        return canonical(values, codes, form, heads, offset.astype(np.int32), bounds)
+        return canonicalize(values, codes, form, heads, offset.astype(np.int32), bounds)
 
-    def _follows(self, columns: dict[str, Hashes]) -> Mask:
+    def _mark_phrases(self, columns: dict[str, Hashes]) -> Mask:
         """The tokens that an attribute rule may match together with the token before them."""
         size = len(columns["DEP"])
         follows = np.zeros(size + 1, np.bool_)
@@ -122,7 +122,7 @@ class Annotator:
 
     def _forms(self, given: Hashes, tensor: Floats, follows: Mask) -> tuple[Hashes, Ints]:
         """Rows of ATTRIBUTES, and for each token its row."""
-        if len(self.known) > REMEMBERED:
+        if len(self.known) > CACHE_SIZE:
             self.known.clear()
         in_phrase = follows[:-1] | follows[1:]  # such a token is a combination of its own
         classes = [
@@ -131,11 +131,11 @@ class Annotator:
         ]
         extra = np.column_stack([*classes, in_phrase * np.arange(1, len(given) + 1)])
         combinations = np.column_stack([given, extra.astype(np.uint64)])
-        first, form = _distinct(combinations)
+        first, form = _find_distinct(combinations)
         keys = _as_bytes(combinations[first])
         rows = list(map(self.known.get, keys))
         new = np.sort(first[[row is None for row in rows]])
-        annotated = _as_bytes(self._annotated(given[new], tensor[new], follows[new]))
+        annotated = _as_bytes(self._annotate(given[new], tensor[new], follows[new]))
         for token, row in zip(new.tolist(), annotated, strict=True):
             rows[form[token]] = row
             if not in_phrase[token]:
@@ -143,7 +143,7 @@ class Annotator:
         table = np.frombuffer(b"".join(filter(None, rows)), np.uint64)
         return table.reshape(-1, len(ATTRIBUTES)), form
 
-    def _annotated(self, given: Hashes, tensor: Floats, follows: Mask) -> Hashes:
+    def _annotate(self, given: Hashes, tensor: Floats, follows: Mask) -> Hashes:
         """Runs the rest of the pipeline on tokens that are neighbours only where one `follows`."""
         if not len(given):
             return np.empty((0, len(ATTRIBUTES)), np.uint64)
@@ -181,6 +181,6 @@ def _as_bytes(table: Hashes) -> list[bytes]:
     return _rows(table).tolist()
 
 
-def _distinct(table: Hashes) -> tuple[Ints, Ints]:
+def _find_distinct(table: Hashes) -> tuple[Ints, Ints]:
     """Where each distinct row first occurs, and which of them each row is."""
     return np.unique(_rows(table), return_index=True, return_inverse=True)[1:]

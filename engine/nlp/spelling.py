@@ -47,7 +47,7 @@ class Speller:
     def _closest(self, word: str) -> str:
         if word in self._listed or word in self._kept:
             return self._listed.get(word, word)
-        stretched, letters = _STRETCHED.search(word), _REPEATS.sub(r"\1", _unaccented(word))
+        stretched, letters = _STRETCHED.search(word), _REPEATS.sub(r"\1", _strip_accents(word))
         if stretched and len(letters) > 1 and letters in self._listed:
             return self._listed[letters]
         twin = self._accented.get(word)
@@ -57,12 +57,12 @@ class Speller:
             return word
         candidates = self._by_skeleton.get(self._skeleton(word), ())
         if stretched:  # whatever its length, and with no other slip
-            same = (c for c in candidates if _REPEATS.sub(r"\1", _unaccented(c)) == letters)
+            same = (c for c in candidates if _REPEATS.sub(r"\1", _strip_accents(c)) == letters)
             return next((each for each in same if len(each) > 1), word)
         return candidates[0] if candidates and len(word) >= LONG and word.isascii() else word
 
     def _skeleton(self, text: str) -> str:
-        text = _unaccented(text.replace("ç", "s"))
+        text = _strip_accents(text.replace("ç", "s"))
         for confusion, replacement in self._confusions:
             text = confusion.sub(replacement, text)
         return _REPEATS.sub(r"\1", text)
@@ -80,7 +80,7 @@ class Speller:
 
     @cached_property
     def _accented(self) -> dict[str, str]:
-        return {_unaccented(word): word for word in reversed(self._common) if not word.isascii()}
+        return {_strip_accents(word): word for word in reversed(self._common) if not word.isascii()}
 
     @cached_property
     def _by_skeleton(self) -> dict[str, list[str]]:
@@ -99,9 +99,9 @@ def get_speller(language: str) -> Speller | None:
 
 @cache
 def _tables() -> dict[str, str]:
-    paths = (files(__package__) / "spellings").iterdir()
+    paths = (files(__name__.rpartition(".")[0]) / "spellings").iterdir()
     return {path.name.removesuffix(".toml"): path.read_text("utf-8") for path in paths}
 
 
-def _unaccented(text: str) -> str:
+def _strip_accents(text: str) -> str:
     return _ACCENTS.sub("", unicodedata.normalize("NFD", text))

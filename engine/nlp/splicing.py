@@ -23,8 +23,8 @@ class Splicer:
         """Copies the piece's documents `sources` to the places `targets`."""
         codes = np.empty((len(piece.codes["ORTH"]), len(ATTRIBUTES)), np.int32)
         for column, (name, known) in zip(codes.T, self.values.items(), strict=True):
-            column[:] = _numbered(piece.values[name], known)[piece.codes[name]]
-        forms = _numbered(codes.view(f"V{4 * len(ATTRIBUTES)}").ravel().tolist(), self.forms)
+            column[:] = _number(piece.values[name], known)[piece.codes[name]]
+        forms = _number(codes.view(f"V{4 * len(ATTRIBUTES)}").ravel().tolist(), self.forms)
         for start in range(0, len(sources), STEP):
             taken = _tokens_of(piece.bounds, sources[start : start + STEP])
             placed = _tokens_of(self.bounds, targets[start : start + STEP])
@@ -36,7 +36,7 @@ class Splicer:
         table = np.frombuffer(b"".join(self.forms), np.int32).reshape(-1, len(ATTRIBUTES))
         values = {name: list(known) for name, known in self.values.items()}
         codes = dict(zip(values, table.T, strict=True))
-        return canonical(values, codes, self.form, self.head, self.offset, self.bounds)
+        return canonicalize(values, codes, self.form, self.head, self.offset, self.bounds)
 
 
 def concatenate(parts: Sequence[Tokens]) -> Tokens:
@@ -59,7 +59,7 @@ def select(tokens: Tokens, documents: Ints) -> Tokens:
     return splicer.tokens().with_attribute(FIELD, tokens.values[FIELD], fields)
 
 
-def canonical(
+def canonicalize(
     values: Mapping[str, Sequence[str]],
     codes: Mapping[str, Ints],
     form: Ints,
@@ -88,7 +88,7 @@ def canonical(
     return Tokens(strings, distinct, new_form[form], head, offset, bounds)
 
 
-def _numbered(items: Sequence[Any], known: dict[Any, int]) -> Ints:
+def _number(items: Sequence[Any], known: dict[Any, int]) -> Ints:
     return np.array([known.setdefault(item, len(known)) for item in items], np.int32)
 
 

@@ -49,7 +49,7 @@ def test_annotations_are_those_of_stock_spacy(lang, annotations):
     model = models.DEFAULT_MODELS[lang]
     stock = spacy.load(models.locate(model), exclude=["ner"])
     assert pipeline.is_supported(models.load(model))
-    annotate = pipeline.Annotator(models.load(model))
+    annotate = pipeline.FastPipeline(models.load(model))
     for texts in (reviews(lang, 60), reviews(lang, 60, seed=1), SENTENCES[lang], ["", " "], []):
         expected = annotations(Tokens.from_docs(stock.pipe(texts)))
         assert annotations(annotate(texts)) == expected
@@ -149,5 +149,5 @@ def test_parsing_survives_a_change_in_spacys_internals(annotations, monkeypatch,
         monkeypatch.setitem(sys.modules, pipeline.__name__, None)
     else:
         monkeypatch.setattr(pipeline.Encoder, "__call__", lambda self, rows, lengths: rows * 0)
-    monkeypatch.setattr(parsing, "_annotator", parsing._annotator.__wrapped__)
+    monkeypatch.setattr(parsing, "_build_pipeline", parsing._build_pipeline.__wrapped__)
     assert annotations(parsing.parse_texts(texts, model)) == expected
