@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from hashlib import sha256
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 from uuid import uuid4
 
 from ..dsl.model import Aspect, Definition, Reasons, Rule, RuleFile, Triple, shape
@@ -16,6 +16,7 @@ from .usage import RuleUsage
 DEFAULT_BASE = "urn:aspectry:kb/"  # of format 1, and a name for "this one" in imported triples
 
 Maker = Literal["pack", "learn", "analyze", "discover", "opinions"]
+DiscoveryMethod = Literal["default", "paper", "gensim"]
 RuleKind = Literal["learned", "poria", "triple", "custom"]
 Statement = tuple[str, str, str]  # subject, predicate and object, each in Turtle
 
@@ -162,7 +163,10 @@ class Knowledge:
             return "triple"
         if origin and origin.method == "poria":
             return "poria"
-        return "learned" if origin and origin.maker != "pack" else "custom"
+        # A rule that `discover` copied from the library has its file for a method.
+        methods = get_args(DiscoveryMethod)
+        copied = origin and origin.maker == "discover" and origin.method not in methods
+        return "learned" if origin and origin.maker != "pack" and not copied else "custom"
 
     def measure(self, triple: Triple) -> TripleMeasure | None:
         """What the stored analysis found of a triple."""

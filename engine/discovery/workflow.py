@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import astuple
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 from ...dsl.diagnostics import AspectryError, require_choice
 from ...dsl.model import Aspect
 from ...kb.edits.files import without_generated
-from ...kb.knowledge import Knowledge
+from ...kb.knowledge import DiscoveryMethod, Knowledge
 from ...kb.query.table import Table
 from ..rules import without_failing_examples
 from ..workspace import Workspace
@@ -16,7 +16,6 @@ from ..workspace import Workspace
 if TYPE_CHECKING:
     from .coverage import AspectCoverage
 
-DiscoveryMethod = Literal["default", "paper", "gensim"]
 MOST_ASPECTS = 100
 MOST_SEED = 2**32 - 1
 

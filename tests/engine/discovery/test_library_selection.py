@@ -23,6 +23,7 @@ def test_the_right_pack_is_chosen_and_what_is_written_holds(lounges):
     assert {row["source"] for row in found} - {"reviews"} == {"airports", "general"}
     assert {"Food", "Staff", "Wifi", "Crowding", "Cleanliness"} <= topics(found)
     assert 10 <= len(topics(found)) <= 25 and all(row["reviews"] >= 3 for row in found)
+    assert not base.query("rules where kind=learned")
     assert "lounge" not in base.knowledge.rulebook.owners
     assert not base.check() and not base.test().failures
     assert "rules/discovered.rules" not in base.format(write=False)
