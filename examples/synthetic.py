@@ -77,7 +77,8 @@ class Recipe:
         path = FILES / f"{RECIPES[language]}.toml"
         parts = tomllib.loads(path.read_text("utf-8"))
         parts["topics"] = {name: Topic(**topic) for name, topic in parts["topics"].items()}
-        return cls(**parts | {"segments": Segments(**parts["segments"])})
+        parts["segments"] = Segments(**parts["segments"])
+        return cls(**parts)
 
     @property
     def links(self) -> list[tuple[str, str]]:

@@ -15,7 +15,7 @@ from ...engine.knowledge_base import KnowledgeBase
 from ...kb.findings import Findings
 from ...kb.query.table import Table
 from .tables import draw_table
-from .terminal import POLARITY_COLOURS, display, escape_controls, notify
+from .terminal import POLARITY_COLOURS, display, escape_controls, format_count, notify
 
 if TYPE_CHECKING:
     from ...engine.reporting.quotes import Quote
@@ -44,7 +44,7 @@ def show_findings(
     parts: list[RenderableType] = [f"{findings.reviews:,} reviews: {', '.join(shares)}."]
     parts += [_heading("What to fix first"), _priorities(advice)]
     if triples := advice.of("rule"):
-        parts.append(_heading(f"What comes together ({len(triples)} triple rules)"))
+        parts.append(_heading(f"What comes together ({format_count(len(triples), 'triple rule')})"))
         parts += (_indent(each.text) for each in triples[:3])
     if by and (worse := [row for row in base.segments(by, where) if row["verdict"] == "worse"]):
         parts.append(_heading(f"Who is affected, by {by}"))
@@ -104,7 +104,8 @@ def _method(base: KnowledgeBase, findings: Findings, where: str) -> Iterator[Ren
                 listed = ", ".join(named[:4]) + f" and {len(named) - 4} more" * bool(named[4:])
                 yield _indent(f"Mentioned at all, in {side} reviews (odds ratio): {listed}.")
     directed = sum(edge.directed for edge in findings.edges)
-    links = f"The network has {len(findings.edges)} links, {directed} with a known direction."
+    links = format_count(len(findings.edges), "link")
+    links = f"The network has {links}, {directed} with a known direction."
     yield _indent(f'{links} All are associations. See "factors", "edges" and "triples".')
     for note in findings.messages:
         if not note.aspect or (note.aspect in topics and note.key != "never"):

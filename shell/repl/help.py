@@ -36,8 +36,9 @@ def help_(session: Session, word: str) -> View | str:
     """List what can be typed, or explain a command or a query source."""
 
     sources = list(session.base.sources())
-    verbs = {word, "define"} if word in DEFINITIONS else {word}
-    asked = [each for each in COMMANDS.values() if each.verb in verbs]
+    verbs = {word, "define"} if word in DEFINITIONS else {word.replace("quit", "exit")}
+    named = dict.fromkeys(each for each in COMMANDS.values() if each.verb in verbs)
+    asked = sorted(named, key=lambda each: bool(each.when))
     if word in sources and not asked:
         fields = session.base.fields(word)
         usage, summary = QUERY.replace("SOURCE", word), session.base.sources()[word]
