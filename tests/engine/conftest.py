@@ -3,6 +3,7 @@ import pytest
 from scipy.special import expit
 
 from aspectry.engine.analysis.matrix import AspectMatrix
+from aspectry.engine.nlp.tokens import ATTRIBUTES
 
 
 @pytest.fixture(scope="session")
@@ -28,7 +29,7 @@ def annotations():
     """Turns tokens into plain lists, which compare by value."""
 
     def listed(tokens):
-        strings = {name: tokens.strings(name, slice(None)) for name in tokens.values}
+        strings = {name: tokens.strings(name, slice(None)) for name in ATTRIBUTES}
         arrays = {name: getattr(tokens, name).tolist() for name in ("head", "offset", "bounds")}
         return strings | arrays
 
