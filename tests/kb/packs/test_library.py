@@ -1,5 +1,7 @@
 """Every pack of the library, in both languages. Choose some with -k, as in -k "en-hotels"."""
 
+from dataclasses import replace
+
 import pytest
 
 from aspectry.dsl.check import check
@@ -21,6 +23,10 @@ LIBRARY = [
 ]
 
 
+def untested(definition):
+    return replace(definition, examples=()) if hasattr(definition, "examples") else definition
+
+
 def faults(language, book, stems):
     """What `check` finds in a rulebook, and `test` in some of its files beside the opinion pack."""
     if problems := check(book):
@@ -28,8 +34,16 @@ def faults(language, book, stems):
     names = {f"rules/{stem}.rules" for stem in stems}
     opinion = [shipped_file(language, stem) for stem in find_pack("opinion", language).stems]
     program = compile_rules(Rulebook((*book.files, *opinion)), language)
-    run = run_examples(book, program, lambda texts: parse_texts(texts, DEFAULT_MODELS[language]))
-    return [str(failure) for failure in run.failures if failure.file in names]
+    tested = [
+        file
+        if file.name in names
+        else replace(file, definitions=tuple(map(untested, file.definitions)))
+        for file in book.files
+    ]
+    run = run_examples(
+        Rulebook(tuple(tested)), program, lambda texts: parse_texts(texts, DEFAULT_MODELS[language])
+    )
+    return [str(failure) for failure in run.failures]
 
 
 @pytest.mark.parametrize("language", DEFAULT_MODELS)
