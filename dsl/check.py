@@ -50,6 +50,7 @@ def check(
     problems = [*_duplicate_names(book), *_shared_words(book), *check_duplicates(book)]
     for definition in book:
         problems += _reason_problems(definition)
+        problems += _conflicting_scores(definition)
         broken = list(_references(definition, book))
         problems += [problem for problem in broken if problem.word not in unread]
         problems += _vocabulary(definition, book, labels)
@@ -159,8 +160,6 @@ def _references(definition: Definition, book: Rulebook) -> Iterator[Problem]:
                 ):
                     remedy = "Give its words scores, as in good: 0.5."
                     yield Problem(definition, f"@{name} has no scores", remedy, "lexicon", name)
-        case Lexicon():
-            yield from _conflicting_scores(definition)
     yield from _unknown(definition, "aspect", "aspect", aspects, book.aspects)
     yield from _unknown(definition, "lexicon", "lexicon", lexicons, book.lexicon_names)
     for call in (call for block in _blocks(definition) for call in block.calls):
@@ -172,14 +171,16 @@ def _references(definition: Definition, book: Rulebook) -> Iterator[Problem]:
             yield Problem(definition, message, f"Write {usage}.", "pattern", pattern.name)
 
 
-def _conflicting_scores(lexicon: Lexicon) -> Iterator[Problem]:
-    spellings = defaultdict(list)
-    for entry in lexicon.entries:
+def _conflicting_scores(definition: Definition) -> Iterator[Problem]:
+    if not isinstance(definition, Lexicon | Aspect):
+        return
+    spellings, what = defaultdict(list), "scores" if isinstance(definition, Lexicon) else "weights"
+    for entry in definition.entries if isinstance(definition, Lexicon) else definition.weights:
         spellings[entry.word.lower()].append(entry)
     for entries in spellings.values():
         if len({entry.score for entry in entries}) > 1:
             word = min(entry.word for entry in entries)
-            yield Problem(lexicon, f'"{word}" has two scores', "Keep one.", "value", word)
+            yield Problem(definition, f'"{word}" has two {what}', "Keep one.", "value", word)
 
 
 def _vocabulary(definition: Definition, book: Rulebook, labels: Labels | None) -> Iterator[Problem]:

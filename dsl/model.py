@@ -257,6 +257,7 @@ class Aspect(Definition):
     bad: frozenset[str] = frozenset()  # negative where said of this aspect or its parent
     exceptions: frozenset[str] = frozenset()  # phrases in which its words do not count
     reasons: tuple[Reason, ...] = ()
+    weights: frozenset[Entry] = frozenset()  # clues that give a mention once they add up to 1
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "clues", self.clues - self.keywords)  # the keyword would win

@@ -209,6 +209,8 @@ class _Builder(Transformer[Token, Any]):
     def entry(self, word: str, score: Token | None = None) -> Entry:
         return Entry(word, None if score is None else float(score))
 
+    weighted = entry
+
     def value(self, token: Token) -> str:
         if not unquote(token).strip():
             raise Mistake.at(token, "an empty word", "Write the word, or remove the quotes.")
@@ -216,7 +218,9 @@ class _Builder(Transformer[Token, Any]):
 
     def aspect(self, name: Token, *items: Any) -> Aspect:
         parent = _single(items, "parent")
-        words = {kind: frozenset[str]().union(*_named(items, kind)) for kind in WORD_KINDS}
+        words = {
+            kind: frozenset[str]().union(*map(_words, _named(items, kind))) for kind in WORD_KINDS
+        }
         return Aspect(
             _identifier(name),
             words["keywords"],
@@ -229,6 +233,7 @@ class _Builder(Transformer[Token, Any]):
             words["bad"],
             words["except"],
             _all(items, Reason),
+            frozenset().union(*(_all(words, Entry) for words in _named(items, "clues"))),
         )
 
     def reasons(self, name: Token, *reasons: Reason) -> Reasons:
@@ -241,7 +246,10 @@ class _Builder(Transformer[Token, Any]):
     def parent(self, name: Token) -> _Part:
         return _Part("parent", name)
 
-    def words(self, kind: Token, *words: str) -> _Part:
+    def words(self, kind: Token, *words: str | Entry) -> _Part:
+        if kind != "clues" and (weighted := _all(words, Entry)):
+            remedy = f'Remove the weight of "{weighted[0].word}", or list it under clues.'
+            raise Mistake.at(kind, "only clues take weights", remedy)
         return _Part(str(kind), words)
 
     def triple(self, name: Token, path: tuple[Any, ...], *items: Any) -> Triple:

@@ -12,6 +12,7 @@ from .model import (
     Block,
     Condition,
     Definition,
+    Entry,
     Example,
     Extract,
     Growth,
@@ -40,15 +41,13 @@ def print_definition(definition: Definition) -> str:
     match definition:
         case Lexicon(entries=entries):
             ordered = sorted(entries, key=lambda e: (e.word.casefold(), e.word, str(e.score)))
-            words = [
-                print_word(e.word) + ("" if e.score is None else f": {_number(e.score)}")
-                for e in ordered
-            ]
-            body = _wrap(words)
+            body = _wrap(list(map(_entry, ordered)))
         case Aspect():
             body = [f"parent {definition.parent}"] if definition.parent else []
             for kind in WORD_KINDS:
-                body += _word_list(kind, definition.words(kind))
+                body += _word_list(kind, _sorted_words(definition.words(kind)))
+            heaviest = sorted(definition.weights, key=lambda e: (-(e.score or 0), e.word))
+            body += _word_list("clues", list(map(_entry, heaviest)))
             body += [*_reasons(definition.reasons), *map(_example, definition.examples)]
         case Reasons():
             body = list(_reasons(definition.reasons))
@@ -111,6 +110,10 @@ def _wrap(words: list[str]) -> list[str]:
     return [*lines[:-1], *(last[:-1] for last in lines[-1:])]
 
 
+def _entry(entry: Entry) -> str:
+    return print_word(entry.word) + ("" if entry.score is None else f": {_number(entry.score)}")
+
+
 def _sorted_words(words: Iterable[str]) -> list[str]:
     return [print_word(word) for word in sorted(words, key=lambda w: (w.casefold(), w))]
 
@@ -121,8 +124,8 @@ def _reasons(reasons: Iterable[Reason]) -> Iterator[str]:
         yield from _brace(head, _wrap(_sorted_words(reason.words))) if reason.words else [head]
 
 
-def _word_list(keyword: str, words: Iterable[str]) -> list[str]:
-    if not (printed := _sorted_words(words)):
+def _word_list(keyword: str, printed: list[str]) -> list[str]:
+    if not printed:
         return []
     first, *rest = _wrap([f"{keyword} {printed[0]}", *printed[1:]])
     return [first, *(f"  {line}" for line in rest)]

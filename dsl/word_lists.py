@@ -35,6 +35,9 @@ def word_rules(aspect: Aspect) -> Iterator[Rule]:
             if kind in _SCORES:
                 actions.append(Opinion("word", _SCORES[kind]))
             yield Rule(f"{aspect.name}.{kind}", match_any(words), tuple(actions))
+    if words := frozenset(entry.word for entry in aspect.weights):
+        action = Extract(("word",), aspect=aspect.name, implicit=True)
+        yield Rule(f"{aspect.name}.weights", match_any(words), (action,))
 
 
 def match_any(words: frozenset[str]) -> Block:

@@ -18,6 +18,7 @@ from ...kb.knowledge import Knowledge
 from ..matching.claims import Claim
 from ..matching.compiler import Compiler
 from ..matching.program import CompiledRule, Extraction, Scoring, Targeting
+from ..matching.scorecards import ENOUGH, tally_clues
 from .misses import Miss, display_name, find_nearest_miss, is_anonymous
 from .trials import Trial, pairs
 
@@ -105,6 +106,9 @@ class _Explainer:
     trial: Trial
 
     def explain(self, rule: Rule) -> Iterator[Explanation]:
+        if (compiled := self.compiler.rule(rule)).weights:
+            yield from self._explain_sums(compiled)
+            return
         if rule.off:
             yield Explanation(rule.name, "off", f'it does nothing until "enable {rule.name}"')
         if not (matches := self.bindings(rule.body)):
@@ -112,7 +116,31 @@ class _Explainer:
         for nodes in matches[:MAX_MATCHES]:
             yield Explanation(rule.name, "matched", "", nodes)
         if not rule.off:
-            yield from dict.fromkeys(self._trace_claims(self.compiler.rule(rule)))
+            yield from dict.fromkeys(self._trace_claims(compiled))
+
+    def _explain_sums(self, rule: CompiledRule) -> Iterator[Explanation]:
+        """What the weighted clues of each sentence add up to, and the mention that follows."""
+        trial, annotation = self.trial, self.trial.annotation
+        tally = tally_clues(rule, trial.annotator.runner, trial.claims(Veto))
+        sentences, own = trial.tokens.sentence, annotation.mentions_of(rule.aspect)
+        if not len(tally):
+            yield Explanation(rule.name, "missed", "none of its weighted clues counts here")
+        for sentence in np.unique(sentences[tally.start]):
+            rows = np.flatnonzero(sentences[tally.start] == sentence)
+            rows = rows[np.argsort(-tally.weight[rows], kind="stable")]
+            terms = (
+                f"{trial.quote((tally.start[row], tally.end[row]))} {tally.weight[row]:+g}"
+                for row in rows
+            )
+            total = f"{', '.join(terms)} = {round(tally.total[rows[0]], 6):g}"
+            here = own & (sentences[annotation.mentions.start] == sentence)
+            if tally.total[rows[0]] < ENOUGH:
+                yield Explanation(rule.name, "missed", f"{total}, which is under 1")
+            elif spans := list(compress(trial.mention_spans(), here)):
+                mention = f'"{trial.quote(spans[0])}" is a mention of {rule.aspect}'
+                yield Explanation(rule.name, "matched", f"{total}, and {mention}")
+            else:
+                yield Explanation(rule.name, "outranked", f"{total}, but other aspects have them")
 
     def _trace_claims(self, rule: CompiledRule) -> Iterator[Explanation]:
         claims = self.trial.annotation.claims_by(rule)

@@ -19,6 +19,7 @@ from .opinions import Opinions, Ties, pooled, score_mentions, score_words, tags_
 from .plans import Runner
 from .program import CompiledRule, Extraction, Program, Scoring, Targeting
 from .reasons import MentionReasons, ReasonNamer
+from .scorecards import add_weighted
 
 
 @dataclass(frozen=True)
@@ -105,6 +106,10 @@ class Annotation:
 
     def claims_by(self, rule: CompiledRule) -> list[Claim]:
         """One rule's claims. An aspect's words claim only where they count."""
+        if rule.weights:
+            found, rules = self.mentions.credits
+            spans = self.mentions[found[rules == self.program.rules.index(rule)]]
+            return [Claim(rule, rule.effects[0], spans.start, spans.end)]
         if rule.is_list:
             return [claim for claim in self._list_claims if claim.rule.name == rule.name]
         return self.annotator.claims(rule)
@@ -118,7 +123,8 @@ class Annotation:
     @cached_property
     def _list_claims(self) -> list[Claim]:
         annotator, program, index = self.annotator, self.program, self.annotator.runner.index
-        found = [c for rule in program.rules if rule.is_list for c in annotator.claims(rule)]
+        lists = (rule for rule in program.rules if rule.is_list and not rule.weights)
+        found = [claim for rule in lists for claim in annotator.claims(rule)]
         words = prefer_exact(
             [c for c in found if isinstance(c.effect, Extraction | Scoring)], index
         )
@@ -132,7 +138,9 @@ class Annotation:
 
     @cached_property
     def mentions(self) -> Mentions:
-        return resolve(self.claims(Extraction, Veto), self.program, self.annotator.runner.index)
+        runner = self.annotator.runner
+        mentions = resolve(self.claims(Extraction, Veto), self.program, runner.index)
+        return add_weighted(mentions, self.program, runner, self.claims(Veto))
 
     @cached_property
     def documents(self) -> Ints:

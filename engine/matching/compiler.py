@@ -146,8 +146,16 @@ class Compiler:
         spellings = frozenset(
             token for word in listed for token in splitter(self._language)(word.lower())
         )
+        aspect, _, kind = rule.name.partition(".")
+        weights = None
+        if kind == "weights":
+            entries = self._book.aspects[aspect].weights
+            weights = word_list(WORD_ATTRIBUTES["word"], self._language, entries)
+            used.update(map(repr, entries))
         identity, planner = digest(str(sorted(used))), partial(self.plans, rule.body)
-        return CompiledRule(rule.name, identity, planner, effects, rule.priority, spellings)
+        return CompiledRule(
+            rule.name, identity, planner, effects, rule.priority, spellings, weights
+        )
 
     def plans(self, block: Block) -> tuple[Plan, ...]:
         return self._plans(inline(block, self._book.patterns), ())

@@ -88,6 +88,7 @@ class CompiledRule:
     effects: tuple[Effect, ...] = field(compare=False)
     priority: int = 0
     spellings: frozenset[str] = field(default=frozenset(), compare=False)  # of a list's tokens
+    weights: WordList | None = field(default=None, compare=False)  # if it is weighted clues
 
     @cached_property
     def plans(self) -> tuple[Plan, ...]:

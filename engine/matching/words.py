@@ -124,6 +124,11 @@ class WordList:
             start[span], end[span], token[best], self._scores[state[span]], len(index.form)
         )
 
+    def find_entries(self, index: Index) -> tuple[Spans, Ints, Floats]:
+        """Every occurrence, even inside another, with a number for its entry and its score."""
+        start, end, state = self._spans(index)
+        return Spans(start, end), state, self._scores[state]
+
     def _spans(self, index: Index) -> tuple[Ints, Ints, Ints]:
         """Walks the trie from every possible first word at once. Earlier attributes come first."""
         words = [self._by_form(index, *table) for table in self._tables]

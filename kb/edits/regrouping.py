@@ -30,6 +30,8 @@ def merge_aspects(knowledge: Knowledge, source: Aspect, target: Aspect) -> Knowl
     lists = {name: getattr(source, name) - getattr(target, name) for name in _LISTS}
     lists["good"], lists["bad"] = lists["good"] - target.bad, lists["bad"] - target.good
     reasons = tuple(reason for reason in source.reasons if reason.words)
+    weighed = {entry.word.lower() for entry in target.weights}
+    lists["weights"] = frozenset(e for e in source.weights if e.word.lower() not in weighed)
     more = Aspect("", reasons=reasons, **lists)
     sources = {source.key: "", target.key: add_lists(target, more, source.name)}
     for user in book:

@@ -106,7 +106,7 @@ def with_words(knowledge: Knowledge, name: str, kind: WordKind, words: Iterable[
             raise AspectryError(
                 f'"{word}" belongs to {owner}. Use: move {print_word(word)} to {aspect.name}'
             )
-        if kind not in _kinds(aspect, word):
+        if kind not in _kinds(aspect, word) or _is_weighted(aspect, word):
             knowledge = _without_word(knowledge, aspect, word)
             source = _listing(knowledge.rulebook.aspects[aspect.name], kind, print_word(word))
             knowledge = with_sources(knowledge, {aspect.key: source})
@@ -117,6 +117,8 @@ def moved(knowledge: Knowledge, words: Iterable[str], name: str) -> Knowledge:
     for word in words:
         owner = _owner(knowledge, word)
         if owner != knowledge.rulebook.find(name, Aspect):
+            if _is_weighted(owner, word) and word.lower() not in knowledge.rulebook.owners:
+                raise AspectryError(f'"{word}" has a weight in {owner.name}. Edit its rule file.')
             kind = _kinds(owner, word)[0]
             knowledge = with_words(_without_word(knowledge, owner, word), name, kind, [word])
     return knowledge
@@ -141,7 +143,12 @@ def _without_word(knowledge: Knowledge, aspect: Aspect, word: str) -> Knowledge:
 
 def _kinds(aspect: Aspect, word: str) -> list[WordKind]:
     """The lists of an aspect that hold a word."""
-    return [kind for kind in WORD_KINDS if word.lower() in map(str.lower, aspect.words(kind))]
+    plain = [kind for kind in WORD_KINDS if word.lower() in map(str.lower, aspect.words(kind))]
+    return [*plain, "clues"] if _is_weighted(aspect, word) else plain
+
+
+def _is_weighted(aspect: Aspect, word: str) -> bool:
+    return any(entry.word.lower() == word.lower() for entry in aspect.weights)
 
 
 def _owner(knowledge: Knowledge, word: str, name: str | None = None) -> Aspect:
@@ -191,11 +198,11 @@ def _places(aspect: Aspect, word: str, kind: WordKind) -> Iterator[tuple[int, in
     for part in _parts(_tree(aspect)):
         items = part.children if part.children[:1] == [kind] else []
         for index, item in enumerate(items):
-            token = item.children[0] if isinstance(item, Tree) else None
-            if isinstance(token, Token) and unquote(token).lower() == word.lower():
+            tokens = list(item.scan_values(bool)) if isinstance(item, Tree) else []
+            if tokens and unquote(tokens[0]).lower() == word.lower():
                 other = items[index + 1] if items[index + 1 :] else items[index - 1]
                 assert isinstance(other, Token)
-                yield from ((t.start_pos or 0, t.end_pos or 0) for t in (token, other))
+                yield from ((t.start_pos or 0, t.end_pos or 0) for t in (*tokens, other))
                 return
 
 

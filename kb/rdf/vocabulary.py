@@ -92,6 +92,7 @@ PROPERTIES = {
     "Aspect.good": "asp:goodWord",
     "Aspect.bad": "asp:badWord",
     "Aspect.exceptions": "asp:exceptPhrase",
+    "Aspect.weights": "asp:weightedClue",
     "Reason.label": "asp:reasonLabel",
     "Reason.words": "asp:reasonWord",
     "Aspect.parent": "skos:broader",
