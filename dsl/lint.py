@@ -186,14 +186,14 @@ def _anonymize(rule: Rule) -> tuple[Block, set[Action]]:
     def number(name: str) -> str:
         return numbers.setdefault(name, str(len(numbers)))
 
-    def renamed(action: Action) -> Action:
+    def renumber(action: Action) -> Action:
         if isinstance(action, Extract):
             return replace(action, nodes=tuple(map(number, action.nodes)))
         if isinstance(action, Opinion) and action.target:
             action = replace(action, target=number(action.target))
         return replace(action, node=number(action.node))
 
-    return rename(rule.body, number), set(map(renamed, rule.actions))
+    return rename(rule.body, number), set(map(renumber, rule.actions))
 
 
 def _contradict(one: Action, other: Action) -> bool:

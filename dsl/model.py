@@ -340,7 +340,7 @@ class RuleFile:
     def text(self) -> str:
         return "".join(each.preamble + each.source for each in self.definitions) + self.tail
 
-    def placed(self) -> Iterator[tuple[int, Definition]]:
+    def with_offsets(self) -> Iterator[tuple[int, Definition]]:
         """Each definition, with the place in `text` where its source starts."""
         at = 0
         for definition in self.definitions:

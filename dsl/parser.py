@@ -57,7 +57,7 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Reading:
+class ParseResult:
     """As much of a file as could be read, and what is wrong with the rest."""
 
     file: RuleFile
@@ -72,7 +72,7 @@ def parse_file(text: str, name: str = "<rules>") -> RuleFile:
     return reading.file
 
 
-def read_file(text: str, name: str, known: Iterable[Definition] = ()) -> Reading:
+def read_file(text: str, name: str, known: Iterable[Definition] = ()) -> ParseResult:
     """Reads one definition at a time, so that a mistake hides nothing after it.
 
     A `known` definition whose text is unchanged is not parsed again.
@@ -91,7 +91,7 @@ def read_file(text: str, name: str, known: Iterable[Definition] = ()) -> Reading
             mistakes.append(Diagnostic.at(name, text, *place, mistake.message, mistake.remedy))
             unread |= {header[2] for header in _HEADER.finditer(text, start, end)}
     file = RuleFile(name, tuple(definitions), text[done:])
-    return Reading(file, tuple(mistakes), frozenset(unread))
+    return ParseResult(file, tuple(mistakes), frozenset(unread))
 
 
 def _definitions(text: str, earlier: Mapping[str, Definition]) -> Iterator[tuple[int, Definition]]:

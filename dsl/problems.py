@@ -28,7 +28,7 @@ def locate(problems: Iterable[Problem], book: Rulebook) -> list[Diagnostic]:
     places: dict[int, tuple[str, str, int]] = {}
     for file in book.files if problems else ():
         text = file.text
-        places |= {id(definition): (file.name, text, at) for at, definition in file.placed()}
+        places |= {id(definition): (file.name, text, at) for at, definition in file.with_offsets()}
     diagnostics, parsed = set(), {}
     for problem in problems:
         name, text, at = places[id(problem.definition)]

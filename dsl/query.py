@@ -29,20 +29,20 @@ class Comparison:
 
 @dataclass(frozen=True)
 class Not:
-    term: "Filter"
+    term: "Predicate"
 
 
 @dataclass(frozen=True)
 class AllOf:
-    terms: tuple["Filter", ...]
+    terms: tuple["Predicate", ...]
 
 
 @dataclass(frozen=True)
 class AnyOf:
-    terms: tuple["Filter", ...]
+    terms: tuple["Predicate", ...]
 
 
-Filter = Comparison | Not | AllOf | AnyOf
+Predicate = Comparison | Not | AllOf | AnyOf
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class SortKey:
 @dataclass(frozen=True)
 class Query:
     source: Word
-    where: Filter | None = None
+    where: Predicate | None = None
     group: tuple[Word, ...] = ()
     order: tuple[SortKey, ...] = ()
     limit: int | None = None
@@ -84,7 +84,7 @@ def _word(token: Token) -> Word:
 
 @v_args(inline=True)
 class _Builder(Transformer[Token, Any]):
-    def where(self, condition: Filter) -> tuple[str, Filter]:
+    def where(self, condition: Predicate) -> tuple[str, Predicate]:
         return "where", condition
 
     def group(self, *fields: Token) -> tuple[str, tuple[Word, ...]]:
@@ -99,20 +99,20 @@ class _Builder(Transformer[Token, Any]):
     def limit(self, count: Token) -> tuple[str, int]:
         return "limit", int(count)
 
-    def any_of(self, *terms: Filter) -> Filter:
+    def any_of(self, *terms: Predicate) -> Predicate:
         return AnyOf(terms) if terms[1:] else terms[0]
 
-    def all_of(self, *terms: Filter) -> Filter:
+    def all_of(self, *terms: Predicate) -> Predicate:
         return AllOf(terms) if terms[1:] else terms[0]
 
-    def negation(self, term: Filter) -> Not:
+    def negation(self, term: Predicate) -> Not:
         return Not(term)
 
     def comparison(self, name: Token, operator: Token, value: Token) -> Comparison:
         spelling = {"==": "=", "<>": "!="}.get(operator, operator.lower())
         return Comparison(_word(name), spelling, _word(value))
 
-    def membership(self, name: Token, *tokens: Token) -> Filter:
+    def membership(self, name: Token, *tokens: Token) -> Predicate:
         values = [token for token in tokens if token.type != "NOT"]
         among = AnyOf(tuple(Comparison(_word(name), "=", _word(value)) for value in values))
         return among if len(values) == len(tokens) else Not(among)

@@ -28,6 +28,6 @@ def decode(data: bytes, name: str | Path) -> str:
     return data.decode(encoding_of(data, name))
 
 
-def normalised(text: str) -> str:
+def normalize_text(text: str) -> str:
     """With Unix line ends and composed accents, as rule text is kept."""
     return unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", text))

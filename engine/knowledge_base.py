@@ -54,13 +54,13 @@ if TYPE_CHECKING:
     from .reporting.recommendations import Recommendation, Recommendations
     from .reporting.report import Report
 
-File = str | Path
+StrPath = str | Path
 
 
 class KnowledgeBase:
     """A folder of rules, reviews and findings. Every method first takes in edited rule files."""
 
-    def __init__(self, folder: File = ".", progress: Progress | None = None) -> None:
+    def __init__(self, folder: StrPath = ".", progress: Progress | None = None) -> None:
         """Opens the knowledge base in `folder`. Parsing reports to `progress(done, total)`."""
         self.workspace = Workspace(folder, progress)
         self.folder: Path = self.workspace.folder
@@ -69,10 +69,10 @@ class KnowledgeBase:
     @classmethod
     def create(
         cls,
-        folder: File,
+        folder: StrPath,
         language: str = "en",
         packs: Iterable[str] = DEFAULT_PACKS,
-        model: File | None = None,
+        model: StrPath | None = None,
     ) -> Self:
         """Starts a knowledge base, with editable copies of some rule packs."""
         require_choice("language", language, models.DEFAULT_MODELS)
@@ -325,7 +325,7 @@ class KnowledgeBase:
         return rules.update_packs(self.store)
 
     def import_lexicon(
-        self, path: File, name: str | None = None, *, replace: bool = False
+        self, path: StrPath, name: str | None = None, *, replace: bool = False
     ) -> ImportedLexicon:
         """Writes a word list to a rule file of its own, as a lexicon named after it by default."""
         return rules.import_lexicon(self.store, Path(path), name, replace)
@@ -334,7 +334,7 @@ class KnowledgeBase:
         """The folder of the spaCy pipeline in use, for `spacy.load`. It is fetched if need be."""
         return models.locate(self.store.stored().model)
 
-    def use_model(self, model: File) -> None:
+    def use_model(self, model: StrPath) -> None:
         """Parses with another spaCy pipeline from now on: an installed name, or a folder."""
         name = models.stored_name(model, self.store.stored().language)
         self.store.update(lambda knowledge: replace(knowledge, model=name))
@@ -455,11 +455,11 @@ class KnowledgeBase:
 
     def learn(
         self,
-        gold: File,
+        gold: StrPath,
         method: str = "default",
         *,
-        clues: File | None = None,
-        vectors: File | None = None,
+        clues: StrPath | None = None,
+        vectors: StrPath | None = None,
         seed: int = 0,
     ) -> learning.Learned:
         """Writes rules/learned.rules, in place of whatever the last run wrote and nobody edited.
@@ -472,24 +472,24 @@ class KnowledgeBase:
         """Removes the unedited learned rules, and switches on again what `learn` switched off."""
         learning.unlearn(self.workspace)
 
-    def evaluate(self, gold: File, *, clues: File | None = None) -> Assessment:
+    def evaluate(self, gold: StrPath, *, clues: StrPath | None = None) -> Assessment:
         """Scores the rules and stores the scores. `clues` lists the terms that are implicit."""
         return learning.evaluate(self.workspace, gold, clues)
 
     def cross_validate(
         self,
-        gold: File,
+        gold: StrPath,
         method: str = "default",
         folds: int = 5,
         *,
-        clues: File | None = None,
-        vectors: File | None = None,
+        clues: StrPath | None = None,
+        vectors: StrPath | None = None,
         seed: int = 0,
     ) -> Assessment:
         """Scores what `learn` would write, on contiguous folds. Changes nothing."""
         return learning.cross_validate(self.workspace, gold, method, folds, clues, vectors, seed)
 
-    def common_rules(self, golds: Iterable[File]) -> Table:
+    def common_rules(self, golds: Iterable[StrPath]) -> Table:
         """The rules that the paper's learner chooses in every one of some domains."""
         return learning.common_rules(self.workspace, golds)
 
@@ -510,7 +510,7 @@ class KnowledgeBase:
         return exchange.export(self.workspace, format, query, base, mentions)
 
     def import_rdf(
-        self, path: File, format: str | None = None, *, overwrite: bool = False
+        self, path: StrPath, format: str | None = None, *, overwrite: bool = False
     ) -> ImportReport:
         """Takes in an export, a SKOS scheme or annotations, all or nothing.
 

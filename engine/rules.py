@@ -49,7 +49,7 @@ def test_rules(knowledge: Knowledge) -> TestRun:
 
     book = knowledge.rulebook
     plain = [each for each in book if not _involves_aspects(each)]
-    shipped = {each.key for each in plain if book.aspects and knowledge.untouched(each, "pack")}
+    shipped = {each.key for each in plain if book.aspects and knowledge.is_unedited(each, "pack")}
     runs = [_run_examples(knowledge, book.homes.keys() - shipped, knowledge)]
     if shipped:
         runs.append(
@@ -135,13 +135,13 @@ def without_failing_examples(knowledge: Knowledge, maker: Maker) -> Knowledge:
     longer hold: their words have gone to another aspect, or a child was left out."""
     book = knowledge.rulebook
     copies = {
-        each.key for each in book if knowledge.untouched(each, maker) and _involves_aspects(each)
+        each.key for each in book if knowledge.is_unedited(each, maker) and _involves_aspects(each)
     }
     failures = {(f.file, f.line) for f in _run_examples(knowledge, copies, knowledge).failures}
     sources = {}
     for file in book.files:
         text = file.text
-        for start, copy in (each for each in file.placed() if each[1].key in copies):
+        for start, copy in (each for each in file.with_offsets() if each[1].key in copies):
             lines = enumerate(copy.source.split("\n"), text.count("\n", 0, start) + 1)
             sources[copy.key] = "\n".join(s for n, s in lines if (file.name, n) not in failures)
     trimmed = with_sources(knowledge, sources)

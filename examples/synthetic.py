@@ -12,7 +12,7 @@ from math import exp, log
 from random import Random
 from typing import Self
 
-from ..kb.findings import Effect
+from ..kb.findings import EffectSign
 
 FILES = files("aspectry.examples")
 RECIPES = {"en": "doctors", "pt": "hotels"}
@@ -43,7 +43,7 @@ class Topic:
     grave: bool = False  # nobody complains of it and still gives four stars
 
     @property
-    def effect(self) -> Effect:
+    def effect(self) -> EffectSign:
         return "none" if self.odds_ratio == 1 else "negative" if self.odds_ratio > 1 else "positive"
 
 

@@ -8,7 +8,7 @@ from ..dsl.model import Connection, Polarity, Triple
 from .notes import Note
 
 Method = Literal["default", "paper"]
-Effect = Literal["negative", "positive", "none"]
+EffectSign = Literal["negative", "positive", "none"]
 # What is counted: negative reviews, or those that mention, complain of or praise an aspect.
 Measure = Literal["negative", "mention", "complaint", "praise"]
 Verdict = Literal["worse", "better", "none"]
@@ -47,7 +47,7 @@ class AspectEffect:
     odds_ratio: float | None = None
     ci_low: float | None = None
     ci_high: float | None = None
-    effect: Effect = "none"
+    effect: EffectSign = "none"
     note: str | None = None
 
 
@@ -148,7 +148,7 @@ class Impact:
     ci_low: float | None = None
     ci_high: float | None = None
     p_adjusted: float | None = None
-    effect: Effect = "none"
+    effect: EffectSign = "none"
     change: float | None = None
     change_low: float | None = None
     change_high: float | None = None

@@ -145,7 +145,7 @@ class Knowledge:
     def origin(self, definition: Definition) -> Origin | None:
         return self._origins.get(definition.key)
 
-    def untouched(self, definition: Definition, maker: Maker) -> bool:
+    def is_unedited(self, definition: Definition, maker: Maker) -> bool:
         """Whether `maker` wrote the definition and nobody has edited it since."""
         origin = self.origin(definition)
         return bool(

@@ -15,7 +15,7 @@ class RuleScore:
 
 
 @dataclass(frozen=True)
-class Measure:
+class PRFScore:
     """Precision, recall and their harmonic mean."""
 
     precision: float = 0.0
@@ -23,7 +23,7 @@ class Measure:
     f1: float = 0.0
 
     @classmethod
-    def of(cls, right: int, found: int, recalled: int, wanted: int) -> "Measure":
+    def of(cls, right: int, found: int, recalled: int, wanted: int) -> "PRFScore":
         precision, recall = right / max(found, 1), recalled / max(wanted, 1)
         return cls(precision, recall, 2 * precision * recall / (precision + recall or 1))
 
@@ -58,10 +58,10 @@ class Scores:
     texts: int = 0
     spans: int = 0
     unaligned: int = 0  # spans that start or end inside a token, and so count as misses
-    exact: Measure = Measure()
-    overlap: Measure = Measure()
-    weighted: Measure = Measure()  # by terms, each weighted by its gold occurrences
-    categories: Measure | None = None  # by the aspects of each text
+    exact: PRFScore = PRFScore()
+    overlap: PRFScore = PRFScore()
+    weighted: PRFScore = PRFScore()  # by terms, each weighted by its gold occurrences
+    categories: PRFScore | None = None  # by the aspects of each text
     explicit_recall: Rate | None = None
     implicit_recall: Rate | None = None
     unnamed_recall: Rate | None = None  # of the categories with no named target

@@ -14,7 +14,7 @@ from .controls import plan_groups
 from .factors import FEWEST_REVIEWS, Factors, find_factors
 from .impacts import find_impacts
 from .inference import fit_tables
-from .matrix import OPINIONS, AspectMatrix, Part
+from .matrix import OPINIONS, AspectMatrix, Indicator
 from .mining import find_triples
 from .network import learn_network
 from .trends import find_periods, find_trends
@@ -51,7 +51,9 @@ def analyze(
     if len(matrix) >= FEWEST_REVIEWS:
         network = learn_network(matrix, method, seed)
         edges, remarks = network.edges, [*remarks, *network.notes]
-        parts: list[Part] = [(topic, measure) for topic in matrix.topics for measure in OPINIONS]
+        parts: list[Indicator] = [
+            (topic, measure) for topic in matrix.topics for measure in OPINIONS
+        ]
         common = [part for part in parts if matrix.column(*part).sum() >= FEWEST_TOGETHER]
         if method == "default" and common:
             opinion_edges = learn_network(matrix, method, seed, common).edges

@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse, special
 
+from ..nlp.tokens import Floats
 from .controls import Grouping
-from .matrix import DistinctRows, Floats, distinct_rows
+from .matrix import DistinctRows, distinct_rows
 from .significance import ALPHA
 
 WEAKEST_LINK = np.log(1.2)  # a log odds ratio; length within a band can explain less than this

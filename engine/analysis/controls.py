@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from .matrix import AspectMatrix, Codes, Floats
+from ..nlp.tokens import Floats
+from .matrix import AspectMatrix, Codes
 
 MOST_BANDS = 12
 FEWEST_CLUSTERS = 10  # with fewer, a clustered standard error is itself too noisy to use

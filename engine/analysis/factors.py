@@ -8,7 +8,7 @@ import numpy as np
 from ...dsl.model import POLARITIES
 from ...kb.findings import AspectEffect, CutPoint, Measure, Method
 from ...kb.notes import Note
-from .matrix import AspectMatrix, Flags, Part
+from .matrix import AspectMatrix, Flags, Indicator
 from .ordered_logit import concordance
 from .regression import Regression
 from .significance import ALPHA, correct
@@ -21,11 +21,11 @@ FEWEST_MENTIONS = 5
 class Factors:
     """The paper's Table 2."""
 
-    effects: Mapping[Part, AspectEffect]
+    effects: Mapping[Indicator, AspectEffect]
     cut_points: tuple[CutPoint, ...] = ()
     concordance: float | None = None
     notes: tuple[Note, ...] = ()
-    models: Mapping[Part, Regression] = field(default_factory=dict, compare=False)
+    models: Mapping[Indicator, Regression] = field(default_factory=dict, compare=False)
 
     @property
     def aspects(self) -> tuple[AspectEffect, ...]:
@@ -39,7 +39,9 @@ def find_factors(
     others: "Factors | None" = None,
 ) -> Factors:
     """The effect of each aspect's `measures`, given the rest. A slice borrows from `others`."""
-    parts: list[Part] = [(aspect, measure) for measure in measures for aspect in matrix.aspects]
+    parts: list[Indicator] = [
+        (aspect, measure) for measure in measures for aspect in matrix.aspects
+    ]
     effects = {part: _count(matrix, part) for part in parts}
     notes, adjusted = [], method == "default"
     if not matrix.rated and (adjusted or "mention" not in measures):
@@ -89,7 +91,7 @@ def _obstacle(matrix: AspectMatrix) -> Note | None:
     return None
 
 
-def _count(matrix: AspectMatrix, part: Part) -> AspectEffect:
+def _count(matrix: AspectMatrix, part: Indicator) -> AspectEffect:
     """Equations 3 and 4."""
     counts = np.bincount(matrix.tags[matrix.column(*part)], minlength=4)[1:].tolist()
     totals = np.bincount(matrix.tags, minlength=4)[1:].tolist()
@@ -109,7 +111,7 @@ def _count(matrix: AspectMatrix, part: Part) -> AspectEffect:
     )
 
 
-def _columns(matrix: AspectMatrix, parts: Sequence[Part]) -> dict[Part, Flags]:
+def _columns(matrix: AspectMatrix, parts: Sequence[Indicator]) -> dict[Indicator, Flags]:
     """A parent of any of these parts keeps only the reviews that its children leave."""
     columns = {part: matrix.column(*part) for part in parts}
     for aspect, measure in parts:
@@ -127,7 +129,9 @@ def _cut_points(model: Regression) -> tuple[CutPoint, ...]:
     return tuple(cuts)
 
 
-def _estimate(counted: AspectEffect, model: Regression, part: Part, refit: bool) -> AspectEffect:
+def _estimate(
+    counted: AspectEffect, model: Regression, part: Indicator, refit: bool
+) -> AspectEffect:
     """Adds the estimate. Its `effect` is only the direction, until the tests are corrected."""
     if (at := model.places.get(part)) is None:
         return counted
@@ -141,7 +145,7 @@ def _estimate(counted: AspectEffect, model: Regression, part: Part, refit: bool)
 
 
 def _explain(
-    part: Part, columns: Mapping[Part, Flags], model: Regression, fewest: int
+    part: Indicator, columns: Mapping[Indicator, Flags], model: Regression, fewest: int
 ) -> Note | None:
     """Why an estimate is missing or shared, if it is."""
     column, aspect = columns[part], part[0]
@@ -159,8 +163,8 @@ def _explain(
 
 
 def _decide(
-    effects: Mapping[Part, AspectEffect], topics: Sequence[str] | None
-) -> dict[Part, AspectEffect]:
+    effects: Mapping[Indicator, AspectEffect], topics: Sequence[str] | None
+) -> dict[Indicator, AspectEffect]:
     """Keeps an effect only where its test passes. Given `topics`, the tests are corrected: theirs
     apart from their children's, so that adding children takes no finding from a topic."""
     tested = {part: each.p for part, each in effects.items() if each.p is not None}

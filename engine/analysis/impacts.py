@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ...kb.findings import Impact, Measure, Method
 from .factors import FEWEST_MENTIONS, Factors
-from .matrix import AspectMatrix, Part
+from .matrix import AspectMatrix, Indicator
 from .regression import Regression
 
 _SHARED = "reviews negative_share odds_ratio ci_low ci_high p_adjusted effect note"
@@ -32,7 +32,7 @@ def find_impacts(
     return tuple(replace(each, rank=ranks.get(each)) for each in impacts)
 
 
-def _attribute(impact: Impact, model: Regression, part: Part) -> Impact:
+def _attribute(impact: Impact, model: Regression, part: Indicator) -> Impact:
     """The attributable fraction: the fitted chances of a negative review (for praise, a positive
     one), less those with the column's effect removed."""
     if (tag := 3 if impact.measure == "praise" else 1) not in model.tags:

@@ -8,11 +8,10 @@ from numpy.typing import NDArray
 
 from ...kb.findings import Measure
 
-Floats = NDArray[np.float64]
 Codes = NDArray[np.intp]
 Flags = NDArray[np.bool_]
 Subject = tuple[str | None, Measure]  # an aspect, or None for whole reviews
-Part = tuple[str, Measure]  # an aspect's mentions, complaints or praise
+Indicator = tuple[str, Measure]  # an aspect's mentions, complaints or praise
 
 NEGATIVE: Subject = (None, "negative")
 OPINIONS: tuple[Measure, ...] = ("complaint", "praise")
@@ -66,7 +65,7 @@ class AspectMatrix:
         aspects where `fewest` reviews have them."""
         topics = self.topics
         measures: tuple[Measure, ...] = (*OPINIONS * (self.complaints is not None), "mention")
-        parts: list[Part] = [(aspect, m) for m in measures for aspect in sorted(self.aspects)]
+        parts: list[Indicator] = [(aspect, m) for m in measures for aspect in sorted(self.aspects)]
         return [NEGATIVE, *(p for p in parts if p[0] in topics or self.column(*p).sum() >= fewest)]
 
     def family(self, subject: Subject) -> int:

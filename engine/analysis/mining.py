@@ -14,7 +14,7 @@ from ...kb.findings import AspectEffect, Edge, Method, TripleMeasure
 from ...kb.notes import Note
 from .controls import plan_groups
 from .factors import FEWEST_REVIEWS
-from .matrix import AspectMatrix, Codes, Flags, Part, distinct_rows
+from .matrix import AspectMatrix, Codes, Flags, Indicator, distinct_rows
 from .network import POLARITY, learn_network
 from .significance import ALPHA, correct
 from .triples import (
@@ -40,7 +40,7 @@ def find_triples(
     matrix: AspectMatrix,
     edges: Sequence[Edge],
     opinion_edges: Sequence[Edge],
-    effects: Mapping[Part, AspectEffect],
+    effects: Mapping[Indicator, AspectEffect],
     hypotheses: Sequence[Triple],
     method: Method,
     seed: int,
@@ -91,13 +91,15 @@ def _links_for(
     return index_links(learn_network(matrix, method, seed, parts_of(triple)).edges)
 
 
-def _list_candidates(edges: Sequence[Edge], factorial: set[Part], links: Links) -> Iterator[Triple]:
+def _list_candidates(
+    edges: Sequence[Edge], factorial: set[Indicator], links: Links
+) -> Iterator[Triple]:
     """Every two edges that meet, among factorial parts, with no edge between their ends."""
     arcs = sorted(arc for arc in map(arc_of, edges) if set(arc) <= factorial)
     for middle in sorted(factorial):
         parents = [source for source, target in arcs if target == middle]
         children = [target for source, target in arcs if source == middle]
-        ends: dict[Connection, list[tuple[Part, Part]]] = {
+        ends: dict[Connection, list[tuple[Indicator, Indicator]]] = {
             "common effect": list(combinations(parents, 2)),
             "common cause": list(combinations(children, 2)),
             "chain": [(first, last) for first in parents for last in children],

@@ -14,7 +14,7 @@ from ...kb.notes import Note
 from .bootstrap import AdjustedSamples, Samples, members
 from .controls import length_bands, plan_groups, renumber
 from .inference import find_compelled
-from .matrix import AspectMatrix, Codes, Flags, Part
+from .matrix import AspectMatrix, Codes, Flags, Indicator
 from .mmhc import Climber, Graph, TooDenseError, skeletons
 
 BOOTSTRAPS = 100
@@ -33,7 +33,7 @@ POLARITY: dict[Measure, Polarity] = {"complaint": Polarity.NEGATIVE, "praise": P
 class Network:
     """The averaged edges, and the votes that they came from."""
 
-    nodes: tuple[Part, ...]
+    nodes: tuple[Indicator, ...]
     votes: NDArray[np.float64]  # share of samples with row -> column; half where either fits
     edges: tuple[Edge, ...] = ()
     notes: tuple[Note, ...] = ()
@@ -43,7 +43,7 @@ def learn_network(
     matrix: AspectMatrix,
     method: Method = "default",
     seed: int = 0,
-    parts: Sequence[Part] | None = None,
+    parts: Sequence[Indicator] | None = None,
 ) -> Network:
     """The links found in at least half of the samples, strongest first.
 
@@ -108,8 +108,8 @@ def learn_network(
 
 
 def _nodes(
-    matrix: AspectMatrix, parts: Sequence[Part]
-) -> tuple[tuple[Part, ...], tuple[Note, ...]]:
+    matrix: AspectMatrix, parts: Sequence[Indicator]
+) -> tuple[tuple[Indicator, ...], tuple[Note, ...]]:
     """The parts that vary, by name, less any copy: given its twin, it would seem unlinked."""
     nodes, notes = [], []
     firsts: dict[bytes, str] = {}

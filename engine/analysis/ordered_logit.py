@@ -9,7 +9,8 @@ from scipy import sparse
 from scipy.special import expit, logit
 from statsmodels.miscmodels.ordinal_model import OrderedModel
 
-from .matrix import Codes, DistinctRows, Floats
+from ..nlp.tokens import Floats
+from .matrix import Codes, DistinctRows
 
 Design = Any  # rows by columns: a numpy array, or a sparse one where few cells are filled
 

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from scipy.special import chdtrc, expit
 
+from ..nlp.tokens import Floats
 from .controls import Grouping, length_curve, plan_groups
-from .matrix import AspectMatrix, Flags, Floats, distinct_rows
+from .matrix import AspectMatrix, Flags, distinct_rows
 from .ordered_logit import WeightedOrderedLogit, build_design, fit_logit
 from .significance import ALPHA, WaldTest, t_test
 

@@ -9,7 +9,8 @@ from statsmodels.stats.multitest import fdrcorrection
 
 from ...dsl.diagnostics import AspectryError, did_you_mean
 from ...kb.findings import Measure, Verdict
-from .matrix import NEGATIVE, AspectMatrix, Codes, Floats, Subject
+from ..nlp.tokens import Floats
+from .matrix import NEGATIVE, AspectMatrix, Codes, Subject
 from .shares import ShareTests, indicators
 from .significance import ALPHA
 from .slopes import Slopes

@@ -3,8 +3,9 @@
 import numpy as np
 from scipy import sparse, special
 
+from ..nlp.tokens import Floats
 from .controls import length_bands, number_groups, weigh_groups
-from .matrix import AspectMatrix, Codes, Flags, Floats
+from .matrix import AspectMatrix, Codes, Flags
 
 
 class ShareTests:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from statsmodels.regression.linear_model import WLS
 
+from ..nlp.tokens import Floats
 from .controls import (
     demean,
     effective_count,
@@ -14,7 +15,7 @@ from .controls import (
     plan_groups,
     weigh_groups,
 )
-from .matrix import AspectMatrix, Codes, Flags, Floats
+from .matrix import AspectMatrix, Codes, Flags
 from .significance import ALPHA, WaldTest, t_test
 
 

@@ -7,9 +7,10 @@ import numpy as np
 from scipy import stats
 from statsmodels.regression.linear_model import OLS
 
+from ..nlp.tokens import Floats
 from .controls import plan_groups
 from .factors import FEWEST_MENTIONS, FEWEST_REVIEWS
-from .matrix import AspectMatrix, Floats
+from .matrix import AspectMatrix
 from .significance import WaldTest, t_test
 
 

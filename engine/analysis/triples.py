@@ -9,7 +9,7 @@ from statsmodels.stats.proportion import confint_proportions_2indep, proportion_
 from ...dsl.model import POLARITIES, Polarity, Triple
 from ...kb.findings import Edge, Measure, TripleMeasure
 from .controls import plan_groups
-from .matrix import AspectMatrix, Codes, Flags, Part
+from .matrix import AspectMatrix, Codes, Flags, Indicator
 from .regression import Regression
 from .significance import ALPHA
 
@@ -22,16 +22,16 @@ MEASURES: dict[Polarity | None, Measure] = {
     Polarity.POSITIVE: "praise",
 }
 
-Links = Mapping[frozenset[Part], Edge]
+Links = Mapping[frozenset[Indicator], Edge]
 
 
-def parts_of(triple: Triple | TripleMeasure) -> list[Part]:
+def parts_of(triple: Triple | TripleMeasure) -> list[Indicator]:
     pairs = zip(triple.aspects, triple.polarities, strict=True)
     return [(aspect, MEASURES.get(polarity, "mention")) for aspect, polarity in pairs]
 
 
-def arc_of(edge: Edge) -> tuple[Part, Part]:
-    source: Part = edge.source, MEASURES.get(edge.source_polarity, "mention")
+def arc_of(edge: Edge) -> tuple[Indicator, Indicator]:
+    source: Indicator = edge.source, MEASURES.get(edge.source_polarity, "mention")
     return source, (edge.target, MEASURES.get(edge.target_polarity, "mention"))
 
 

@@ -13,7 +13,7 @@ from ...dsl.rulebook import Rulebook
 from ...kb.knowledge import word_key
 from ...kb.store.disk import find_own, replacing
 from ..nlp.tokens import Ints, Mask
-from .sentences import Keys
+from .sentences import SentenceKeys
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,13 +22,13 @@ class AuditRecord:
 
     aspect: str
     words: tuple[str, ...]  # digests of the aspect's words, by which it is known once renamed
-    frame: Keys
+    frame: SentenceKeys
     strata: Ints
-    asked: Keys
+    asked: SentenceKeys
     answers: Ints
     teaches: Mask  # an answer either teaches edits or measures the rules, and never both
 
-    def with_answers(self, keys: Keys, answers: Ints, teaches: Mask) -> "AuditRecord":
+    def with_answers(self, keys: SentenceKeys, answers: Ints, teaches: Mask) -> "AuditRecord":
         """A later answer on a sentence replaces the earlier."""
         kept = ~np.isin(self.asked, keys)
         return replace(

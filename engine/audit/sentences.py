@@ -13,7 +13,7 @@ from ..matching.annotation import Annotation
 from ..nlp.spans import Spans
 from ..nlp.tokens import Ints, Tokens
 
-Keys = NDArray[np.uint64]
+SentenceKeys = NDArray[np.uint64]
 
 # What is said of a sentence, by a person or by the rules.
 UNRELATED, MENTION, COMPLAINT = range(3)
@@ -26,7 +26,7 @@ class Sentences:
     tokens: Tokens
     start: Ints
     end: Ints
-    keys: Keys
+    keys: SentenceKeys
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -35,7 +35,7 @@ class Sentences:
         """The sentence of each token, or -1."""
         return Spans(self.start, self.end).holding(tokens)
 
-    def locate(self, keys: Keys) -> Ints:
+    def locate(self, keys: SentenceKeys) -> Ints:
         """The sentence that has each key, or -1."""
         places = self.order.take(np.searchsorted(self.keys, keys, sorter=self.order), mode="clip")
         return np.where(self.keys.take(places) == keys, places, -1)

@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from ...dsl.diagnostics import AspectryError
 from ...dsl.model import Definition, Entry, Lexicon
 from ...dsl.rulebook import Rulebook
-from ...kb.edits.files import free_name, generated, without_generated
+from ...kb.edits.files import free_name, without_generated, write_generated
 from ...kb.knowledge import Knowledge
 from ...kb.packs.installing import negates_scored_words
 from ..nlp.tokens import Mask
@@ -148,4 +148,4 @@ def _rules(knowledge: Knowledge, name: str, classes: WordClasses) -> list[Defini
 
 
 def _write(knowledge: Knowledge, definitions: Sequence[Definition]) -> Knowledge:
-    return generated(knowledge, FILE, definitions, "opinions", "ratings", header=HEADER)
+    return write_generated(knowledge, FILE, definitions, "opinions", "ratings", header=HEADER)

@@ -17,7 +17,7 @@ from ...dsl.model import (
     Test,
 )
 from ...dsl.printer import print_definition
-from ...kb.edits.files import credited, free_name, generated, without_generated
+from ...kb.edits.files import free_name, record_origins, without_generated, write_generated
 from ...kb.edits.regrouping import add_lists
 from ...kb.knowledge import Knowledge, word_key
 from ...kb.packs.catalogue import GENERAL
@@ -127,8 +127,10 @@ def with_proposals(
     """Replaces the last run's unedited output. What the library gave has its file for a method."""
     rest = without_generated(knowledge, "discover")
     definitions = [each.definition for each in proposals]
-    written = generated(rest, FILE, definitions, "discover", method, header=HEADER, used=corpora)
+    written = write_generated(
+        rest, FILE, definitions, "discover", method, header=HEADER, used=corpora
+    )
     for source in sorted({each.source for each in proposals} - {REVIEWS}):
         keys = {each.definition.key for each in proposals if each.source == source}
-        written = credited(written, keys, "discover", source, corpora)
+        written = record_origins(written, keys, "discover", source, corpora)
     return written

@@ -11,10 +11,10 @@ from pathlib import Path
 from ...dsl.diagnostics import AspectryError
 from ...dsl.query import Query, parse_query
 from ...kb.knowledge import Knowledge, Statement
-from ...kb.query.selection import chosen, select
-from ...kb.rdf.exporting import part, rebased
+from ...kb.query.selection import select, select_rows
+from ...kb.rdf.exporting import extract_part, rebase
 from ...kb.rdf.formats import read_quads, syntax_of
-from ...kb.rdf.importing import ImportReport, merged, read_knowledge
+from ...kb.rdf.importing import ImportReport, merge_knowledge, read_knowledge
 from ...kb.rdf.reading import Facts
 from ...kb.store.store import Store
 from ..nlp.models import DEFAULT_MODELS
@@ -34,8 +34,8 @@ def export(
     source = asked.source.text.lower() if asked else ""
     reviews = asked if source == "reviews" else parse_query("reviews") if mentions else None
     if asked and source != "reviews":
-        knowledge = part(knowledge, source, select(asked, open_source(workspace, asked)))
-    knowledge = rebased(knowledge, base) if base else knowledge
+        knowledge = extract_part(knowledge, source, select(asked, open_source(workspace, asked)))
+    knowledge = rebase(knowledge, base) if base else knowledge
     quoted = _describe_reviews(workspace, reviews, knowledge) if reviews else ()
     return serialize(chain([publish(knowledge)], quoted), syntax)
 
@@ -47,7 +47,7 @@ def _describe_reviews(
 
     if query.group:
         raise AspectryError('Groups of reviews cannot be exported. Remove "group by".')
-    rows = chosen(query, open_source(workspace, query))[1]
+    rows = select_rows(query, open_source(workspace, query))[1]
     fresh = not workspace.changed_since(knowledge.analysis, workspace.knowledge)
     return describe_reviews(workspace.corpus(), workspace.annotation(), rows, knowledge, fresh)
 
@@ -57,7 +57,7 @@ def import_rdf(store: Store, path: Path, format: str | None, overwrite: bool) ->
     facts = Facts(quads)
     other = read_knowledge(quads, str(path)) if facts.roots else None
     if other and not store.exists:
-        started, report = merged(_blank_for(other), other, overwrite)
+        started, report = merge_knowledge(_blank_for(other), other, overwrite)
         store.create(started)
         return report
     reports = []
@@ -66,7 +66,7 @@ def import_rdf(store: Store, path: Path, format: str | None, overwrite: bool) ->
         from ...kb.rdf.taxonomies import read_taxonomy
 
         incoming = other or read_taxonomy(facts.annotations(), own, path.stem)
-        result, report = merged(own, incoming, overwrite)
+        result, report = merge_knowledge(own, incoming, overwrite)
         reports.append(report)
         return result
 

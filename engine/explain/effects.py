@@ -18,14 +18,14 @@ from ..nlp.tokens import Ints, Mask
 
 EXAMPLES = 3
 
-Kind = Literal["gained", "lost", "now negative", "now objective", "now positive"]
+ChangeKind = Literal["gained", "lost", "now negative", "now objective", "now positive"]
 
 
 @dataclass(frozen=True)
 class MentionChange:
     """The mentions of one aspect, or of none, that came, went or changed polarity."""
 
-    kind: Kind
+    kind: ChangeKind
     aspect: str | None
     mentions: int
     examples: tuple[str, ...]
@@ -61,7 +61,7 @@ def compare_mentions(
     yield from _by_aspect("gained", corpus, after, _others(now, len(new)))
     yield from _by_aspect("lost", corpus, before, _others(was, len(old)))
     earlier, later = tags_of(before.mention_scores.take(was)), tags_of(after.mention_scores)[now]
-    kinds: tuple[Kind, ...] = "now negative", "now objective", "now positive"
+    kinds: tuple[ChangeKind, ...] = "now negative", "now objective", "now positive"
     for tag, kind in enumerate(kinds, 1):
         if len(rows := now[(later == tag) & (earlier != tag)]):
             yield MentionChange(
@@ -97,7 +97,7 @@ def _others(rows: Ints, size: int) -> Mask:
 
 
 def _by_aspect(
-    kind: Kind, corpus: Corpus, annotation: Annotation, among: Mask
+    kind: ChangeKind, corpus: Corpus, annotation: Annotation, among: Mask
 ) -> list[MentionChange]:
     mentions, names = annotation.mentions, (*annotation.program.aspects, None)
     found = []

@@ -5,7 +5,7 @@ from typing import Any
 
 from ...dsl.model import Aspect, Definition, Rule, Triple
 from ...dsl.word_lists import word_rules
-from ...kb.edits.revisions import users_of
+from ...kb.edits.revisions import find_users
 from ...kb.knowledge import Knowledge, fingerprint
 from ...kb.query.table import Row
 from ..matching.compiler import Compiler, compile_rules, dependency_patterns
@@ -33,7 +33,7 @@ def build_profile(definition: Definition, knowledge: Knowledge, measurements: Ro
     above = home.definitions[: [each.key for each in home.definitions].index(definition.key)]
     line = "".join([*(d.preamble + d.source for d in above), definition.preamble]).count("\n") + 1
     row = dict(measurements)
-    users = tuple(user.name for user in users_of(knowledge, definition))
+    users = tuple(user.name for user in find_users(knowledge, definition))
     stale = row.pop("stale", False)
     provenance, patterns = _provenance(definition, knowledge), _patterns(definition, knowledge)
     return Profile(definition, home.name, line, provenance, users, row, stale, patterns)

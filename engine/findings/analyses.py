@@ -11,10 +11,10 @@ from weakref import WeakKeyDictionary
 
 from ...dsl.diagnostics import AspectryError, did_you_mean
 from ...dsl.query import parse_query
-from ...kb.edits.mining import hypotheses, slice_query, stored_slice, with_analysis, without_slice
+from ...kb.edits.mining import find_slice, hypotheses, slice_query, with_analysis, without_slice
 from ...kb.findings import Findings, Method
 from ...kb.knowledge import Analysis, Knowledge
-from ...kb.query.selection import chosen, select
+from ...kb.query.selection import select, select_rows
 from ...kb.query.table import Table
 from ..tables.findings import NOT_MEASURED
 from ..tables.registry import SLICED, find_schema, open_source
@@ -41,7 +41,7 @@ def analyze(workspace: Workspace, method: Method, seed: int, where: str) -> Find
 def get_analysis(workspace: Workspace, where: str) -> Analysis:
     """The stored analysis. A slice that has none is analysed now, and not stored."""
     knowledge, where = workspace.knowledge, where.strip()
-    if stored := stored_slice(knowledge, where) if where else knowledge.analysis:
+    if stored := find_slice(knowledge, where) if where else knowledge.analysis:
         return stored
     if not where:
         raise AspectryError(NOT_MEASURED)
@@ -60,7 +60,7 @@ def query_slice(workspace: Workspace, where: str, text: str) -> Table:
 
 
 def forget_slice(workspace: Workspace, where: str) -> None:
-    if not stored_slice(knowledge := workspace.knowledge, where):
+    if not find_slice(knowledge := workspace.knowledge, where):
         remedy = did_you_mean(where, [each.where for each in knowledge.slices])
         raise AspectryError(f'No slice "{where}" is stored. {remedy}')
     workspace.store.update(lambda latest: without_slice(latest, where))
@@ -86,7 +86,7 @@ def select_reviews(workspace: Workspace, where: str) -> Mask:
     if not where.strip():
         return np.ones(len(workspace.corpus()), bool)
     query = slice_query(where)
-    source, rows = chosen(query, open_source(workspace, query))
+    source, rows = select_rows(query, open_source(workspace, query))
     return np.bincount(np.array(rows, int), minlength=source.size) > 0
 
 

@@ -8,10 +8,10 @@ import numpy as np
 from ...dsl.diagnostics import AspectryError, did_you_mean
 from ...dsl.rulebook import Rulebook
 from ...kb.query.table import Table
-from ..analysis.matrix import Floats
 from ..analysis.subratings import Subrating, check_subratings
 from ..corpus.corpus import Corpus
 from ..io.reviews.ratings import parse_rating
+from ..nlp.tokens import Floats
 from ..workspace import Workspace
 from .analyses import tag_reviews
 

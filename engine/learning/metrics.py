@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from ...dsl.rulebook import Rulebook
-from ...kb.scores import Measure, Rate, RuleScore, Scores
+from ...kb.scores import PRFScore, Rate, RuleScore, Scores
 from ..io.gold.texts import name_key
 from ..nlp.spans import Spans
 from ..nlp.tokens import Ints
@@ -52,13 +52,13 @@ def score(parsed: ParsedGold, found: Predictions) -> Scores:
     )
 
 
-def exact(parsed: ParsedGold, start: Ints, end: Ints) -> Measure:
+def exact(parsed: ParsedGold, start: Ints, end: Ints) -> PRFScore:
     """Of distinct token spans: one is right if it starts and ends where a gold span does."""
     hits = int(parsed.holds(Spans(start, end)).sum())
-    return Measure.of(hits, len(start), hits, len(parsed.spans) + len(parsed.unaligned))
+    return PRFScore.of(hits, len(start), hits, len(parsed.spans) + len(parsed.unaligned))
 
 
-def overlap(parsed: ParsedGold, start: Ints, end: Ints) -> Measure:
+def overlap(parsed: ParsedGold, start: Ints, end: Ints) -> PRFScore:
     """A span is right, and a gold span is found, if it shares a token with one of the others."""
 
     def touching(these: tuple[Ints, Ints], those: tuple[Ints, Ints]) -> int:
@@ -67,10 +67,10 @@ def overlap(parsed: ParsedGold, start: Ints, end: Ints) -> Measure:
 
     found, gold = (start, end), (parsed.start, parsed.end)
     wanted = len(parsed.spans) + len(parsed.unaligned)
-    return Measure.of(touching(found, gold), len(start), touching(gold, found), wanted)
+    return PRFScore.of(touching(found, gold), len(start), touching(gold, found), wanted)
 
 
-def weighted(parsed: ParsedGold, start: Ints, end: Ints, folds: Sequence[int] = ()) -> Measure:
+def weighted(parsed: ParsedGold, start: Ints, end: Ints, folds: Sequence[int] = ()) -> PRFScore:
     """Finding a term once credits all its gold occurrences, and each wrong term costs one.
 
     `folds` are the tokens at which folds start. A term found in one earns nothing in another.
@@ -84,7 +84,7 @@ def weighted(parsed: ParsedGold, start: Ints, end: Ints, folds: Sequence[int] = 
     found = zip(parsed.tokens.document_of(start), parsed.written(start, end), strict=True)
     terms = {(fold_of[document], term.lower()) for document, term in found}
     credit = sum(gold[term] for term in terms)
-    return Measure.of(credit, credit + len(terms - gold.keys()), credit, gold.total())
+    return PRFScore.of(credit, credit + len(terms - gold.keys()), credit, gold.total())
 
 
 def laplace(hits: int, errors: int) -> float:
@@ -102,7 +102,7 @@ def _rule_scores(parsed: ParsedGold, found: Predictions) -> tuple[RuleScore, ...
     )
 
 
-def _categories(parsed: ParsedGold, found: Predictions) -> tuple[Measure | None, Rate | None]:
+def _categories(parsed: ParsedGold, found: Predictions) -> tuple[PRFScore | None, Rate | None]:
     """Scores the pairs of a text and an aspect. A mention counts for the nearest gold ancestor."""
     listed = [(d, c) for d, text in enumerate(parsed.gold.texts) for c in text.categories]
     if not listed:
@@ -118,7 +118,7 @@ def _categories(parsed: ParsedGold, found: Predictions) -> tuple[Measure | None,
     }
     unnamed = wanted - {(document, name_key(c.aspect)) for document, c in listed if c.named}
     hits = len(given & wanted)
-    return Measure.of(hits, len(given), hits, len(wanted)), _rate(p in given for p in unnamed)
+    return PRFScore.of(hits, len(given), hits, len(wanted)), _rate(p in given for p in unnamed)
 
 
 def _rate(outcomes: Iterable[bool]) -> Rate | None:

@@ -5,7 +5,13 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from ...dsl.model import Definition, Extract, Rule
-from ...kb.edits.files import credited, generated, with_sources, with_texts, without_generated
+from ...kb.edits.files import (
+    record_origins,
+    with_sources,
+    with_texts,
+    without_generated,
+    write_generated,
+)
 from ...kb.knowledge import Knowledge
 from ...kb.packs import with_packs
 
@@ -33,7 +39,7 @@ def unlearned(knowledge: Knowledge) -> Knowledge:
     for file in knowledge.files:
         if file.name == FILE and file.text.replace("# ", "").strip() == HEADER:
             knowledge = with_texts(knowledge, {FILE: None})
-    rules = (r for r in knowledge.rulebook.rules.values() if knowledge.untouched(r, "pack"))
+    rules = (r for r in knowledge.rulebook.rules.values() if knowledge.is_unedited(r, "pack"))
     return _rewritten(knowledge, {rule: _OFF.sub("", rule.source) for rule in rules if rule.off})
 
 
@@ -47,7 +53,7 @@ def dispensable(knowledge: Knowledge) -> list[Rule]:
     return [
         rule
         for rule in knowledge.rulebook.rules.values()
-        if knowledge.untouched(rule, "pack")
+        if knowledge.is_unedited(rule, "pack")
         and not rule.off
         and all(isinstance(action, Extract) and not action.aspect for action in rule.actions)
     ]
@@ -60,7 +66,7 @@ def with_outcome(knowledge: Knowledge, outcome: Outcome) -> Knowledge:
         for rule in dispensable(knowledge)
         if rule.name in outcome.needless
     }
-    return generated(
+    return write_generated(
         _rewritten(knowledge, off),
         FILE,
         outcome.definitions,
@@ -76,5 +82,7 @@ def _rewritten(knowledge: Knowledge, sources: Mapping[Rule, str]) -> Knowledge:
     packs = {rule.key: origin.method for rule in sources if (origin := knowledge.origin(rule))}
     knowledge = with_sources(knowledge, {rule.key: source for rule, source in sources.items()})
     for pack in set(packs.values()):
-        knowledge = credited(knowledge, [key for key in packs if packs[key] == pack], "pack", pack)
+        knowledge = record_origins(
+            knowledge, [key for key in packs if packs[key] == pack], "pack", pack
+        )
     return knowledge

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from spacy.ml.parser_model import ParserStepModel  # pyright: ignore[reportMissingImports]
 from spacy.tokens import Doc
 
-Floats = NDArray[np.float32]
+Floats32 = NDArray[np.float32]
 
 BLOCK = 256  # rows whose products stay in the processor's cache
 FEWEST_PARALLEL = 8  # documents parsed side by side; with fewer, spaCy's own loop is quicker
@@ -26,7 +26,7 @@ class Encoder:
         self.pad = model.attrs["pad"]
         self.layers = [_Layer(*pair) for pair in zip(maxouts, norms, strict=True)]
 
-    def __call__(self, embedded: Floats, lengths: NDArray[Any]) -> Floats:
+    def __call__(self, embedded: Floats32, lengths: NDArray[Any]) -> Floats32:
         """Encodes documents that lie end to end. Blank rows part them, as in spaCy."""
         gaps = self.pad * np.repeat(np.cumsum(lengths > 0), lengths)
         places = np.arange(len(embedded)) + gaps + 1
@@ -47,7 +47,7 @@ class _Layer:
         self.bias = np.ascontiguousarray(maxout.get_param("b").T).reshape(-1, 1)
         self.gain, self.shift = norm.get_param("G")[:, None], norm.get_param("b")[:, None]
 
-    def apply(self, rows: Floats, out: Floats) -> None:
+    def apply(self, rows: Floats32, out: Floats32) -> None:
         """Works on transposed blocks, in which each step runs along contiguous memory."""
         windows = sliding_window_view(rows.ravel(), 3 * self.width)[:: self.width]
         for start in range(0, len(windows), BLOCK):

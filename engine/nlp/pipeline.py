@@ -14,7 +14,7 @@ from spacy.language import Language
 from spacy.strings import get_string_id  # pyright: ignore[reportAttributeAccessIssue]
 from spacy.tokens import Doc
 
-from .layers import Encoder, Floats, Parser
+from .layers import Encoder, Floats32, Parser
 from .splicing import canonicalize
 from .tokens import ATTRIBUTES, Ints, Mask, Tokens
 
@@ -120,7 +120,7 @@ class FastPipeline:
             follows[starts[:, None] + np.arange(1, len(pattern))] = True
         return follows
 
-    def _forms(self, given: Hashes, tensor: Floats, follows: Mask) -> tuple[Hashes, Ints]:
+    def _forms(self, given: Hashes, tensor: Floats32, follows: Mask) -> tuple[Hashes, Ints]:
         """Rows of ATTRIBUTES, and for each token its row."""
         if len(self.known) > CACHE_SIZE:
             self.known.clear()
@@ -143,7 +143,7 @@ class FastPipeline:
         table = np.frombuffer(b"".join(filter(None, rows)), np.uint64)
         return table.reshape(-1, len(ATTRIBUTES)), form
 
-    def _annotate(self, given: Hashes, tensor: Floats, follows: Mask) -> Hashes:
+    def _annotate(self, given: Hashes, tensor: Floats32, follows: Mask) -> Hashes:
         """Runs the rest of the pipeline on tokens that are neighbours only where one `follows`."""
         if not len(given):
             return np.empty((0, len(ATTRIBUTES)), np.uint64)

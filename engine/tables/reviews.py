@@ -3,7 +3,7 @@
 from ...dsl.model import POLARITIES
 from ...kb.edits.mining import slice_query
 from ...kb.knowledge import Knowledge
-from ...kb.query.selection import chosen
+from ...kb.query.selection import select_rows
 from ..discovery.workflow import measure_coverage
 from ..workspace import Workspace
 from .findings import NO_OPINIONS
@@ -62,9 +62,9 @@ def _reasons(workspace: Workspace, knowledge: Knowledge) -> Rows:
 
     corpus, annotation, among = workspace.corpus(), workspace.annotation(knowledge), None
     if knowledge.analysis and knowledge.analysis.where:
-        rows = chosen(slice_query(knowledge.analysis.where), SCHEMAS[0].open(workspace, knowledge))[
-            1
-        ]
+        rows = select_rows(
+            slice_query(knowledge.analysis.where), SCHEMAS[0].open(workspace, knowledge)
+        )[1]
         among = np.isin(np.arange(len(corpus)), rows)
     notes = () if annotation.program.has_opinions else (NO_OPINIONS,)
     return Rows.of(count_reasons(corpus, annotation, among), notes)

@@ -5,20 +5,20 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...kb.knowledge import Knowledge
-from ...kb.query.selection import Column, Kind, Source
+from ...kb.query.selection import Column, ColumnKind, Source
 from ...kb.rdf.vocabulary import properties
 from ..workspace import Workspace
 
 Take = Callable[[Sequence[int]], Sequence[Any]]  # a column's values in some rows
 Choices = Collection[str] | Callable[[Knowledge], Collection[str]]
 
-_KINDS: dict[type, Kind] = {int: "number", float: "number", bool: "flag"}
+_KINDS: dict[type, ColumnKind] = {int: "number", float: "number", bool: "flag"}
 
 
 @dataclass(frozen=True)
 class Field:
     name: str
-    kind: Kind = "text"
+    kind: ColumnKind = "text"
     choices: Choices | None = None  # if given, any other value in a filter is a slip
     shown: bool = True  # otherwise it serves only to filter, group and order
 

@@ -43,7 +43,7 @@ def with_sources(knowledge: Knowledge, sources: Mapping[str, str]) -> Knowledge:
     return with_texts(knowledge, texts)
 
 
-def appended(
+def append_sources(
     knowledge: Knowledge, name: str, sources: Iterable[str], header: str = ""
 ) -> Knowledge:
     """Adds text at the end of a file. A new file starts with `header` as a comment."""
@@ -57,17 +57,17 @@ def appended(
 
 def without_generated(knowledge: Knowledge, maker: Maker) -> Knowledge:
     """Removes what `maker` wrote, but for what a person has edited and whatever that refers to."""
-    doomed = {d.key: d for d in knowledge.rulebook if knowledge.untouched(d, maker)}
+    doomed = {d.key: d for d in knowledge.rulebook if knowledge.is_unedited(d, maker)}
     users = [
         definition
         for definition in knowledge.rulebook
-        if definition.key not in doomed and not knowledge.untouched(definition, "analyze")
+        if definition.key not in doomed and not knowledge.is_unedited(definition, "analyze")
     ]
     unused = doomed.keys() - find_dependencies(users, doomed.values())
     return tidy(with_sources(knowledge, dict.fromkeys(unused, "")))
 
 
-def generated(
+def write_generated(
     knowledge: Knowledge,
     name: str,
     definitions: Iterable[Definition],
@@ -89,8 +89,8 @@ def generated(
         wanted = (d for d in offered if d.key not in unwanted and not isinstance(d, Lexicon))
         unwanted |= find_dependencies(refused, lists) - find_dependencies(wanted, lists)
     sources = {d.key: d.source for d in offered if d.key not in unwanted}
-    written = appended(knowledge, name, sources.values(), header)
-    return credited(written, sources.keys(), maker, method, used)
+    written = append_sources(knowledge, name, sources.values(), header)
+    return record_origins(written, sources.keys(), maker, method, used)
 
 
 def _is_overruled(knowledge: Knowledge, definition: Definition, maker: Maker) -> bool:
@@ -98,11 +98,11 @@ def _is_overruled(knowledge: Knowledge, definition: Definition, maker: Maker) ->
         return False
     first = knowledge.rulebook.rules.get(re.sub(r"_\d+$", "", definition.name))
     origin = knowledge.origin(first) if first and isinstance(definition, Rule) else None
-    edited = first and origin and origin.maker == maker and not knowledge.untouched(first, maker)
+    edited = first and origin and origin.maker == maker and not knowledge.is_unedited(first, maker)
     return bool(edited) or definition.key in knowledge.deleted
 
 
-def credited(
+def record_origins(
     knowledge: Knowledge, keys: Collection[str], maker: Maker, method: str, used: str | None = None
 ) -> Knowledge:
     """Records that `maker` wrote these definitions, as they now stand."""
@@ -127,7 +127,7 @@ def tidy(knowledge: Knowledge) -> Knowledge:
         for triple in book
         if isinstance(triple, Triple)
         and not book.aspects.keys() >= set(triple.aspects)
-        and knowledge.untouched(triple, "analyze")
+        and knowledge.is_unedited(triple, "analyze")
     ]:
         knowledge = with_sources(knowledge, dict.fromkeys(orphans, ""))
     homes = knowledge.rulebook.homes

@@ -7,7 +7,7 @@ from ...dsl.model import Triple, shape
 from ...dsl.query import Query, parse_query
 from ..findings import TripleMeasure
 from ..knowledge import Analysis, Knowledge
-from .files import free_name, generated, without_generated
+from .files import free_name, without_generated, write_generated
 
 FILE = "rules/triples.rules"
 HEADER = """Triples mined by "aspectry analyze", with their figures as they were then.
@@ -19,7 +19,7 @@ def hypotheses(knowledge: Knowledge) -> list[Triple]:
     """The triples that a person wrote or edited, once their aspects exist."""
     triples = knowledge.rulebook.triples.values()
     known = (t for t in triples if knowledge.rulebook.aspects.keys() >= set(t.aspects))
-    return [triple for triple in known if not knowledge.untouched(triple, "analyze")]
+    return [triple for triple in known if not knowledge.is_unedited(triple, "analyze")]
 
 
 def slice_query(where: str) -> Query:
@@ -30,7 +30,7 @@ def slice_query(where: str) -> Query:
     return query
 
 
-def stored_slice(knowledge: Knowledge, where: str) -> Analysis | None:
+def find_slice(knowledge: Knowledge, where: str) -> Analysis | None:
     """The analysis of this filter, however it was spaced, quoted or capitalised."""
     slice_query(where)  # so that a mistake is shown as it was typed
     wanted = slice_query(where.lower())
@@ -38,7 +38,7 @@ def stored_slice(knowledge: Knowledge, where: str) -> Analysis | None:
 
 
 def without_slice(knowledge: Knowledge, where: str) -> Knowledge:
-    old = stored_slice(knowledge, where)
+    old = find_slice(knowledge, where)
     return replace(knowledge, slices=tuple(each for each in knowledge.slices if each is not old))
 
 
@@ -57,7 +57,9 @@ def with_analysis(knowledge: Knowledge, analysis: Analysis) -> Knowledge:
             name = "_".join(_PREFIXES[polarity] + aspect[:30] for aspect, polarity in parts)
             taken.append(free_name(name.lower(), taken))
             triples.append(replace(measure.to_rule(taken[-1]), comment=_figures(measure)))
-    return generated(knowledge, FILE, triples, "analyze", analysis.findings.method, header=HEADER)
+    return write_generated(
+        knowledge, FILE, triples, "analyze", analysis.findings.method, header=HEADER
+    )
 
 
 def _figures(measure: TripleMeasure) -> str:

@@ -12,8 +12,8 @@ from ...dsl.symbols import symbols
 from ...dsl.syntax import parse_tree
 from ..knowledge import Knowledge
 from .files import with_sources
-from .renaming import check_new_name, uses
-from .revisions import moved
+from .renaming import check_new_name, find_uses
+from .revisions import move_words
 
 _LISTS = (*OWNED_KINDS, "good", "bad", "exceptions")
 
@@ -35,8 +35,10 @@ def merge_aspects(knowledge: Knowledge, source: Aspect, target: Aspect) -> Knowl
     more = Aspect("", reasons=reasons, **lists)
     sources = {source.key: "", target.key: add_lists(target, more, source.name)}
     for user in book:
-        if not (isinstance(user, Triple) and knowledge.untouched(user, "analyze")):
-            for symbol in reversed([use for use in uses(user.source, source) if not use.defines]):
+        if not (isinstance(user, Triple) and knowledge.is_unedited(user, "analyze")):
+            for symbol in reversed(
+                [use for use in find_uses(user.source, source) if not use.defines]
+            ):
                 text = sources.get(user.key, user.source)
                 sources[user.key] = text[: symbol.start] + target.name + text[symbol.end :]
     return with_sources(knowledge, sources)
@@ -51,7 +53,9 @@ def split_aspect(
     for word in (word for word in words if word.lower() not in own):
         raise AspectryError(f'"{word}" is no word of {aspect.name}. {did_you_mean(word, own)}')
     new = print_definition(Aspect(name, parent=aspect.parent))
-    return moved(with_sources(knowledge, {aspect.key: f"{aspect.source}\n\n{new}"}), words, name)
+    return move_words(
+        with_sources(knowledge, {aspect.key: f"{aspect.source}\n\n{new}"}), words, name
+    )
 
 
 def add_lists(aspect: Aspect, more: Aspect, origin: str) -> str:

@@ -12,7 +12,7 @@ from ..rdf.turtle import link
 from .files import with_sources
 
 
-def uses(source: str, definition: Definition) -> Iterator[Symbol]:
+def find_uses(source: str, definition: Definition) -> Iterator[Symbol]:
     """Where some rule text names a definition."""
     if definition.name in source:
         wanted = definition.keyword, definition.name
@@ -31,12 +31,12 @@ def check_new_name(knowledge: Knowledge, holder: Definition, symbol: Symbol, nam
         raise AspectryError(f'The name "{name}" is taken by another {symbol.role}.')
 
 
-def renamed(knowledge: Knowledge, definition: Definition, name: str) -> Knowledge:
+def rename_definition(knowledge: Knowledge, definition: Definition, name: str) -> Knowledge:
     """The definition now counts as a person's. Those that merely refer to it stay as they were."""
     check_new_name(knowledge, definition, symbols(definition.source)[0], name)
     sources = {}
     for each in knowledge.rulebook:
-        for symbol in reversed(list(uses(each.source, definition))):
+        for symbol in reversed(list(find_uses(each.source, definition))):
             source = sources.get(each.key, each.source)
             sources[each.key] = source[: symbol.start] + name + source[symbol.end :]
     result, key = with_sources(knowledge, sources), replace(definition, name=name).key

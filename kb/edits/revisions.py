@@ -19,28 +19,28 @@ from ...dsl.model import (
 from ...dsl.parser import parse_file
 from ...dsl.printer import WIDTH, print_word
 from ...dsl.syntax import parse_tree, unquote
-from ...dsl.text import normalised
+from ...dsl.text import normalize_text
 from ..knowledge import Knowledge
-from .files import appended, with_sources
-from .renaming import uses
+from .files import append_sources, with_sources
+from .renaming import find_uses
 
 CUSTOM = "rules/custom.rules"  # the home of what is defined at the prompt
 
 
-def defined(knowledge: Knowledge, text: str) -> Knowledge:
+def add_definitions(knowledge: Knowledge, text: str) -> Knowledge:
     """Adds the definitions in `text`. One that exists is replaced in place, under its comment."""
     known = {definition.key: definition for definition in knowledge.rulebook}
     sources, new = {}, []
-    for definition in parse_file(normalised(text), "input").definitions:
+    for definition in parse_file(normalize_text(text), "input").definitions:
         if (old := known.pop(definition.key, None)) is None:
             new.append(definition.preamble + definition.source)
         else:
             comment = old.source[: _tree(old).meta.start_pos] * (not definition.comment)
             sources[old.key] = comment + definition.source
-    return appended(with_sources(knowledge, sources), CUSTOM, new)
+    return append_sources(with_sources(knowledge, sources), CUSTOM, new)
 
 
-def rewritten(knowledge: Knowledge, definition: Definition, text: str) -> Knowledge:
+def rewrite_definition(knowledge: Knowledge, definition: Definition, text: str) -> Knowledge:
     """Puts `text` in place of a definition, unless somebody has changed that since it was read."""
     if not any(
         (d.key, d.source) == (definition.key, definition.source) for d in knowledge.rulebook
@@ -50,20 +50,20 @@ def rewritten(knowledge: Knowledge, definition: Definition, text: str) -> Knowle
         raise AspectryError(
             f'The text defines nothing. To remove it, use "drop {definition.name}".'
         )
-    return with_sources(knowledge, {definition.key: normalised(text).strip("\n")})
+    return with_sources(knowledge, {definition.key: normalize_text(text).strip("\n")})
 
 
-def dropped(knowledge: Knowledge, definition: Definition) -> Knowledge:
+def drop_definition(knowledge: Knowledge, definition: Definition) -> Knowledge:
     """Removes a definition that nothing needs. An aspect takes with it its mined triples, and the
     children and rules that came with it, unless a person has edited them."""
     doomed = [definition]
     for each in doomed:
-        users = [user for user in users_of(knowledge, each) if not _mined(knowledge, user)]
+        users = [user for user in find_users(knowledge, each) if not _mined(knowledge, user)]
         if kept := [
             user.name
             for user in users
             if not isinstance(each, Aspect)
-            or not (knowledge.untouched(user, "discover") or knowledge.untouched(user, "pack"))
+            or not (knowledge.is_unedited(user, "discover") or knowledge.is_unedited(user, "pack"))
         ]:
             raise AspectryError(
                 f"{each.name} is used by {', '.join(kept)}. Change or drop those first."
@@ -72,12 +72,12 @@ def dropped(knowledge: Knowledge, definition: Definition) -> Knowledge:
     return with_sources(knowledge, {each.key: "" for each in doomed})
 
 
-def users_of(knowledge: Knowledge, definition: Definition) -> list[Definition]:
+def find_users(knowledge: Knowledge, definition: Definition) -> list[Definition]:
     others = (each for each in knowledge.rulebook if not isinstance(each, Lexicon))
-    return [d for d in others if any(not use.defines for use in uses(d.source, definition))]
+    return [d for d in others if any(not use.defines for use in find_uses(d.source, definition))]
 
 
-def switched(knowledge: Knowledge, definition: Definition, off: bool) -> Knowledge:
+def switch_rule(knowledge: Knowledge, definition: Definition, off: bool) -> Knowledge:
     """Writes or removes the word `off` in a rule or a triple."""
     if not isinstance(definition, Rule | Triple):
         raise AspectryError(f"Only rules and triples can be switched off, not {definition.key}.")
@@ -108,12 +108,12 @@ def with_words(knowledge: Knowledge, name: str, kind: WordKind, words: Iterable[
             )
         if kind not in _kinds(aspect, word) or _is_weighted(aspect, word):
             knowledge = _without_word(knowledge, aspect, word)
-            source = _listing(knowledge.rulebook.aspects[aspect.name], kind, print_word(word))
+            source = _append_word(knowledge.rulebook.aspects[aspect.name], kind, print_word(word))
             knowledge = with_sources(knowledge, {aspect.key: source})
     return knowledge
 
 
-def moved(knowledge: Knowledge, words: Iterable[str], name: str) -> Knowledge:
+def move_words(knowledge: Knowledge, words: Iterable[str], name: str) -> Knowledge:
     for word in words:
         owner = _owner(knowledge, word)
         if owner != knowledge.rulebook.find(name, Aspect):
@@ -168,7 +168,7 @@ def _owner(knowledge: Knowledge, word: str, name: str | None = None) -> Aspect:
 
 
 def _mined(knowledge: Knowledge, definition: Definition) -> bool:
-    return isinstance(definition, Triple) and knowledge.untouched(definition, "analyze")
+    return isinstance(definition, Triple) and knowledge.is_unedited(definition, "analyze")
 
 
 def _tree(definition: Definition) -> Tree[Token]:
@@ -179,7 +179,7 @@ def _parts(tree: Tree[Token]) -> list[Tree[Token]]:
     return [child for child in tree.children if isinstance(child, Tree)]
 
 
-def _listing(aspect: Aspect, kind: WordKind, word: str) -> str:
+def _append_word(aspect: Aspect, kind: WordKind, word: str) -> str:
     """The aspect's text with one more word at the end of a list, which is started if need be."""
     source, parts = aspect.source, _parts(_tree(aspect))
     if lists := [part for part in parts if part.children[:1] == [kind]]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ...dsl.model import Definition, Rule, Scale
 from ...dsl.rulebook import Rulebook
-from ..edits.files import appended, credited, tidy, with_sources, with_texts
+from ..edits.files import append_sources, record_origins, tidy, with_sources, with_texts
 from ..knowledge import Knowledge
 from .catalogue import GENERAL, find_pack, general_stems, packs_of, shipped_file
 from .clashes import references, settle_names, settle_words, without_deleted
@@ -21,7 +21,7 @@ def with_packs(knowledge: Knowledge, packs: Iterable[str]) -> Knowledge:
         return knowledge
     general = [stem for stem in installed_stems(knowledge) if stem.startswith(GENERAL)]
     offers = {stem: shipped_file(knowledge.language, stem).definitions for stem in stems}
-    return _install(knowledge, offers | {stem: _unedited(knowledge, stem) for stem in general})
+    return _install(knowledge, offers | {stem: _find_unedited(knowledge, stem) for stem in general})
 
 
 def with_updated_packs(knowledge: Knowledge) -> Knowledge:
@@ -53,14 +53,14 @@ def _negates(rule: Rule) -> bool:
     return any(isinstance(action, Scale) and action.factor < 0 for action in rule.actions)
 
 
-def _unedited(knowledge: Knowledge, stem: str) -> list[Definition]:
+def _find_unedited(knowledge: Knowledge, stem: str) -> list[Definition]:
     """What still stands as a file brought it. A rule that learning switched off does not."""
     return [
         definition
         for definition in knowledge.rulebook
         if (origin := knowledge.origin(definition))
         and origin.method == stem
-        and knowledge.untouched(definition, "pack")
+        and knowledge.is_unedited(definition, "pack")
         and not (isinstance(definition, Rule) and definition.off)
     ]
 
@@ -69,7 +69,7 @@ def _install(knowledge: Knowledge, offers: Mapping[str, Sequence[Definition]]) -
     """Puts what each file offers in place of what it brought before and nobody has edited."""
     stems = sorted(offers, key=lambda stem: stem.startswith(GENERAL))  # a domain's words win
     offered = [definition for stem in stems for definition in offers[stem]]
-    old = {d.key: d for stem in stems for d in _unedited(knowledge, stem)}
+    old = {d.key: d for stem in stems for d in _find_unedited(knowledge, stem)}
     own = [definition for definition in knowledge.rulebook if definition.key not in old]
     gone = old.keys() - {definition.key for definition in offered}
     new = settle_names(offered, own)
@@ -85,9 +85,9 @@ def _install(knowledge: Knowledge, offers: Mapping[str, Sequence[Definition]]) -
     for stem in stems:
         kept = [settled.pop(d.key) for d in offers[stem] if d.key in settled]
         knowledge = _write(knowledge, stem, [d for d in kept if d.key not in old])
-        knowledge = credited(knowledge, {d.key for d in kept}, "pack", stem)
+        knowledge = record_origins(knowledge, {d.key for d in kept}, "pack", stem)
     if negates_scored_words(book := knowledge.rulebook):  # or learned words would be turned twice
-        learned = (rule for rule in book.rules.values() if knowledge.untouched(rule, "opinions"))
+        learned = (rule for rule in book.rules.values() if knowledge.is_unedited(rule, "opinions"))
         knowledge = with_sources(knowledge, {rule.key: "" for rule in learned if _negates(rule)})
     return tidy(knowledge)
 
@@ -96,7 +96,7 @@ def _write(knowledge: Knowledge, stem: str, definitions: Sequence[Definition]) -
     """Adds definitions to a pack's file. A new file keeps the shipped layout and comments."""
     shipped = shipped_file(knowledge.language, stem)
     if any(file.name == shipped.name for file in knowledge.files):
-        return appended(knowledge, shipped.name, [d.source for d in definitions])
+        return append_sources(knowledge, shipped.name, [d.source for d in definitions])
     file = replace(shipped, definitions=tuple(definitions))
     # Listing the file first spares its definitions a second parse.
     listed = replace(knowledge, files=(*knowledge.files, file))

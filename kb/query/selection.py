@@ -10,12 +10,12 @@ from itertools import compress, product
 from typing import Any, Literal
 
 from ...dsl.diagnostics import did_you_mean
-from ...dsl.query import AllOf, AnyOf, Comparison, Filter, Not, Query, Word
+from ...dsl.query import AllOf, AnyOf, Comparison, Not, Predicate, Query, Word
 from .table import Table
 
 # A cell is text from a user's file, which compares as a number where both sides are one.
 # A date compares by as much as is typed: date<=2015 takes in all of that year.
-Kind = Literal["text", "number", "flag", "list", "cell", "date"]
+ColumnKind = Literal["text", "number", "flag", "list", "cell", "date"]
 
 _ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|\.\d+)(e[+-]?\d{1,3})?")
@@ -27,14 +27,18 @@ class Column:
     """A field of a source. Values are fetched by row number, and only when they are needed."""
 
     name: str
-    kind: Kind
+    kind: ColumnKind
     take: Callable[[Sequence[int]], Sequence[Any]]
     choices: Collection[str] | None = None  # if given, any other value is a user's slip
     shown: bool = True
 
     @classmethod
     def of(
-        cls, name: str, kind: Kind, values: Sequence[Any], choices: Collection[str] | None = None
+        cls,
+        name: str,
+        kind: ColumnKind,
+        values: Sequence[Any],
+        choices: Collection[str] | None = None,
     ) -> "Column":
         return cls(name, kind, lambda rows: [values[row] for row in rows], choices)
 
@@ -49,13 +53,13 @@ class Source:
     brief: tuple[str, ...] = ()
 
 
-def chosen(query: Query, source: Source) -> tuple[Source, Sequence[int]]:
+def select_rows(query: Query, source: Source) -> tuple[Source, Sequence[int]]:
     """The rows that a query picks, in order: of `source`, or else of its groups."""
     rows: Sequence[int] = range(source.size)
     if query.where:
-        rows = _matching(query.where, rows, query, source)
+        rows = _filter_rows(query.where, rows, query, source)
     if query.group:
-        source = _grouped(rows, query, source)
+        source = _group_rows(rows, query, source)
         rows = range(source.size)
     for key in reversed(query.order):
         column = _column(key.field, query, source)
@@ -68,7 +72,7 @@ def chosen(query: Query, source: Source) -> tuple[Source, Sequence[int]]:
 
 
 def select(query: Query, source: Source) -> Table:
-    source, rows = chosen(query, source)
+    source, rows = select_rows(query, source)
     asked = {_column(key.field, query, source).name for key in query.order}
     columns = [column for column in source.columns if column.shown or column.name in asked]
     names = tuple(column.name for column in columns)
@@ -91,18 +95,22 @@ def _column(word: Word, query: Query, source: Source) -> Column:
     raise query.error(word, f'unknown field "{word.text}"', remedy)
 
 
-def _matching(term: Filter, rows: Sequence[int], query: Query, source: Source) -> Sequence[int]:
+def _filter_rows(
+    term: Predicate, rows: Sequence[int], query: Query, source: Source
+) -> Sequence[int]:
     match term:
         case AllOf():
             for each in term.terms:
-                rows = _matching(each, rows, query, source)
+                rows = _filter_rows(each, rows, query, source)
             return rows
         case AnyOf():
-            return sorted({r for each in term.terms for r in _matching(each, rows, query, source)})
+            return sorted(
+                {r for each in term.terms for r in _filter_rows(each, rows, query, source)}
+            )
         case Not():
-            return sorted(set(rows).difference(_matching(term.term, rows, query, source)))
+            return sorted(set(rows).difference(_filter_rows(term.term, rows, query, source)))
         case Comparison(operator="!="):
-            return _matching(Not(replace(term, operator="=")), rows, query, source)
+            return _filter_rows(Not(replace(term, operator="=")), rows, query, source)
         case Comparison():
             column = _column(term.field, query, source)
             holds = _test(term.operator, _operand(term, column, query), column.kind)
@@ -119,7 +127,7 @@ def _values(column: Column, rows: Sequence[int]) -> Sequence[Any]:
     return list(map(tuple, column.take(rows))) if column.kind == "list" else column.take(rows)
 
 
-def _test(sign: str, wanted: Any, kind: Kind) -> Callable[[Any], bool]:
+def _test(sign: str, wanted: Any, kind: ColumnKind) -> Callable[[Any], bool]:
     compare = {**_ORDERINGS, "=": operator.eq, "contains": operator.contains}[sign]
     if kind == "date" and sign != "contains":
         return lambda value: compare(value[: len(wanted)], wanted)
@@ -160,7 +168,7 @@ def _operand(term: Comparison, column: Column, query: Query) -> Any:
     return _FLAGS[text] if column.kind == "flag" else text
 
 
-def _grouped(rows: Sequence[int], query: Query, source: Source) -> Source:
+def _group_rows(rows: Sequence[int], query: Query, source: Source) -> Source:
     """A row for each combination of values, commonest first. A list counts under each item."""
     columns = [_column(word, query, source) for word in query.group]
     counts: Counter[tuple[Any, ...]] = Counter()
@@ -178,7 +186,7 @@ def _grouped(rows: Sequence[int], query: Query, source: Source) -> Source:
     return Source(len(keys), [*grouped, total], source.notes)
 
 
-def _sort_key(value: Any, kind: Kind) -> Any:
+def _sort_key(value: Any, kind: ColumnKind) -> Any:
     if not isinstance(value, str):
         return value
     number = _number(value) if kind == "cell" else None

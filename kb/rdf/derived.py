@@ -6,7 +6,7 @@ from ...dsl.model import OWNED_KINDS, Aspect, Lexicon, Rule, Triple
 from ...dsl.references import rule_aspects
 from ..knowledge import Knowledge, Origin, Stamp, Statement
 from .turtle import MARL, label, link, literal
-from .vocabulary import FORMAT_VERSION, NAMES, segment
+from .vocabulary import FORMAT_VERSION, NAMES, escape_segment
 
 
 def derive_statements(knowledge: Knowledge) -> Iterator[Statement]:
@@ -21,7 +21,7 @@ def derive_forms(knowledge: Knowledge) -> Iterator[Statement]:
     for lexicon in knowledge.rulebook.lexicons.values():
         folder = link(knowledge.base, f"{lexicon.key}/entry")[:-1]
         for entry in lexicon.entries:
-            path = f"{folder}/{segment(entry.word)}"
+            path = f"{folder}/{escape_segment(entry.word)}"
             yield f"{path}>", "ontolex:lexicalForm", f"{path}/form>"
             yield f"{path}/form>", "a", "ontolex:Form"
             yield f"{path}/form>", "ontolex:writtenRep", label(entry.word, knowledge.language)
@@ -88,7 +88,7 @@ def _provenance(knowledge: Knowledge) -> Iterator[Statement]:
         yield agent, "rdfs:label", label(f"aspectry {run.release or ''}".strip(), language)
         for kind, name in _inputs(run).items():
             if name:
-                yield subject, "prov:used", (used := f"<{base}input/{kind}/{segment(name)}>")
+                yield subject, "prov:used", (used := f"<{base}input/{kind}/{escape_segment(name)}>")
                 yield used, "a", "prov:Entity"
                 yield used, "rdfs:label", label(f"{kind} {name}", language)
 

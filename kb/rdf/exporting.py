@@ -11,7 +11,7 @@ from ...dsl.diagnostics import AspectryError
 from ...dsl.model import shape
 from ...dsl.references import find_dependencies
 from ...dsl.rulebook import Rulebook
-from ..edits.files import appended, tidy
+from ..edits.files import append_sources, tidy
 from ..findings import Findings
 from ..knowledge import Knowledge
 from ..query.table import Row
@@ -26,7 +26,7 @@ _PARTS = (
 _OWN = rf"(?=>|({'|'.join(_PARTS.split())})\b)"
 
 
-def rebased(knowledge: Knowledge, base: str) -> Knowledge:
+def rebase(knowledge: Knowledge, base: str) -> Knowledge:
     """The same knowledge with its IRIs under another base. Annotations follow."""
     base = base if base.endswith(("/", "#")) else f"{base}/"
     try:
@@ -42,7 +42,7 @@ def rebased(knowledge: Knowledge, base: str) -> Knowledge:
     return replace(knowledge, base=base, annotations=annotations)
 
 
-def part(knowledge: Knowledge, source: str, rows: Collection[Row]) -> Knowledge:
+def extract_part(knowledge: Knowledge, source: str, rows: Collection[Row]) -> Knowledge:
     """A smaller knowledge base: a query's rows, whatever they refer to, and their measurements."""
     if source not in ("rules", "lexicons", "aspects", "factors", "slices", *_FINDINGS):
         raise AspectryError(f'"{source}" is not kept as RDF. Save it with --format csv instead.')
@@ -53,7 +53,7 @@ def part(knowledge: Knowledge, source: str, rows: Collection[Row]) -> Knowledge:
     keys |= {f"aspect/{e.aspect}" for each in slices for e in each.findings.aspects}
     keys |= find_dependencies((d for d in knowledge.rulebook if d.key in keys), knowledge.rulebook)
     sources = (definition.source for definition in knowledge.rulebook if definition.key in keys)
-    smaller = tidy(appended(replace(knowledge, files=()), "rules/selection.rules", sources))
+    smaller = tidy(append_sources(replace(knowledge, files=()), "rules/selection.rules", sources))
     analysis, evaluation, book = knowledge.analysis, knowledge.evaluation, smaller.rulebook
     if analysis:
         analysis = replace(analysis, findings=_select(analysis.findings, book, source, rows))

@@ -8,7 +8,7 @@ from pyoxigraph import Quad, RdfFormat, parse
 
 from ...dsl.diagnostics import AspectryError, did_you_mean
 from ...dsl.text import decode
-from .reading import located
+from .reading import locate_syntax_error
 
 MAX_BYTES = 200_000_000
 
@@ -61,7 +61,7 @@ def read_quads(path: Path, syntax: Syntax) -> list[Quad]:
         return list(parse(lines, _FORMATS[syntax], base_iri="urn:aspectry:imported/"))
     except SyntaxError as error:
         remedy = "Mend it, or name its syntax with --format. Remote contexts are never fetched."
-        raise located(error, str(path), _FORMATS[syntax].name, remedy) from None
+        raise locate_syntax_error(error, str(path), _FORMATS[syntax].name, remedy) from None
 
 
 def _check_depth(text: str, path: Path, limit: int = 100) -> None:

@@ -11,10 +11,10 @@ from ...dsl.diagnostics import AspectryError
 from ...dsl.model import Definition, RuleFile
 from ...dsl.parser import parse_file, read_file
 from ...dsl.printer import print_definition
-from ..edits.files import appended, tidy, with_sources, with_texts
+from ..edits.files import append_sources, tidy, with_sources, with_texts
 from ..knowledge import Knowledge
 from ..packs import is_shipped
-from .exporting import rebased
+from .exporting import rebase
 from .labels import adopt_labels
 from .reading import VERSION, Facts, from_turtle
 from .turtle import link
@@ -47,7 +47,7 @@ def read_knowledge(quads: Sequence[Quad], name: str) -> Knowledge:
     kept = frozenset(s for s in knowledge.annotations if not s[0].startswith(reviews))
     if kept != knowledge.annotations:
         log.warning("The reviews and mentions in %s are left out: kb.ttl holds no review.", name)
-    return replace(knowledge, files=tuple(map(_reconciled, knowledge.files)), annotations=kept)
+    return replace(knowledge, files=tuple(map(_reconcile_text, knowledge.files)), annotations=kept)
 
 
 def _is_current(quads: Sequence[Quad]) -> bool:
@@ -84,7 +84,7 @@ def _validate(quads: Sequence[Quad], name: str) -> None:
         raise AspectryError("\n".join([f"{name} does not fit the shapes:", *faults[:10]]))
 
 
-def _reconciled(file: RuleFile) -> RuleFile:
+def _reconcile_text(file: RuleFile) -> RuleFile:
     """Where another tool has changed a definition's structure, its text is written anew."""
     text = ""
     for definition in file.definitions:
@@ -102,14 +102,16 @@ def _says(source: str, definitions: list[Definition]) -> bool:
     return not reading.mistakes and list(reading.file.definitions) == definitions
 
 
-def merged(own: Knowledge, other: Knowledge, overwrite: bool) -> tuple[Knowledge, ImportReport]:
+def merge_knowledge(
+    own: Knowledge, other: Knowledge, overwrite: bool
+) -> tuple[Knowledge, ImportReport]:
     if own.language != other.language:
         raise AspectryError(
             f'That knowledge is for "{other.language}", and this for "{own.language}".'
         )
     if not own.files and not own.annotations:
         own = replace(own, base=other.base)
-    other = rebased(other, own.base)
+    other = rebase(other, own.base)
     _check_parents(other.annotations, own)
     # A pack's file that is still as shipped gives way to the same file, edited or not.
     texts = {file.name: file.text for file in other.files}
@@ -155,4 +157,4 @@ def _with_file(knowledge: Knowledge, file: RuleFile, keys: Collection[str]) -> K
     new = [definition for definition in file.definitions if definition.key in keys]
     if len(new) == len(file.definitions) and all(f.name != file.name for f in knowledge.files):
         return with_texts(knowledge, {file.name: file.text})
-    return appended(knowledge, file.name, (definition.source for definition in new))
+    return append_sources(knowledge, file.name, (definition.source for definition in new))

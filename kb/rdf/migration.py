@@ -4,7 +4,7 @@ from typing import Any
 
 from pyoxigraph import Literal, NamedNode
 
-from .vocabulary import escaped, expand
+from .vocabulary import escape_path, expand
 
 BySubject = dict[str, dict[str, list[Any]]]  # the values of each subject's predicates
 
@@ -24,7 +24,7 @@ def _from_1(facts: BySubject, base: str) -> None:
         if subject.startswith(f"{base}lexicon/") and score in values:
             values[expand("asp:score")] = values.pop(score)
         if rule in values:
-            values[rule] = [NamedNode(f"{base}rule/{escaped(t.value)}") for t in values[rule]]
+            values[rule] = [NamedNode(f"{base}rule/{escape_path(t.value)}") for t in values[rule]]
         for predicate in values.keys() & {preferred, label} if name in values else ():
             values[predicate] = [
                 Literal(term.value, language=language) if term in values[name] else term

@@ -41,10 +41,10 @@ def from_turtle(data: bytes | str, name: str) -> Knowledge:
         return Facts(parse(data, RdfFormat.TURTLE)).knowledge(name)
     except SyntaxError as error:
         remedy = "Restore it from git. The rule files will be loaded again."
-        raise located(error, name, "Turtle", remedy) from None
+        raise locate_syntax_error(error, name, "Turtle", remedy) from None
 
 
-def located(error: SyntaxError, name: str, syntax: str, remedy: str) -> LocatedError:
+def locate_syntax_error(error: SyntaxError, name: str, syntax: str, remedy: str) -> LocatedError:
     message = f"not valid {syntax}: {re.sub(r'^Parser error .*?: ', '', error.msg)[:300]}"
     return LocatedError(Diagnostic(name, error.lineno or 1, error.offset or 1, 1, message, remedy))
 
@@ -54,7 +54,7 @@ def _types(kind: type) -> list[NamedNode]:
     return [NamedNode(expand(name)) for name in classes(kind)]
 
 
-def _skolemised(triples: list[tuple[Any, Any, Any]]) -> list[list[Any]]:
+def _skolemize(triples: list[tuple[Any, Any, Any]]) -> list[list[Any]]:
     """Gives blank nodes IRIs: the same ones whenever the same triples are read."""
     blanks = (term for triple in triples for term in triple if type(term) is BlankNode)
     numbers = {blank: number for number, blank in enumerate(dict.fromkeys(blanks))}
@@ -77,7 +77,7 @@ class Facts:
                 self.facts[subject.value].setdefault(predicate.value, []).append(term)
             else:
                 blank.append((subject, predicate, term))
-        for subject, predicate, term in _skolemised(blank):
+        for subject, predicate, term in _skolemize(blank):
             self.facts[subject.value].setdefault(predicate.value, []).append(term)
 
     @property

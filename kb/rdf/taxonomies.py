@@ -10,9 +10,9 @@ from rdflib.paths import AlternativePath, InvPath, MulPath
 
 from ...dsl.model import Aspect
 from ...dsl.printer import print_definition
-from ..edits.files import appended, free_name
+from ..edits.files import append_sources, free_name
 from ..knowledge import Knowledge, Statement
-from .exporting import rebased
+from .exporting import rebase
 from .graph import build_graph
 from .turtle import link
 from .vocabulary import PREFIXES, is_in_language
@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 
 def read_taxonomy(statements: frozenset[Statement], own: Knowledge, stem: str) -> Knowledge:
     """Knowledge that holds `statements`, and an aspect for each of their concepts or classes."""
-    given = rebased(Knowledge(own.language, own.model, annotations=statements), own.base)
+    given = rebase(Knowledge(own.language, own.model, annotations=statements), own.base)
     graph = build_graph(given.annotations, "Memory")
     concepts = _find_concepts(graph, own.base)
 
@@ -76,7 +76,7 @@ def read_taxonomy(statements: frozenset[Statement], own: Knowledge, stem: str) -
         is_class = any((concept, RDF.type, kind) in graph for kind in (OWL.Class, RDFS.Class))
         links.add((subject, f"<{RDFS.seeAlso if is_class else SKOS.exactMatch}>", f"<{concept}>"))
     file = f"rules/{re.sub(r'[^A-Za-z0-9_-]+', '_', stem)}.rules"
-    written = appended(given, file, map(print_definition, aspects))
+    written = append_sources(given, file, map(print_definition, aspects))
     return replace(written, annotations=given.annotations | links)
 
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from ..knowledge import Statement
-from .vocabulary import PREFIXES, escaped
+from .vocabulary import PREFIXES, escape_path
 
 _ESCAPED = re.compile(r'\\|"|[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029]')
 MARL = {"negative": "marl:Negative", "objective": "marl:Neutral", "positive": "marl:Positive"}
@@ -20,7 +20,7 @@ def turtle(statements: Iterable[Statement]) -> str:
 
 
 def link(base: str, path: str) -> str:
-    return f"<{base}{escaped(path)}>"
+    return f"<{base}{escape_path(path)}>"
 
 
 def literal(value: str | float | bool) -> str:

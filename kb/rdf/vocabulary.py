@@ -79,7 +79,7 @@ CLASSES: dict[type, tuple[str, ...]] = {
     usage.RuleUsage: ("asp:RuleUsage",),
     scores.Scores: ("asp:Scores",),
     scores.RuleScore: ("asp:RuleScore",),
-    scores.Measure: ("asp:Measure",),
+    scores.PRFScore: ("asp:Measure",),
     scores.Rate: ("asp:Rate",),
 }
 
@@ -135,36 +135,36 @@ REFERENCES = {
 LABELS = {"rdfs:label", "skos:altLabel", "skos:hiddenLabel"}  # these carry a language tag
 
 
-def escaped(path: str) -> str:
+def escape_path(path: str) -> str:
     """A path as part of an IRI. Letters of any script stay as they are."""
     return re.sub(r"[^\w/~.-]", lambda match: quote(match[0]), path)
 
 
-def segment(text: str) -> str:
+def escape_segment(text: str) -> str:
     """Any text as one step of an IRI's path."""
-    return re.sub(r"^\.", "%2E", escaped(text)).replace("/", "%2F")
+    return re.sub(r"^\.", "%2E", escape_path(text)).replace("/", "%2F")
 
 
 # Parts that have a name of their own keep their IRI when their neighbours come and go.
 NAMES: dict[type, Callable[[Any], str]] = {
-    model.RuleFile: lambda file: segment(file.name.removeprefix("rules/")),
-    model.Entry: lambda entry: segment(entry.word),
-    model.Node: lambda node: segment(node.name),
-    knowledge.Origin: lambda origin: escaped(origin.definition),
-    knowledge.Audit: lambda audit: segment(audit.aspect),
-    knowledge.Deletion: lambda deletion: escaped(deletion.key),
-    findings.AspectEffect: lambda effect: segment(effect.aspect),
-    findings.Edge: lambda edge: segment(
+    model.RuleFile: lambda file: escape_segment(file.name.removeprefix("rules/")),
+    model.Entry: lambda entry: escape_segment(entry.word),
+    model.Node: lambda node: escape_segment(node.name),
+    knowledge.Origin: lambda origin: escape_path(origin.definition),
+    knowledge.Audit: lambda audit: escape_segment(audit.aspect),
+    knowledge.Deletion: lambda deletion: escape_path(deletion.key),
+    findings.AspectEffect: lambda effect: escape_segment(effect.aspect),
+    findings.Edge: lambda edge: escape_segment(
         "-".join(
             filter(None, (edge.source, edge.source_polarity, edge.target, edge.target_polarity))
         )
     ),
-    findings.Impact: lambda impact: segment(f"{impact.aspect}-{impact.measure}"),
-    findings.Trend: lambda trend: segment(f"{trend.aspect or ''}-{trend.measure}"),
-    findings.Period: lambda period: segment(period.name),
+    findings.Impact: lambda impact: escape_segment(f"{impact.aspect}-{impact.measure}"),
+    findings.Trend: lambda trend: escape_segment(f"{trend.aspect or ''}-{trend.measure}"),
+    findings.Period: lambda period: escape_segment(period.name),
     knowledge.Analysis: lambda analysis: knowledge.digest(analysis.where or ""),
-    usage.RuleUsage: lambda each: segment(each.rule),
-    scores.RuleScore: lambda score: segment(score.rule),
+    usage.RuleUsage: lambda each: escape_segment(each.rule),
+    scores.RuleScore: lambda score: escape_segment(score.rule),
 }
 
 _APART = {"Knowledge.base", "Knowledge.annotations"}  # the root's IRI, and all other triples
@@ -203,7 +203,7 @@ def is_in_language(tag: str | None, language: str) -> bool:
 
 
 def classes(kind: type) -> tuple[str, ...]:
-    return CLASSES.get(kind) or (f"asp:{kind.__name__}",)
+    return CLASSES[kind]
 
 
 @cache

@@ -7,7 +7,7 @@ from ...dsl.model import Aspect, Definition
 from ...dsl.parser import parse_file
 from ..edits import revisions
 from ..edits.regrouping import merge_aspects, split_aspect
-from ..edits.renaming import renamed
+from ..edits.renaming import rename_definition
 from ..knowledge import Knowledge
 from .history import Edit, History
 from .store import Store
@@ -19,25 +19,27 @@ def define(store: Store, text: str) -> Edit:
         f"{'redefined' if d.key in known else 'defined'} {d.keyword} {d.name}"
         for d in parse_file(text, "input").definitions
     )
-    return History(store).edit(summary, lambda latest: revisions.defined(latest, text))
+    return History(store).edit(summary, lambda latest: revisions.add_definitions(latest, text))
 
 
 def rewrite(store: Store, definition: Definition, text: str) -> Edit:
     summary = f"edited {definition.keyword} {definition.name}"
-    return History(store).edit(summary, lambda k: revisions.rewritten(k, definition, text))
+    return History(store).edit(summary, lambda k: revisions.rewrite_definition(k, definition, text))
 
 
 def rename(store: Store, name: str, new_name: str) -> Edit:
-    return _edit(store, f"renamed {{}} to {new_name}", name, lambda k, d: renamed(k, d, new_name))
+    return _edit(
+        store, f"renamed {{}} to {new_name}", name, lambda k, d: rename_definition(k, d, new_name)
+    )
 
 
 def switch(store: Store, name: str, off: bool) -> Edit:
     summary = "disabled {}" if off else "enabled {}"
-    return _edit(store, summary, name, lambda k, d: revisions.switched(k, d, off=off))
+    return _edit(store, summary, name, lambda k, d: revisions.switch_rule(k, d, off=off))
 
 
 def drop(store: Store, name: str) -> Edit:
-    return _edit(store, "dropped {}", name, revisions.dropped)
+    return _edit(store, "dropped {}", name, revisions.drop_definition)
 
 
 def add_words(store: Store, aspect: str, words: Sequence[str], kind: revisions.WordKind) -> Edit:
@@ -48,7 +50,7 @@ def add_words(store: Store, aspect: str, words: Sequence[str], kind: revisions.W
 
 def move_words(store: Store, words: Sequence[str], aspect: str) -> Edit:
     summary = f"moved {', '.join(words)} to {_aspect(store, aspect)}"
-    return History(store).edit(summary, lambda latest: revisions.moved(latest, words, aspect))
+    return History(store).edit(summary, lambda latest: revisions.move_words(latest, words, aspect))
 
 
 def remove_words(store: Store, words: Sequence[str], aspect: str | None) -> Edit:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ...dsl.diagnostics import AspectryError
 from ...dsl.parser import parse_file
-from ..edits.files import appended, with_sources, with_texts
+from ..edits.files import append_sources, with_sources, with_texts
 from ..knowledge import Knowledge, Origin
 from .disk import find_own, write_whole
 from .journal import PRIVATE
@@ -79,7 +79,7 @@ class History:
 
         def revert(knowledge: Knowledge) -> Knowledge:
             for name, (before, after) in record["files"].items():
-                knowledge = _reverted(knowledge, name, before, after)
+                knowledge = _revert_file(knowledge, name, before, after)
             added, removed = record["added"], record["removed"]
             origins = knowledge.origins - {Origin(*each) for each in added["origins"]}
             taken = {origin.definition for origin in origins}
@@ -106,7 +106,9 @@ class History:
         return find_own(self._folder, r"\d{19}\.json")  # named by the time, in nanoseconds
 
 
-def _reverted(knowledge: Knowledge, name: str, before: str | None, after: str | None) -> Knowledge:
+def _revert_file(
+    knowledge: Knowledge, name: str, before: str | None, after: str | None
+) -> Knowledge:
     """A file that has changed since gets back only the definitions that the edit touched."""
     if next((file.text for file in knowledge.files if file.name == name), None) == after:
         return with_texts(knowledge, {name: before})
@@ -123,7 +125,9 @@ def _reverted(knowledge: Knowledge, name: str, before: str | None, after: str | 
     came, went = ([key for key in touched if key not in side] for side in (old, new))
     # A renamed definition takes its old name back where it stands.
     sources |= {key: old.get(was, "") for key, was in zip_longest(came, went) if key}
-    return appended(with_sources(knowledge, sources), name, (old[k] for k in went[len(came) :]))
+    return append_sources(
+        with_sources(knowledge, sources), name, (old[k] for k in went[len(came) :])
+    )
 
 
 def _by_key(name: str, text: str | None) -> dict[str, str]:

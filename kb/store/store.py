@@ -13,7 +13,7 @@ from ...dsl.check import Labels, check, refuse
 from ...dsl.diagnostics import AspectryError, Diagnostic, LocatedError
 from ...dsl.model import RuleFile
 from ...dsl.parser import read_file
-from ...dsl.text import decode, normalised
+from ...dsl.text import decode, normalize_text
 from ..edits.files import tidy
 from ..edits.provenance import record_dates, record_deletions
 from ..knowledge import Knowledge
@@ -192,7 +192,7 @@ def folder_of(path: Path) -> Path | None:
 def _text(content: bytes, name: str) -> str:
     if len(content) > MAX_FILE_BYTES:
         raise AspectryError(f"{name} is over {MAX_FILE_BYTES // 10**6} MB. Split it.")
-    return normalised(decode(content, name))
+    return normalize_text(decode(content, name))
 
 
 def _same(files: tuple[RuleFile, ...], others: tuple[RuleFile, ...]) -> bool:

@@ -12,7 +12,7 @@ import click
 
 from ...engine.learning.methods import METHODS
 from ...kb.query.table import Table
-from ...kb.scores import Measure, Rate, Scores
+from ...kb.scores import PRFScore, Rate, Scores
 from ..render.tables import print_table
 from ..render.terminal import echo, notify
 from ..session import Session
@@ -131,7 +131,7 @@ def _plain(scores: Scores) -> dict[str, Any]:
     return asdict(scores) | {name: asdict(r) | {"share": r.share} for name, r in rates.items()}
 
 
-def _measures(scores: Scores) -> dict[str, Measure]:
+def _measures(scores: Scores) -> dict[str, PRFScore]:
     named = {
         "exact span": scores.exact,
         "overlap": scores.overlap,

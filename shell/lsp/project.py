@@ -10,9 +10,9 @@ from ...dsl.diagnostics import Diagnostic
 from ...dsl.model import Definition, Rule, Triple
 from ...dsl.parser import read_file
 from ...dsl.symbols import Symbol, symbols
-from ...dsl.text import normalised
+from ...dsl.text import normalize_text
 from ...engine.knowledge_base import KnowledgeBase
-from ...kb.edits.renaming import uses
+from ...kb.edits.renaming import find_uses
 from ...kb.knowledge import Knowledge
 from ...kb.query.table import Row
 from ...kb.store.store import GRAPH, folder_of
@@ -45,7 +45,7 @@ class Project:
     def around(cls, path: Path, unsaved: Mapping[Path, str]) -> "Project":
         """A file outside any knowledge base stands alone."""
         if not (folder := folder_of(path)):
-            reading = read_file(normalised(unsaved[path]), path.name)
+            reading = read_file(normalize_text(unsaved[path]), path.name)
             knowledge = Knowledge("", "", (reading.file,))
             problems = [*reading.mistakes, *check(knowledge.rulebook, None, reading.unread)]
             return cls(path.parent, path.name, knowledge, problems)
@@ -66,7 +66,7 @@ class Project:
         """The word at a place of the file in hand, and the definition that holds it."""
         file = next(file for file in self.knowledge.files if file.name == self.name)
         offset = sum(len(above) + 1 for above in file.text.split("\n")[:line]) + column
-        for at, holder in file.placed():
+        for at, holder in file.with_offsets():
             if at <= offset <= at + len(holder.source):
                 here = (s for s in symbols(holder.source) if s.start <= offset - at <= s.end)
                 return next(((holder, symbol) for symbol in here), None)
@@ -79,13 +79,13 @@ class Project:
     def places(self, holder: Definition, symbol: Symbol) -> list[Occurrence]:
         """Everywhere that a name stands, its definition first. A node's name is its rule's own."""
         meant, found = self.meant(symbol), []
-        for file, (at, each) in ((f, p) for f in self.knowledge.files for p in f.placed()):
+        for file, (at, each) in ((f, p) for f in self.knowledge.files for p in f.with_offsets()):
             if symbol.role == "node" and each is holder:
                 words = [
                     s for s in symbols(each.source) if (s.role, s.text) == ("node", symbol.text)
                 ]
-            elif meant and (each is meant or not self.knowledge.untouched(each, "analyze")):
-                words = uses(each.source, meant)  # mined triples are mined again instead
+            elif meant and (each is meant or not self.knowledge.is_unedited(each, "analyze")):
+                words = find_uses(each.source, meant)  # mined triples are mined again instead
             else:
                 continue
             found += [

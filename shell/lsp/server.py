@@ -16,7 +16,7 @@ from ...dsl.formatter import format_text
 from ...dsl.model import Definition
 from ...dsl.symbols import Symbol
 from ...dsl.syntax import Mistake
-from ...dsl.text import normalised
+from ...dsl.text import normalize_text
 from ...kb.edits.renaming import check_new_name
 from ..pygments_lexer import RulesLexer
 from .project import Occurrence, Project
@@ -161,7 +161,7 @@ def format_document(params: lsp.DocumentFormattingParams) -> list[lsp.TextEdit]:
         return []
     text = server.workspace.get_text_document(params.text_document.uri).source
     try:
-        formatted = format_text(normalised(text))
+        formatted = format_text(normalize_text(text))
     except Mistake:  # it is shown as a diagnostic already
         return []
     whole = lsp.Range(lsp.Position(0, 0), _position(text, len(text)))

@@ -8,7 +8,7 @@ from dataclasses import replace
 from ..flaws import Flaw, read_each
 from ..rows.cells import cell_text
 from ..rows.delimited import split_lines
-from ..rows.sheets import Row, count_names, find_header
+from ..rows.sheets import InputRow, count_names, find_header
 from .detokenization import detokenize
 from .texts import GoldSpan, GoldText, make_text, parse_label
 
@@ -22,7 +22,7 @@ EXAMPLE = "Give each word a line, with the tag O, B-asp or I-asp in its last col
 def read_iob(lines: Sequence[str], language: str) -> Iterator[GoldText | Flaw] | None:
     """None if no column holds tags."""
     lines = ["" if _is_comment(line) else line for line in lines]
-    spaced = (Row(number, cell_text(line).split()) for number, line in enumerate(lines, 1))
+    spaced = (InputRow(number, cell_text(line).split()) for number, line in enumerate(lines, 1))
     rows = split_lines(lines, _is_name) or list(spaced)
     top = [row for row in rows if any(row.cells)][:SAMPLE]
     tags = Counter(n for row in top for n, cell in enumerate(row.cells) if TAG.fullmatch(cell))
@@ -75,7 +75,9 @@ def _is_comment(line: str) -> bool:
     return line.startswith("-DOCSTART-") or (line.startswith("#") and not tagged)
 
 
-def _split_sentences(rows: Iterable[Row], word: int, marker: int | None) -> Iterator[list[Row]]:
+def _split_sentences(
+    rows: Iterable[InputRow], word: int, marker: int | None
+) -> Iterator[list[InputRow]]:
     """Where sentences are numbered, a blank row among them means nothing."""
     sentence, current = [], ""
     for row in rows:
@@ -90,7 +92,7 @@ def _split_sentences(rows: Iterable[Row], word: int, marker: int | None) -> Iter
         yield sentence
 
 
-def _read_sentence(rows: Sequence[Row], word: int, tag: int, language: str) -> GoldText:
+def _read_sentence(rows: Sequence[InputRow], word: int, tag: int, language: str) -> GoldText:
     spans = read_tags((row.number, row.cell(tag)) for row in rows)
     edges = {edge for span in spans for edge in (span.start, span.end)}
     text, starts, ends = detokenize([row.cell(word) for row in rows], edges, language)

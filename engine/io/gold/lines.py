@@ -13,7 +13,9 @@ from .texts import GoldCategory, GoldSpan, GoldText, find_term, make_text, parse
 FEATURE = re.compile(r"([^,\[\]{}]+)((?:\s?[\[{][^\[\]{}]*[\]}])*)")
 QUAD = re.compile(r"(-1|\d{1,6}),(-1|\d{1,6}) (\S+) ([012]) -?\d+,-?\d+")
 
-Opinion = tuple[tuple[int, int] | None, str | None, str]  # the target's place, aspect and polarity
+GoldOpinion = tuple[
+    tuple[int, int] | None, str | None, str
+]  # the target's place, aspect and polarity
 
 
 def read_hu_liu(number: int, line: str) -> GoldText:
@@ -40,7 +42,7 @@ def read_asqp(number: int, line: str) -> GoldText:
         tuples = list(ast.literal_eval(listed.strip()))
     except (SyntaxError, ValueError, TypeError, MemoryError, RecursionError):
         raise flaw from None
-    opinions: list[Opinion] = []
+    opinions: list[GoldOpinion] = []
     for each in tuples:
         match each:
             case [[int(first), *_] as words, list(), str(polarity)] if isinstance(words[-1], int):
@@ -56,7 +58,7 @@ def read_asqp(number: int, line: str) -> GoldText:
 def read_acos(number: int, line: str) -> GoldText:
     """`sentence`, and after each tab `1,2 LAPTOP#PRICE 0 12,14`: target, category, polarity."""
     text, *quads = line.rstrip().split("\t")
-    opinions: list[Opinion] = []
+    opinions: list[GoldOpinion] = []
     for quad in quads or [""]:
         if not (found := QUAD.fullmatch(quad.strip())):
             raise Flaw(number, f'"{quad[:40]}" is no opinion', "Write it like 1,2 FOOD#PRICE 0 4,5")
@@ -85,7 +87,7 @@ def _place_words(text: str, first: int, end: int, number: int) -> tuple[int, int
     return words[first].start(), words[end - 1].end()
 
 
-def _gather(text: str, opinions: Iterable[Opinion], number: int) -> GoldText:
+def _gather(text: str, opinions: Iterable[GoldOpinion], number: int) -> GoldText:
     spans, categories = [], []
     for place, aspect, word in opinions:
         polarity = parse_polarity(word, number)

@@ -15,7 +15,7 @@ from ..reviews.columns import choose_columns
 from ..reviews.names import is_usual_name
 from ..reviews.options import ReadOptions
 from ..rows.cells import fold, parse_number
-from ..rows.sheets import Row
+from ..rows.sheets import InputRow
 from ..rows.sources import explain_errors, open_sheet
 from .records import parse_record, read_record
 from .texts import (
@@ -52,7 +52,9 @@ class GoldTable:
         self._texts: list[int] = []
         if labels - {None}:
             blank = [  # so that no column of labels is taken for the text
-                Row(row.number, ["" if n in labels else cell for n, cell in enumerate(row.cells)])
+                InputRow(
+                    row.number, ["" if n in labels else cell for n, cell in enumerate(row.cells)]
+                )
                 for row in self.rows[:500]
             ]
             try:
@@ -85,7 +87,7 @@ class GoldTable:
         )
         return name, read_each(self._read_labels, ((rows, has_spans) for rows in groups.values()))
 
-    def _are_terms(self, aspects: Sequence[tuple[Row, str]]) -> bool:
+    def _are_terms(self, aspects: Sequence[tuple[InputRow, str]]) -> bool:
         """Whether the cells are words of their texts, and not names for them."""
         held = sum(cell.lower() in row.cells[self._texts[-1]].lower() for row, cell in aspects)
         if self._at["start"] is None:
@@ -93,7 +95,7 @@ class GoldTable:
         fitting = sum(len(cell) == abs(sub(*self._read_offsets(row))) for row, cell in aspects)
         return 2 * min(held, fitting) > len(aspects) or held > 0.9 * len(aspects)
 
-    def _read_offsets(self, row: Row) -> tuple[int, int]:
+    def _read_offsets(self, row: InputRow) -> tuple[int, int]:
         start, end = (parse_number(row.cell(self._at[role])) or 0 for role in ("start", "end"))
         return int(start), int(end)
 
@@ -109,10 +111,10 @@ class GoldTable:
         known = sum(mark in YES or mark in POLARITIES or mark in SIGNS for mark in marks)
         return known > 0 and len(marks) - known <= max(known / 20, known > 3)
 
-    def _join_text(self, row: Row) -> str:
+    def _join_text(self, row: InputRow) -> str:
         return join_texts([clean_text(row.cells[column]) for column in self._texts])[0]
 
-    def _read_topics(self, row: Row) -> GoldText:
+    def _read_topics(self, row: InputRow) -> GoldText:
         categories = []
         for column in self._topics:
             if (mark := _read_mark(row, column)) not in NO:
@@ -121,7 +123,7 @@ class GoldTable:
                 categories.append(GoldCategory(self.header[column], polarity, named=False))
         return make_text(self._join_text(row), (), categories, row.number)
 
-    def _read_labels(self, rows: Sequence[Row], has_spans: bool) -> GoldText:
+    def _read_labels(self, rows: Sequence[InputRow], has_spans: bool) -> GoldText:
         text = rows[0].cells[self._texts[-1]] if has_spans else self._join_text(rows[0])
         spans, categories = [], []
         for row in rows:
@@ -142,7 +144,7 @@ class GoldTable:
                     categories.append(GoldCategory(label.aspect, polarity or label.polarity, named))
         return make_text(text, spans, categories, rows[0].number)
 
-    def _read_json(self, row: Row) -> GoldText | None:
+    def _read_json(self, row: InputRow) -> GoldText | None:
         cell = row.cell(self._at["aspect"])
         label = parse_record(row.number, cell) if cell[:1] in ("[", "{") else cell
         return read_record(row.number, {"text": row.cells[self._texts[-1]], "label": label})
@@ -152,6 +154,6 @@ def _is_name(cell: str) -> bool:
     return is_usual_name(cell) or any(re.fullmatch(name, fold(cell)) for name in ROLES.values())
 
 
-def _read_mark(row: Row, column: int | None) -> str:
+def _read_mark(row: InputRow, column: int | None) -> str:
     number = parse_number(cell := row.cell(column))
     return cell.casefold() if number is None else f"{number:g}"

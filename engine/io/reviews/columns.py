@@ -10,7 +10,7 @@ from statistics import fmean
 
 from ....dsl.diagnostics import AspectryError, did_you_mean
 from ..rows.cells import fold, lookup
-from ..rows.sheets import Row, Sheet
+from ..rows.sheets import InputRow, Sheet
 from .dates import looks_like_date
 from .names import EXCLUDED, FIELDS, NAMES, QUESTION, normalize_name
 from .options import ReadOptions, ReviewColumns
@@ -67,7 +67,11 @@ class SampledColumn:
 
 
 def choose_columns(
-    source: str, sheet: Sheet, sample: Sequence[Row], options: ReadOptions, roles: Collection[str]
+    source: str,
+    sheet: Sheet,
+    sample: Sequence[InputRow],
+    options: ReadOptions,
+    roles: Collection[str],
 ) -> ReviewColumns:
     """The columns that the options name and, for the other `roles`, the obvious ones."""
     columns = {

@@ -9,7 +9,7 @@ from itertools import chain, islice
 
 from .. import limits
 from ..rows.cells import lookup
-from ..rows.sheets import Row
+from ..rows.sheets import InputRow
 from ..rows.sources import RowSource, explain_errors, label_source, open_sheet
 from .cleaning import clean_text, join_texts
 from .columns import choose_columns
@@ -69,12 +69,12 @@ class ReviewReader:
         if reviews:
             yield Batch(*zip(*reviews, strict=True))
 
-    def _check_size(self, row: Row) -> Row:
+    def _check_size(self, row: InputRow) -> InputRow:
         size, where = sum(map(len, row.cells)), f"{self.label}, {self._unit} {row.number},"
         limits.check(where, size, limits.LINE, "characters", "Shorten it.")
         return row
 
-    def _read_text(self, row: Row, column: int) -> str:
+    def _read_text(self, row: InputRow, column: int) -> str:
         cell = row.cells[column]
         if len(cell) <= limits.WORD:
             return clean_text(cell)

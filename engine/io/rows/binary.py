@@ -12,7 +12,7 @@ from zipfile import ZipFile
 from ....dsl.diagnostics import AspectryError, did_you_mean
 from .. import limits
 from .cells import cell_text, lookup
-from .sheets import TOP, IsName, Row, Sheet, count_names
+from .sheets import TOP, InputRow, IsName, Sheet, count_names
 
 log = logging.getLogger(__name__)
 
@@ -82,5 +82,5 @@ def read_workbook(
             log.warning('Reading only the sheet "%s" of %s', title, name)
     width = max(map(len, tops[title]), default=0)
     rows = enumerate(_guard(name, kind, book[title].iter_rows(values_only=True)), 1)
-    grid = (Row(n, [*map(cell_text, row), *[""] * (width - len(row))]) for n, row in rows)
+    grid = (InputRow(n, [*map(cell_text, row), *[""] * (width - len(row))]) for n, row in rows)
     return Sheet.from_grid(name, (row for row in grid if any(row.cells)), is_name, "row")

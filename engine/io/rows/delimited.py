@@ -9,7 +9,7 @@ from itertools import chain, islice
 from ....dsl.diagnostics import AspectryError
 from .. import limits
 from .cells import cell_text
-from .sheets import TOP, IsName, Row, Sheet, count_names, find_header, is_data
+from .sheets import TOP, InputRow, IsName, Sheet, count_names, find_header, is_data
 
 DELIMITERS = "\t;,|"
 EXCEL_HINT = re.compile(r"sep=([^\w\s\"]|\t)\s*")
@@ -30,7 +30,7 @@ def read_delimited(
     return Sheet.from_grid(source, _read_grid(source, top, lines, delimiter), is_name, "line")
 
 
-def split_lines(lines: Sequence[str], is_name: IsName) -> list[Row] | None:
+def split_lines(lines: Sequence[str], is_name: IsName) -> list[InputRow] | None:
     """A row for each line, for files of words, where a quote that is never closed is a word.
 
     None where no delimiter splits most of the lines.
@@ -39,7 +39,7 @@ def split_lines(lines: Sequence[str], is_name: IsName) -> list[Row] | None:
     delimiter = _choose_delimiter(top, is_name, True)[0] if top else ""
     if 2 * sum(delimiter in line for line in top) < max(1, len(top)):
         return None
-    return [Row(n, list(map(cell_text, _split(x, delimiter)))) for n, x in enumerate(lines, 1)]
+    return [InputRow(n, list(map(cell_text, _split(x, delimiter)))) for n, x in enumerate(lines, 1)]
 
 
 def _split(line: str, delimiter: str) -> list[str]:
@@ -72,7 +72,9 @@ def _choose_delimiter(top: Sequence[str], is_name: IsName, surely: bool) -> tupl
     return delimiter, fits[delimiter][0]
 
 
-def _read_grid(source: str, top: list[str], rest: Iterator[str], delimiter: str) -> Iterator[Row]:
+def _read_grid(
+    source: str, top: list[str], rest: Iterator[str], delimiter: str
+) -> Iterator[InputRow]:
     top = ["\n", *top[1:]] if EXCEL_HINT.fullmatch(top[0]) else top
     bare = delimiter == "\t" and any(map(BARE_QUOTE.search, top))
     quoting = csv.QUOTE_NONE if bare else csv.QUOTE_MINIMAL
@@ -83,7 +85,7 @@ def _read_grid(source: str, top: list[str], rest: Iterator[str], delimiter: str)
     try:
         for cells in reader:
             if cells != [""] or line > len(top) or top[line - 1].strip():
-                yield Row(line, list(map(cell_text, cells)))
+                yield InputRow(line, list(map(cell_text, cells)))
             line = reader.line_num + 1
     except csv.Error as error:
         raise AspectryError(

@@ -8,7 +8,7 @@ from typing import Any
 from ....dsl.diagnostics import AspectryError
 from .. import limits
 from .cells import cell_text
-from .sheets import IsName, Row, Sheet, count_names, make_distinct
+from .sheets import InputRow, IsName, Sheet, count_names, make_distinct
 
 JSON = re.compile(r'\s*(\{\s*["“]|\[\s*[{"\]])')  # how a file of records opens
 JSON_LINES = re.compile(r"\s*\{.*\}\s*\n\s*\{")
@@ -72,7 +72,9 @@ def _make_sheet(name: str, records: Callable[[], Iterator[tuple[int, Any]]], uni
         limits.check(name, len(keys), limits.COLUMNS, "keys", "Give a list of reviews.")
     keys = keys or {"text": None}
     flat = ((number, _flatten(record)) for number, record in records())
-    rows = (Row(number, [cell_text(fields.get(key)) for key in keys]) for number, fields in flat)
+    rows = (
+        InputRow(number, [cell_text(fields.get(key)) for key in keys]) for number, fields in flat
+    )
     return Sheet(make_distinct(keys), rows, unit)
 
 

@@ -19,7 +19,7 @@ IsName = Callable[[str], object]  # whether a cell is a column name that the cal
 
 
 @dataclass(frozen=True)
-class Row:
+class InputRow:
     number: int  # of its line, row or item, from 1
     cells: Sequence[str]
 
@@ -30,18 +30,20 @@ class Row:
 @dataclass(frozen=True)
 class Sheet:
     header: tuple[str, ...]  # distinct names
-    rows: Iterator[Row]  # each as wide as the header
+    rows: Iterator[InputRow]  # each as wide as the header
     unit: str = "row"  # what a row's number counts
     questions: Mapping[str, str] = field(default_factory=dict)  # of a survey's columns, such as Q2
 
     @classmethod
     def of(cls, names: Iterable[object], rows: Iterable[Iterable[object]]) -> "Sheet":
         """From typed values that are already in columns."""
-        cells = (Row(number, list(map(cell_text, row))) for number, row in enumerate(rows, 1))
+        cells = (InputRow(number, list(map(cell_text, row))) for number, row in enumerate(rows, 1))
         return cls(make_distinct(names), cells)
 
     @classmethod
-    def from_grid(cls, source: str, grid: Iterable[Row], is_name: IsName, unit: str) -> "Sheet":
+    def from_grid(
+        cls, source: str, grid: Iterable[InputRow], is_name: IsName, unit: str
+    ) -> "Sheet":
         """From cells that may have a title above them, blank rows and columns without a name."""
         rows = (row for row in grid if any(row.cells) or len(row.cells) == 1)
         top = list(islice(rows, TOP))
@@ -125,14 +127,14 @@ def _find_survey_header(
     return None
 
 
-def _is_footer(row: Row) -> bool:
+def _is_footer(row: InputRow) -> bool:
     """A row of totals, or the end of a block that was pasted from Markdown."""
     if not FOOTER.fullmatch(row.cell(0)):
         return False
     return row.cell(0) == "```" or bool(re.fullmatch(r"[\d\W]+", "".join(row.cells[1:])))
 
 
-def _fit(source: str, unit: str, row: Row, width: int) -> Row:
+def _fit(source: str, unit: str, row: InputRow, width: int) -> InputRow:
     if len(row.cells) == width:
         return row
     if any(row.cells[width:]):
@@ -140,4 +142,4 @@ def _fit(source: str, unit: str, row: Row, width: int) -> Row:
             f"{source}, {unit} {row.number}: {len(row.cells)} cells, but the header has {width}.\n"
             "Put quotes around a cell that holds the separator, or name every column."
         )
-    return Row(row.number, [*row.cells[:width], *[""] * (width - len(row.cells))])
+    return InputRow(row.number, [*row.cells[:width], *[""] * (width - len(row.cells))])

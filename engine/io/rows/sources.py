@@ -20,7 +20,7 @@ from .binary import read_parquet, read_workbook
 from .cells import cell_text
 from .delimited import read_delimited
 from .records import JSON, JSON_LINES, read_json, read_json_lines, read_records
-from .sheets import IsName, Row, Sheet
+from .sheets import InputRow, IsName, Sheet
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -111,7 +111,7 @@ def _read_text_file(name: str, path: Path, stack: ExitStack, is_name: IsName) ->
         return read_json(name, path.read_text(encoding), is_name)
     if table := read_delimited(name, lines(), is_name, surely=tabular):
         return table
-    rows = (Row(n, [cell_text(line)]) for n, line in enumerate(lines(), 1))
+    rows = (InputRow(n, [cell_text(line)]) for n, line in enumerate(lines(), 1))
     return Sheet(("text",), (row for row in rows if row.cells[0]), "line")
 
 
@@ -143,11 +143,11 @@ def _read_folder(folder: Path) -> Sheet:
     if not names:
         raise AspectryError(f"{folder} holds no .txt file. Name a file of reviews instead.")
 
-    def row(number: int, name: str) -> Row:
+    def row(number: int, name: str) -> InputRow:
         path = folder / name
         limits.check(str(path), path.stat().st_size, limits.LINE, "bytes", "Give it by itself.")
         text = path.read_text(_find_encoding(str(path), path))
-        return Row(number, [cell_text(name[:-4]), cell_text(text)])
+        return InputRow(number, [cell_text(name[:-4]), cell_text(text)])
 
     return Sheet(("id", "text"), starmap(row, enumerate(names, 1)), "file")
 

@@ -9,7 +9,7 @@ from ....dsl.diagnostics import AspectryError
 from ....dsl.model import Lexicon
 from ....dsl.parser import MAX_NAME_CHARACTERS
 from ....dsl.printer import print_definition
-from ....kb.edits.files import appended, free_name, tidy, with_sources, with_texts
+from ....kb.edits.files import append_sources, free_name, tidy, with_sources, with_texts
 from ....kb.knowledge import Knowledge
 from .reading import WordListFile
 
@@ -52,4 +52,4 @@ def with_lexicon(knowledge: Knowledge, lexicon: Lexicon, replace: bool) -> Knowl
             else with_sources(knowledge, {lexicon.key: ""})
         )
     stem = free_name(lexicon.name, (PurePosixPath(file.name).stem for file in knowledge.files))
-    return appended(knowledge, f"rules/{stem}.rules", [print_definition(lexicon)])
+    return append_sources(knowledge, f"rules/{stem}.rules", [print_definition(lexicon)])

@@ -7,7 +7,7 @@ from ....dsl.model import Entry
 from ..flaws import Flaw
 from ..markup import parse_xml
 from ..rows.cells import parse_number
-from ..rows.sheets import Row
+from ..rows.sheets import InputRow
 from .tables import LABELS
 
 SENTILEX = re.compile(r"(?P<word>[^,]+?)(,.+?)?\.PoS=.*?(?P<polarities>;POL[:=].*)")
@@ -43,7 +43,7 @@ def read_mpqa(lines: Lines) -> Iterator[Entry]:
         yield Entry(found["word"], sign * (1 if found["type"] == "strongsubj" else 0.5))
 
 
-def read_nrc(rows: list[Row]) -> Iterator[Entry]:
+def read_nrc(rows: list[InputRow]) -> Iterator[Entry]:
     """Takes the words that are marked positive or negative. The eight emotions have no sign."""
     for row in rows:
         label, flag = row.cell(1).lower(), parse_number(row.cell(2))

@@ -9,7 +9,7 @@ from ....dsl.model import Entry
 from ..flaws import Flaw
 from ..rows.cells import NUMBER, cell_text, parse_number
 from ..rows.delimited import split_lines
-from ..rows.sheets import Row, find_header
+from ..rows.sheets import InputRow, find_header
 
 log = logging.getLogger(__name__)
 
@@ -28,7 +28,7 @@ _SPACED = re.compile(rf"(.*?[^\s:=,;])[\s:=]+({NUMBER})")
 _COMMENT = re.compile(r"[#;]+(\s.*)?|```\w*")
 
 
-def read_table(rows: list[Row]) -> Iterator[Entry]:
+def read_table(rows: list[InputRow]) -> Iterator[Entry]:
     header, rows = _split_header(rows)
     word, score = (_find_named(header, names) for names in (WORD_NAMES, SCORE_NAMES))
     plus, minus = (_find_named(header, [side]) for side in ("positive", "negative"))
@@ -67,7 +67,7 @@ def read_table(rows: list[Row]) -> Iterator[Entry]:
         yield Entry(row.cell(word), value)
 
 
-def split_rows(lines: Sequence[str]) -> list[Row]:
+def split_rows(lines: Sequence[str]) -> list[InputRow]:
     """Splits at the delimiter that most lines hold, or else before a closing number."""
     lines = ["" if _COMMENT.fullmatch(line.strip(" ")) else line for line in lines]
     spaced = [None if "\t" in line else _SPACED.fullmatch(line.strip()) for line in lines]
@@ -75,21 +75,23 @@ def split_rows(lines: Sequence[str]) -> list[Row]:
         cells = (
             m.groups() if m else x.rsplit(maxsplit=1) for m, x in zip(spaced, lines, strict=True)
         )
-        rows = [Row(number, list(map(cell_text, each))) for number, each in enumerate(cells, 1)]
+        rows = [
+            InputRow(number, list(map(cell_text, each))) for number, each in enumerate(cells, 1)
+        ]
     else:
-        whole = (Row(n, list(map(cell_text, x.split("\t")))) for n, x in enumerate(lines, 1))
+        whole = (InputRow(n, list(map(cell_text, x.split("\t")))) for n, x in enumerate(lines, 1))
         rows = split_lines(lines, _is_name) or list(whole)
     rows = [row for row in rows if any(row.cells)]
     if unclosed := next((row for row in rows if re.match(r'"\w[^"]*$', row.cells[0])), None):
         raise Flaw(unclosed.number, "a quote that is not closed", "Keep each word on one line.")
-    packed = [Row(row.number, list(filter(None, row.cells))) for row in rows]
+    packed = [InputRow(row.number, list(filter(None, row.cells))) for row in rows]
     loose, tight = (
         max(Counter(len(r.cells) for r in each).values(), default=0) for each in (rows, packed)
     )
     return packed if tight > loose else rows  # where runs of tabs merely line the columns up
 
 
-def _split_header(rows: list[Row]) -> tuple[Sequence[str], list[Row]]:
+def _split_header(rows: list[InputRow]) -> tuple[Sequence[str], list[InputRow]]:
     """The header is above the first score. In a list without scores, it must name the words."""
     if rows and {"positive", "negative"} <= set(map(str.lower, rows[0].cells)):
         return rows[0].cells, rows[1:]
@@ -107,7 +109,7 @@ def _split_header(rows: list[Row]) -> tuple[Sequence[str], list[Row]]:
     return (), rows[first:]
 
 
-def _read_unscored(rows: list[Row], word: int | None) -> Iterator[Entry]:
+def _read_unscored(rows: list[InputRow], word: int | None) -> Iterator[Entry]:
     for row in rows:
         cells = list(filter(None, row.cells if word is None else [row.cell(word)]))
         if len(cells) > 1 and len(rows) > 1:
@@ -125,7 +127,7 @@ def _is_name(cell: str) -> bool:
     return _find_named([cell], WORD_NAMES + SCORE_NAMES) is not None
 
 
-def _is_scored(row: Row) -> bool:
+def _is_scored(row: InputRow) -> bool:
     filled = [cell for cell in row.cells if cell]
     return len(filled) > 1 and any(_parse_score(c) is not None and c != "pos" for c in filled)
 
@@ -134,9 +136,9 @@ def _parse_score(cell: str) -> float | None:
     return LABELS.get(cell.lower(), parse_number(cell))
 
 
-def _share_scores(rows: list[Row], column: int) -> float:
+def _share_scores(rows: list[InputRow], column: int) -> float:
     return sum(_parse_score(row.cell(column)) is not None for row in rows) / len(rows)
 
 
-def _measure_width(rows: list[Row]) -> int:
+def _measure_width(rows: list[InputRow]) -> int:
     return min(20, max((len(row.cells) for row in rows), default=0))

@@ -9,7 +9,7 @@ from aspectry.engine.learning.metrics import evaluate, score
 from aspectry.engine.learning.mistakes import mistakes
 from aspectry.engine.learning.parsed import ParsedGold
 from aspectry.engine.learning.predictions import Predictions, predict
-from aspectry.kb.scores import Measure, Rate, RuleScore
+from aspectry.kb.scores import PRFScore, Rate, RuleScore
 
 MODEL = "en_core_web_md"
 BOOK = Rulebook.parse("""
@@ -32,9 +32,9 @@ def parsed(marked_file):
 
 def test_the_three_measures_count_spans_tokens_and_terms(parsed):
     scores = evaluate(BOOK, "en", parsed)
-    assert scores.exact == Measure(2 / 5, 2 / 5, pytest.approx(2 / 5))
-    assert scores.overlap == Measure(3 / 5, 3 / 5, pytest.approx(3 / 5))
-    assert scores.weighted == Measure(2 / 4, 2 / 5, pytest.approx(4 / 9))  # "hat" costs only once
+    assert scores.exact == PRFScore(2 / 5, 2 / 5, pytest.approx(2 / 5))
+    assert scores.overlap == PRFScore(3 / 5, 3 / 5, pytest.approx(3 / 5))
+    assert scores.weighted == PRFScore(2 / 4, 2 / 5, pytest.approx(4 / 9))  # "hat" costs only once
     assert (scores.implicit_recall, scores.polarity_accuracy, scores.categories) == (None,) * 3
 
 

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 from aspectry import KnowledgeBase
 from aspectry.dsl.parser import parse_file
-from aspectry.kb.edits.files import generated, without_generated
+from aspectry.kb.edits.files import without_generated, write_generated
 from aspectry.kb.knowledge import word_key
 
 FILE = "rules/made.rules"
@@ -16,7 +16,9 @@ rule noun { match { a[word in @nouns] } extract a }
 def generate(base, text=MADE):
     definitions = parse_file(text, FILE).definitions
     return base.store.update(
-        lambda k: generated(without_generated(k, "learn"), FILE, definitions, "learn", "default")
+        lambda k: write_generated(
+            without_generated(k, "learn"), FILE, definitions, "learn", "default"
+        )
     )
 
 

@@ -33,13 +33,13 @@ def text(knowledge, name=HOME):
 
 
 def test_a_new_definition_goes_to_the_custom_file_with_its_comment():
-    after = revisions.defined(known(), "# Mine.\nlexicon mine { a }")
+    after = revisions.add_definitions(known(), "# Mine.\nlexicon mine { a }")
     assert text(after, revisions.CUSTOM) == "# Mine.\nlexicon mine { a }\n"
     assert text(after) == RULES
 
 
 def test_a_redefinition_stays_in_place_under_the_old_comment():
-    after = revisions.defined(known(), "aspect Price { keywords price }")
+    after = revisions.add_definitions(known(), "aspect Price { keywords price }")
     start, end = RULES.index("aspect   Price"), RULES.index("\n\nrule")
     assert text(after) == RULES[:start] + "aspect Price { keywords price }" + RULES[end:]
 
@@ -56,9 +56,9 @@ def test_a_redefinition_stays_in_place_under_the_old_comment():
 )
 def test_switching_off_and_on_gives_back_the_same_text(source):
     before = known(source)
-    off = revisions.switched(before, before.rulebook.find("r"), off=True)
+    off = revisions.switch_rule(before, before.rulebook.find("r"), off=True)
     assert off.rulebook.find("r").off
-    assert text(revisions.switched(off, off.rulebook.find("r"), off=False)) == source
+    assert text(revisions.switch_rule(off, off.rulebook.find("r"), off=False)) == source
 
 
 def test_a_keyword_joins_the_end_of_its_list_and_a_clue_starts_one():
@@ -68,7 +68,7 @@ def test_a_keyword_joins_the_end_of_its_list_and_a_clue_starts_one():
 
 
 def test_a_moved_word_leaves_the_comments_beside_it():
-    after = revisions.moved(known(), ["cost"], "Staff")
+    after = revisions.move_words(known(), ["cost"], "Staff")
     assert text(after) == RULES.replace("   cost,", "").replace("nurse", "nurse, cost")
 
 
@@ -97,10 +97,10 @@ def test_any_run_of_word_edits_does_what_sets_would(steps):
 
 def test_what_another_definition_uses_cannot_be_dropped():
     with pytest.raises(AspectryError, match="used by pricey"):
-        revisions.dropped(known(), known().rulebook.find("Price"))
+        revisions.drop_definition(known(), known().rulebook.find("Price"))
 
 
 def test_a_rewrite_never_covers_a_change_made_meanwhile():
     opened, latest = known().rulebook.find("Staff"), known(RULES.replace("nurse", "clerk"))
     with pytest.raises(AspectryError, match="changed elsewhere"):
-        revisions.rewritten(latest, opened, "aspect Staff { keywords porter }")
+        revisions.rewrite_definition(latest, opened, "aspect Staff { keywords porter }")

@@ -3,7 +3,7 @@ import pytest
 from aspectry import AspectryError
 from aspectry.dsl.check import check
 from aspectry.kb.edits.files import with_texts
-from aspectry.kb.edits.revisions import defined
+from aspectry.kb.edits.revisions import add_definitions
 from aspectry.kb.knowledge import Knowledge
 from aspectry.kb.packs import catalogue, with_packs
 from aspectry.kb.packs.installing import with_updated_packs
@@ -62,7 +62,7 @@ def test_a_pack_brings_its_general_files_and_wins_their_words(ship):
     ]
     assert knowledge.files[0].text.startswith("# What things cost.\n\n")
     assert knowledge.rulebook.owners["rate"] == "Rate"
-    assert all(knowledge.untouched(definition, "pack") for definition in knowledge.rulebook)
+    assert all(knowledge.is_unedited(definition, "pack") for definition in knowledge.rulebook)
 
 
 def test_packs_added_one_by_one_are_as_if_added_together(ship):
@@ -80,7 +80,7 @@ def test_the_users_names_and_words_win(ship):
 
 
 def test_an_update_renews_only_what_nobody_edited(ship):
-    knowledge = defined(with_packs(base(), ["inns"]), "aspect Bed { keywords bed, cot }")
+    knowledge = add_definitions(with_packs(base(), ["inns"]), "aspect Bed { keywords bed, cot }")
     ship(
         {
             "inns.rules": "aspect Bed { keywords bed, pillow }\naspect Bath { keywords tub, cot }",
@@ -97,7 +97,9 @@ def test_an_update_renews_only_what_nobody_edited(ship):
 
 
 def test_an_update_keeps_what_the_users_rules_need(ship):
-    knowledge = defined(with_packs(base(), ["inns"]), "aspect Tips { parent Fees keywords tip }")
+    knowledge = add_definitions(
+        with_packs(base(), ["inns"]), "aspect Tips { parent Fees keywords tip }"
+    )
     ship({"general/price.rules": "aspect Price { keywords price, fee }"})
     book = with_updated_packs(knowledge).rulebook
     assert book.owners["fee"] == "Fees" and not check(book)

@@ -1,7 +1,7 @@
 import pytest
 
 from aspectry import AspectryError, KnowledgeBase
-from aspectry.kb.edits.files import credited
+from aspectry.kb.edits.files import record_origins
 
 RULES = """\
 aspect Price { keywords price }
@@ -24,7 +24,7 @@ EDITS = {
 @pytest.fixture
 def base(make_base):
     base = make_base(RULES)
-    base.store.update(lambda known: credited(known, ["rule/pricey"], "learn", "default"))
+    base.store.update(lambda known: record_origins(known, ["rule/pricey"], "learn", "default"))
     return base
 
 

@@ -10,7 +10,7 @@ from itertools import count
 
 import pytest
 
-from aspectry.kb.edits.files import appended, with_texts
+from aspectry.kb.edits.files import append_sources, with_texts
 from aspectry.kb.knowledge import Knowledge
 from aspectry.kb.store.store import Store
 
@@ -108,7 +108,7 @@ def test_commands_and_an_editor_at_work_together_lose_no_update(original):
     def command(name):
         for number in range(15):
             text = f"lexicon {name}{number} {{ word }}"
-            Store(original).update(lambda k: appended(k, "rules/a.rules", [text]))  # noqa: B023
+            Store(original).update(lambda k: append_sources(k, "rules/a.rules", [text]))  # noqa: B023
 
     def editor():
         for number in range(30):

@@ -10,8 +10,8 @@ from random_rules import random_file
 from aspectry import AspectryError
 from aspectry.dsl.model import Entry, Lexicon
 from aspectry.dsl.parser import parse_file
-from aspectry.kb.edits.files import appended, generated, with_sources, without_generated
-from aspectry.kb.edits.renaming import renamed
+from aspectry.kb.edits.files import append_sources, with_sources, without_generated, write_generated
+from aspectry.kb.edits.renaming import rename_definition
 from aspectry.kb.knowledge import Knowledge
 from aspectry.kb.rdf.reading import from_turtle
 from aspectry.kb.rdf.writing import to_turtle
@@ -59,7 +59,9 @@ def test_text_to_rdf_to_text_loses_nothing(seed):
 def test_any_word_survives_turtle():
     words = ['"""', "\\", "a\rb", "\0", "..", "<x> .", "%2F", "a\u2028", "😀"]
     lexicon = Lexicon("a", frozenset(Entry(word, 0.1 + 0.2) for word in words))
-    knowledge = generated(Knowledge("en", "model"), "rules/a.rules", [lexicon], "learn", "test")
+    knowledge = write_generated(
+        Knowledge("en", "model"), "rules/a.rules", [lexicon], "learn", "test"
+    )
     assert from_turtle(to_turtle(knowledge), "kb.ttl").rulebook.lexicons == {"a": lexicon}
 
 
@@ -111,7 +113,7 @@ def test_an_editors_save_during_a_change_is_not_lost(store):
     def change(knowledge):
         if saves:
             save(store, saves.pop())
-        return appended(knowledge, "rules/main.rules", ["lexicon made { b }"])
+        return append_sources(knowledge, "rules/main.rules", ["lexicon made { b }"])
 
     store.update(change)
     assert names(store) == ["Preço", "pricey", "typed", "made"]
@@ -129,7 +131,7 @@ def test_a_change_that_breaks_the_rules_is_refused(store):
 )
 def test_a_name_never_leaves_the_rules_folder(store, name):
     with pytest.raises(AspectryError, match="cannot be a"):
-        store.update(lambda knowledge: appended(knowledge, name, ["lexicon a { b }"]))
+        store.update(lambda knowledge: append_sources(knowledge, name, ["lexicon a { b }"]))
 
 
 def test_a_newer_format_is_refused_untouched(store):
@@ -146,7 +148,7 @@ def test_annotations_typed_into_the_graph_survive_later_changes(store):
     with (store.folder / "kb.ttl").open("a") as graph:
         graph.write('<urn:aspectry:kb/aspect/Preço> skos:altLabel "prix"@fr ; rdfs:label "P" ;')
         graph.write(' rdfs:seeAlso [ rdfs:label "blank" ] .')
-    store.update(lambda k: renamed(k, k.rulebook.aspects["Preço"], "Custo"))
+    store.update(lambda k: rename_definition(k, k.rulebook.aspects["Preço"], "Custo"))
     knowledge = Store(store.folder).read()
     assert knowledge.rulebook.aspects["Custo"].keywords == {"preço"}
     assert sum(subject.endswith("Custo>") for subject, _, _ in knowledge.annotations) == 3
@@ -165,7 +167,7 @@ def test_the_rule_files_outrank_a_graph_that_disagrees_with_them(store):
 def test_a_program_replaces_only_what_nobody_has_edited(store):
     def write(knowledge):
         lexicons = [Lexicon(name, frozenset({Entry("a")})) for name in ("edited", "used", "spare")]
-        return generated(knowledge, "rules/made.rules", lexicons, "learn", "test")
+        return write_generated(knowledge, "rules/made.rules", lexicons, "learn", "test")
 
     text = store.update(write).rulebook.homes["lexicon/used"].text
     save(store, text.replace("edited { a }", "edited { a, b }") + "\n# Mine.\n", "made")
