@@ -13,7 +13,11 @@ from aspectry.examples.demo import build_demo
 from aspectry.shell.cli import cli
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", ROOT / "examples" / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+PAGES = [
+    *sorted(ROOT.glob("*.md")),
+    ROOT / "examples" / "README.md",
+    *sorted(ROOT.glob("docs/**/*.md")),
+]
 
 
 def blocks(page, language):
@@ -47,7 +51,6 @@ def test_rules_load_and_their_examples_hold(make_base, page, text):
 @pytest.mark.parametrize(
     ("page", "start"),
     [
-        ("README.md", "."),
         ("docs/tutorial.md", "."),
         ("docs/how-to/findings.md", "."),
         ("docs/reference/rdf.md", "aspectry-demo"),
