@@ -13,12 +13,13 @@ from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from stat import S_ISREG
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ...dsl.diagnostics import AspectryError
 
 if TYPE_CHECKING:
     from spacy.language import Language
+    from spacy.strings import StringStore
 
 DEFAULT_MODELS = {"en": "en_core_web_md", "pt": "pt_core_news_md"}
 PACKAGE_NAME = re.compile(r"[a-z]\w*", re.ASCII)
@@ -108,6 +109,13 @@ def load(name: str | Path) -> Language:
     return _load(folder, _fingerprint(folder))
 
 
+def load_strings(name: str | Path) -> StringStore:
+    """Every word that a pipeline has a vector for, which `load` leaves out."""
+    from spacy.strings import StringStore
+
+    return StringStore().from_disk(locate(name) / "vocab" / "strings.json")
+
+
 def unload() -> None:
     """Lets go of the loaded pipelines, with every word that they have met."""
     _load.cache_clear()
@@ -122,7 +130,8 @@ def _load(folder: Path, fingerprint: str) -> Language:
         if _installed(package := folder.parent.name) == [folder.parent]:
             import_module(package)  # it registers the pipeline's own components
         unused = spacy.util.load_config(folder / "config.cfg")["nlp"].get("disabled", [])
-        nlp = spacy.load(folder, exclude=["ner", *unused])
+        nlp = spacy.load(folder, exclude=["ner", "strings", "vectors", *unused])
+        _load_vectors(nlp.vocab.vectors, folder / "vocab")
     except Exception as error:  # each component fails in its own way
         raise _damaged(folder, error) from error
     if not any("token.dep" in nlp.get_pipe_meta(pipe).assigns for pipe in nlp.pipe_names):
@@ -135,8 +144,23 @@ def _load(folder: Path, fingerprint: str) -> Language:
         if isinstance(model := getattr(pipe, "model", None), Model) and model.ops.name == "numpy":
             for node in model.walk():
                 node.ops = ops
+        if (lookups := getattr(pipe, "lookups", None)) and "lemma_index" in lookups:
+            index = lookups.get_table("lemma_index")  # lists, which each new word is sought in
+            index.update({key: frozenset(lemmas) for key, lemmas in index.items()})
     nlp.batch_size = 32  # larger batches fall out of the processor's cache
     return nlp
+
+
+def _load_vectors(vectors: Any, folder: Path) -> None:
+    """For look-ups only: spaCy would also go twice through every word to find unused rows.
+
+    Words are looked up by their hashes, so the pipeline's list of strings is not needed either.
+    """
+    from srsly import read_msgpack
+
+    vectors.from_disk(folder, exclude=["strings", "key2row"])
+    if (folder / "key2row").exists():
+        vectors.key2row = read_msgpack(folder / "key2row")
 
 
 def _features(analyses: Iterable[str]) -> set[str]:

@@ -5,6 +5,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
+from spacy.strings import StringStore
 from spacy.vocab import Vocab
 
 from ...matching.words import Floats
@@ -18,8 +19,8 @@ RIDGE = 2.0
 class Vectors:
     """A pipeline's vectors at unit length. Many words share a row; the last row is for none."""
 
-    def __init__(self, vocab: Vocab) -> None:
-        self._strings, self._rows = vocab.strings, vocab.vectors.key2row
+    def __init__(self, vocab: Vocab, strings: StringStore) -> None:
+        self._strings, self._rows = strings, vocab.vectors.key2row
         data = np.asarray(vocab.vectors.data, np.float32) if self._rows else np.zeros((0, 1))
         self.table: Matrix = np.zeros((len(data) + 1, data.shape[1]), np.float32)
         self.table[:-1] = data
@@ -49,12 +50,12 @@ class Vectors:
 
 
 @lru_cache(maxsize=2)
-def _shared(vocab: Vocab) -> Vectors:
-    return Vectors(vocab)
+def _shared(vocab: Vocab, model: str) -> Vectors:
+    return Vectors(vocab, models.load_strings(model))
 
 
 def vectors_of(model: str) -> Vectors:
-    return _shared(models.load(model).vocab)
+    return _shared(models.load(model).vocab, model)
 
 
 def regress(known: Matrix, values: Floats, weights: Floats) -> tuple[Floats, Matrix]:
