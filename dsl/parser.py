@@ -96,6 +96,8 @@ def read_file(text: str, name: str, known: Iterable[Definition] = ()) -> ParseRe
 
 def _definitions(text: str, earlier: Mapping[str, Definition]) -> Iterator[tuple[int, Definition]]:
     """Each definition with its place. Its source takes in the comments that touch it."""
+    if _FILLER.fullmatch(f"\n{text}"):  # not worth building the parser for
+        return
     header = _HEADER.search(text)
     same = header and earlier.get(f"{header[1]}/{header[2]}")
     if same and text.startswith(same.source) and _FILLER.fullmatch(text, len(same.source)):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import lru_cache
 
-from .model import Definition, Extract, Lexicon, Opinion, Rule, Triple, Veto
+from .model import Definition, Extract, Lexicon, Opinion, Rule, Test, Triple, Veto
 from .rulebook import Rulebook
 from .symbols import symbols
 
@@ -51,8 +51,8 @@ def lexicon_words(lexicon: Lexicon) -> frozenset[str]:
     return frozenset(entry.word.lower() for entry in lexicon.entries)
 
 
-def rule_lexicons(rule: Rule, book: Rulebook) -> list[str]:
-    """The lexicons that a rule uses: itself, through patterns, or through @scored."""
+def rule_tests(rule: Rule, book: Rulebook) -> list[Test]:
+    """Every test that a rule makes of a token: itself, or through patterns."""
     blocks, called = list(rule.body.walk()), set()
     for block in blocks:
         for name in {call.pattern for call in block.calls} & book.patterns.keys() - called:
@@ -60,7 +60,12 @@ def rule_lexicons(rule: Rule, book: Rulebook) -> list[str]:
             blocks += book.patterns[name].body.walk()
     growths = (g for a in rule.actions if isinstance(a, Extract) for g in a.growths + a.spreads)
     holders = (*(node for block in blocks for node in block.nodes), *growths)
-    names = {n for each in holders for c in each.conditions for t in c.tests for n in t.lexicons}
+    return [test for each in holders for condition in each.conditions for test in condition.tests]
+
+
+def rule_lexicons(rule: Rule, book: Rulebook) -> list[str]:
+    """The lexicons that a rule uses: itself, through patterns, or through @scored."""
+    names = {name for test in rule_tests(rule, book) for name in test.lexicons}
     names |= {a.lexicon for a in rule.actions if isinstance(a, Opinion) and a.lexicon}
     return sorted(
         names | book.scoring_lexicons if "scored" in names - book.lexicons.keys() else names

@@ -85,9 +85,8 @@ def draft(workspace: Workspace, sentence: str, aspect: str | None, implicit: boo
 def measure_effect(workspace: Workspace, before: Knowledge, after: Knowledge) -> EditEffect:
     programs, found = (program_of(before), program_of(after)), None
     if workspace.corpora().list():
-        found = tuple(
-            compare_mentions(workspace.corpus(), *map(workspace.annotator().annotate, programs))
-        )
+        annotations = workspace.annotator().annotate_changes(*programs)
+        found = tuple(compare_mentions(workspace.corpus(), *annotations))
     gold = last_gold(workspace)
     f1_before, f1_after = (measure_f1(program, gold) if gold else None for program in programs)
     effect = EditEffect(found, f1_before, f1_after)

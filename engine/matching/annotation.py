@@ -2,17 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import starmap
 
 import numpy as np
 
-from ...dsl.model import POLARITIES, Polarity, Scale, Triple, Veto
+from ...dsl.model import POLARITIES, Entry, Polarity, Scale, Triple, Veto
 from ..nlp.tokens import Floats, Ints, Mask, Tokens
 from .aspect_opinions import settle_aspect_opinions
 from .cache import ClaimCache
+from .changes import Subset, find_changed_words, find_documents
 from .claims import Claim, claims_of
-from .index import ranges
+from .index import distinct, joined, ranges
 from .matchers import ColumnMatcher, Matcher
 from .mentions import NO_ASPECT, Mentions, prefer_exact, resolve
 from .opinions import Opinions, Ties, pooled, score_mentions, score_words, tags_of, tie_opinions
@@ -63,7 +64,11 @@ class Review:
 
 
 class Annotator:
-    """Runs programs on one set of tokens. A rule that the last program had does not run again."""
+    """Runs programs on one set of tokens.
+
+    A rule that the last program had does not run again, and one with a few other words runs only
+    on the documents that hold them.
+    """
 
     def __init__(self, source: Tokens | Matcher, cache: ClaimCache | None = None) -> None:
         self._cache = cache
@@ -71,31 +76,80 @@ class Annotator:
         self.tokens = self.runner.index.tokens
         self._claims: dict[CompiledRule, list[Claim]] = {}
         self._last: Annotation | None = None
+        self._earlier: dict[str, CompiledRule] = {}  # the rules before the last, by their outlines
+        self._subset = lru_cache(4)(self._find_subset)
 
     def annotate(self, program: Program) -> "Annotation":
         if self._last is None or self._last.program != program:
-            programs = program, self._last.program if self._last else program
-            wanted = {rule for each in programs for rule in (*each.rules, each.said_of) if rule}
+            earlier = self._last.program.runnable if self._last else ()
+            wanted = {*program.runnable, *earlier}
+            self._earlier = {rule.outline: rule for rule in earlier}
             self._claims = {rule: c for rule, c in self._claims.items() if rule in wanted}
             self._last = Annotation(self, program)
             if self._cache:
                 self._cache.keep_only(wanted)
         return self._last
 
+    def annotate_changes(self, before: Program, after: Program) -> list["Annotation"]:
+        """Both programs' results, on only the documents where their mentions can differ."""
+        whole = [self.annotate(before), self.annotate(after)]
+        lineages = dict(zip(before.aspects, before.lineages, strict=True))
+        if any(lineages.get(lineage[0], lineage) != lineage for lineage in after.lineages):
+            return whole
+        old, new = ({rule.outline: rule for rule in each.runnable} for each in (before, after))
+        documents = []
+        for outline, rule in (old | new).items():
+            if outline not in old or outline not in new:
+                documents += (self.tokens.document_of(claim.first) for claim in self.claims(rule))
+            elif old[outline] != rule:
+                documents.append(self._touched(old[outline], rule).documents)
+        subset = Subset(self.tokens, distinct(joined(documents)))
+        return [Annotation(self, each, subset) for each in (before, after)]
+
     def claims(self, rule: CompiledRule) -> list[Claim]:
-        if rule not in self._claims:
-            claims = self._cache.load(rule) if self._cache else None
-            if claims is None:
-                claims = claims_of(rule, self.runner)
-                if self._cache:
-                    self._cache.save(rule, claims)
+        if (claims := self._recall(rule)) is None:
+            claims = self._claims[rule] = self._run(rule)
+            if self._cache:
+                self._cache.save(rule, claims)
+        return claims
+
+    def _recall(self, rule: CompiledRule) -> list[Claim] | None:
+        if rule in self._claims or not self._cache:
+            return self._claims.get(rule)
+        if (claims := self._cache.load(rule)) is not None:
             self._claims[rule] = claims
-        return self._claims[rule]
+        return claims
+
+    def _run(self, rule: CompiledRule) -> list[Claim]:
+        if (old := self._earlier.get(rule.outline)) and (known := self._recall(old)) is not None:
+            subset = self._touched(old, rule)
+            if len(subset.documents) * 2 < self.tokens.documents:
+                return subset.revise(rule, known)
+        return claims_of(rule, self.runner)
+
+    def _touched(self, old: CompiledRule, new: CompiledRule) -> Subset:
+        assert self._last
+        return self._subset(find_changed_words(old, new), self._last.program.language)
+
+    def _find_subset(self, entries: frozenset[Entry], language: str) -> Subset:
+        return Subset(self.tokens, find_documents(self.runner.index, entries, language))
 
 
 class Annotation:
-    def __init__(self, annotator: Annotator, program: Program) -> None:
+    """With a subset, its results hold only for those documents."""
+
+    def __init__(
+        self, annotator: Annotator, program: Program, subset: Subset | None = None
+    ) -> None:
         self.annotator, self.program, self.tokens = annotator, program, annotator.tokens
+        self._subset, self._restricted = subset, dict[CompiledRule, list[Claim]]()
+
+    def _claims_of(self, rule: CompiledRule) -> list[Claim]:
+        if not self._subset:
+            return self.annotator.claims(rule)
+        if rule not in self._restricted:
+            self._restricted[rule] = self._subset.restrict(self.annotator.claims(rule))
+        return self._restricted[rule]
 
     def claims(self, *kinds: type) -> list[Claim]:
         """The claims whose effects are of these kinds."""
@@ -112,19 +166,19 @@ class Annotation:
             return [Claim(rule, rule.effects[0], spans.start, spans.end)]
         if rule.is_list:
             return [claim for claim in self._list_claims if claim.rule.name == rule.name]
-        return self.annotator.claims(rule)
+        return self._claims_of(rule)
 
     def _rule_claims(self, kinds: tuple[type, ...]) -> list[Claim]:
         rules = (rule for rule in self.program.rules if not rule.is_list)
         wanted = (rule for rule in rules if any(isinstance(e, kinds) for e in rule.effects))
-        claims = (claim for rule in wanted for claim in self.annotator.claims(rule))
+        claims = (claim for rule in wanted for claim in self._claims_of(rule))
         return [claim for claim in claims if isinstance(claim.effect, kinds)]
 
     @cached_property
     def _list_claims(self) -> list[Claim]:
-        annotator, program, index = self.annotator, self.program, self.annotator.runner.index
+        program, index = self.program, self.annotator.runner.index
         lists = (rule for rule in program.rules if rule.is_list and not rule.weights)
-        found = [claim for rule in lists for claim in annotator.claims(rule)]
+        found = [claim for rule in lists for claim in self._claims_of(rule)]
         words = prefer_exact(
             [c for c in found if isinstance(c.effect, Extraction | Scoring)], index
         )
@@ -132,7 +186,7 @@ class Annotation:
         plain = [claim for claim in words if not isinstance(claim.effect, Scoring)]
         if len(plain) == len(words):
             return plain
-        said_of = annotator.claims(program.said_of) if program.said_of else []
+        said_of = self._claims_of(program.said_of) if program.said_of else []
         claims = [*self._rule_claims((Extraction, Veto)), *words]
         return plain + settle_aspect_opinions(claims, said_of, program, index)
 

@@ -1,7 +1,7 @@
 """What one rule says of a corpus, before it is weighed against the other rules."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -28,12 +28,17 @@ class Claim:
     first: Ints
     second: Ints
 
+    @staticmethod
+    def of_keys(rule: CompiledRule, effect: Effect, keys: Ints) -> "Claim":
+        """From pairs as single numbers, such as `Spans.keys`."""
+        return Claim(rule, effect, (keys >> 32).astype(np.int32), keys.astype(np.int32))
+
     @property
     def spans(self) -> Spans:
         return Spans(self.first, self.second)
 
-    def where(self, kept: Mask) -> "Claim":
-        return replace(self, first=self.first[kept], second=self.second[kept])
+    def where(self, kept: Mask | Ints) -> "Claim":
+        return Claim(self.rule, self.effect, self.first[kept], self.second[kept])
 
     def avoiding(self, tokens: Ints) -> "Claim":
         """Its spans that hold none of some sorted tokens."""
@@ -61,12 +66,11 @@ def claims_of(rule: CompiledRule, runner: Runner) -> list[Claim]:
                         pairs.add(first, second)
     except AspectryError as error:
         raise AspectryError(f'Rule "{rule.name}" cannot run: {error}') from None
-    claims = (
-        Claim(rule, effect, *p.columns())
-        for effect, p in zip(rule.effects, found, strict=True)
-        if p
-    )
-    return list(claims)
+    return [
+        Claim.of_keys(rule, effect, pairs.merge())
+        for effect, pairs in zip(rule.effects, found, strict=True)
+        if pairs
+    ]
 
 
 def _pairs(
@@ -104,12 +108,8 @@ class _Pairs:
         self._chunks.append(first.astype(np.int64) << 32 | second)
         self._room -= len(first)
         if self._room < 0:
-            self._room = 8 * CHUNK + len(self._distinct())
+            self._room = 8 * CHUNK + len(self.merge())
 
-    def _distinct(self) -> Ints:
+    def merge(self) -> Ints:
         self._chunks = [distinct(joined(self._chunks))]
         return self._chunks[0]
-
-    def columns(self) -> tuple[Ints, Ints]:
-        packed = self._distinct()
-        return (packed >> 32).astype(np.int32), packed.astype(np.int32)

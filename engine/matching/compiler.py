@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import cache, partial
+from functools import cached_property, lru_cache, partial
 from importlib.resources import files
 from itertools import product
 from typing import Any
@@ -15,6 +15,7 @@ from ...dsl.model import (
     Block,
     Call,
     Condition,
+    Definition,
     Entry,
     Extract,
     Growth,
@@ -23,7 +24,8 @@ from ...dsl.model import (
     Rule,
     Test,
 )
-from ...dsl.references import rule_lexicons
+from ...dsl.parser import read_file
+from ...dsl.references import rule_lexicons, rule_tests
 from ...dsl.rulebook import Rulebook
 from ...dsl.word_lists import OPINION_KINDS, match_any
 from ...kb.knowledge import digest, meaning
@@ -79,7 +81,8 @@ def compile_rules(book: Rulebook, language: str) -> Program:
     triples = tuple(
         t for t in book.triples.values() if not t.off and book.aspects.keys() >= {*t.aspects}
     )
-    shipped = _shipped("reasons", language).reasons  # one of the base's own comes first
+    shipped = _shipped("reasons", language, *book.reasons.values()).reasons
+    # One of the base's own comes first.
     groups = sorted((shipped | book.reasons).values(), key=lambda each: each.name in shipped)
     reasons = [
         (aspect.name, reason) for aspect in book.aspects.values() for reason in aspect.reasons
@@ -122,14 +125,15 @@ def _said_of(book: Rulebook, language: str) -> CompiledRule | None:
     if SAID_OF not in book.patterns or len(book.patterns[SAID_OF].parameters) != 2:
         book = book.plus(_shipped(SAID_OF, language))
     body = match_any(words) & Block(calls=(Call(SAID_OF, ("word", "thing")),))
-    return Compiler(book, language).rule(Rule(SAID_OF, body, (Opinion("word", target="thing"),)))
+    rule = Rule(f"{SAID_OF}.words", body, (Opinion("word", target="thing"),))
+    return Compiler(book, language).rule(rule)
 
 
-@cache
-def _shipped(stem: str, language: str) -> Rulebook:
+@lru_cache(maxsize=8)
+def _shipped(stem: str, language: str, *known: Definition) -> Rulebook:
     """A file of the opinion pack that applies even where it is not installed."""
     path = files("aspectry.kb.packs") / language / f"{stem}.rules"
-    return Rulebook.parse(path.read_text("utf-8"))
+    return Rulebook((read_file(path.read_text("utf-8"), path.name, known).file,))
 
 
 class Compiler:
@@ -138,24 +142,35 @@ class Compiler:
 
     def rule(self, rule: Rule) -> CompiledRule:
         effects = tuple(effect for action in rule.actions for effect in self._effects(action))
-        lexicons = map(self._book.lexicon, rule_lexicons(rule, self._book))
-        used = {meaning(rule), *map(meaning, lexicons)}
-        if any(block.calls for block in rule.body.walk()):
-            used.update(map(meaning, self._book.patterns.values()))
-        listed = rule.body.nodes[0].conditions[0].tests[0].values if "." in rule.name else ()
-        spellings = frozenset(
-            token for word in listed for token in splitter(self._language)(word.lower())
-        )
-        aspect, _, kind = rule.name.partition(".")
-        weights = None
+        lexicons = list(map(self._book.lexicon, rule_lexicons(rule, self._book)))
+        tests = rule_tests(rule, self._book)
+        aspect, _, kind = rule.name.partition(".")  # a list follows from its name and its words
+        listed, weights = frozenset(map(Entry, tests[0].values if kind else ())), None
         if kind == "weights":
-            entries = self._book.aspects[aspect].weights
-            weights = word_list(WORD_ATTRIBUTES["word"], self._language, entries)
-            used.update(map(repr, entries))
-        identity, planner = digest(str(sorted(used))), partial(self.plans, rule.body)
+            listed = self._book.aspects[aspect].weights
+            weights = word_list(WORD_ATTRIBUTES["word"], self._language, listed)
+        outline = [rule.name if kind else meaning(rule), *(each.name for each in lexicons)]
+        if any(block.calls for block in rule.body.walk()):
+            outline.append(self._patterns_digest)
+        contents = [*sorted(f"{e.word} {e.score}" for e in listed), *map(meaning, lexicons)]
+        if any(test.lexicons and test.attribute not in WORD_ATTRIBUTES for test in tests):
+            outline += contents  # its lexicons hold labels, not words
+        split = splitter(self._language)
         return CompiledRule(
-            rule.name, identity, planner, effects, rule.priority, spellings, weights
+            rule.name,
+            digest(str([outline, contents])),
+            partial(self.plans, rule.body),
+            effects,
+            rule.priority,
+            frozenset(token for entry in listed for token in split(entry.word.lower())),
+            weights,
+            digest(str(outline)),
+            (listed, *(each.entries for each in lexicons)),
         )
+
+    @cached_property
+    def _patterns_digest(self) -> str:
+        return digest(str(list(map(meaning, self._book.patterns.values()))))
 
     def plans(self, block: Block) -> tuple[Plan, ...]:
         return self._plans(inline(block, self._book.patterns), ())

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from ...dsl.model import Polarity, Reason, Scale, Triple, Veto
+from ...dsl.model import Entry, Polarity, Reason, Scale, Triple, Veto
 from .numerals import Numerals
 from .patterns import Filter, Relation, Steps, fragments, plain
 from .words import WordList
@@ -89,6 +89,8 @@ class CompiledRule:
     priority: int = 0
     spellings: frozenset[str] = field(default=frozenset(), compare=False)  # of a list's tokens
     weights: WordList | None = field(default=None, compare=False)  # if it is weighted clues
+    outline: str = field(default="", compare=False)  # a digest of all but its `word_sets`
+    word_sets: tuple[frozenset[Entry], ...] = field(default=(), compare=False)
 
     @cached_property
     def plans(self) -> tuple[Plan, ...]:
@@ -137,6 +139,10 @@ class Program:
     @property
     def aspects(self) -> tuple[str, ...]:
         return tuple(lineage[0] for lineage in self.lineages)
+
+    @property
+    def runnable(self) -> tuple[CompiledRule, ...]:
+        return (*self.rules, self.said_of) if self.said_of else self.rules
 
     @cached_property
     def named(self) -> dict[str, CompiledRule]:

@@ -51,12 +51,14 @@ def concatenate(parts: Sequence[Tokens]) -> Tokens:
 
 def select(tokens: Tokens, documents: Ints) -> Tokens:
     """These documents, in this order. One may be taken more than once."""
-    splicer = Splicer(np.diff(tokens.bounds)[documents])
-    splicer.put(tokens, documents, np.arange(len(documents)))
+    taken = _tokens_of(tokens.bounds, documents)
+    head = (tokens.head[taken] - taken + np.arange(len(taken))).astype(np.int32)
+    bounds = np.concatenate([[0], np.cumsum(np.diff(tokens.bounds)[documents])]).astype(np.int64)
+    columns = tokens.form[taken], head, tokens.offset[taken], bounds
+    found = canonicalize(tokens.values, tokens.codes, *columns)
     if FIELD not in tokens.values:
-        return splicer.tokens()
-    fields = tokens.column(FIELD, _tokens_of(tokens.bounds, documents))
-    return splicer.tokens().with_attribute(FIELD, tokens.values[FIELD], fields)
+        return found
+    return found.with_attribute(FIELD, tokens.values[FIELD], tokens.column(FIELD, taken))
 
 
 def canonicalize(
