@@ -44,9 +44,16 @@ class Labels:
 
 
 def check(
-    book: Rulebook, labels: Labels | None = None, unread: Collection[str] = ()
+    book: Rulebook,
+    labels: Labels | None = None,
+    unread: Collection[str] = (),
+    sound: Rulebook | None = None,
 ) -> list[Diagnostic]:
-    """Every problem in `book`. Names in `unread` exist, but their definitions did not parse."""
+    """Every problem in `book`. Names in `unread` exist, but their definitions did not parse.
+
+    The logic of a rule is not checked again if it stands the same in a rulebook that is `sound`.
+    """
+    checked = sound.rules if sound and sound.patterns == book.patterns else {}
     problems = [*_duplicate_names(book), *_shared_words(book), *check_duplicates(book)]
     for definition in book:
         problems += _reason_problems(definition)
@@ -54,7 +61,8 @@ def check(
         broken = list(_references(definition, book))
         problems += [problem for problem in broken if problem.word not in unread]
         problems += _vocabulary(definition, book, labels)
-        if isinstance(definition, Rule) and not any(p.role == "pattern" for p in broken):
+        unchecked = checked.get(definition.name) != definition
+        if isinstance(definition, Rule) and unchecked and all(p.role != "pattern" for p in broken):
             problems += check_logic(definition, book)
     return locate(problems, book)
 

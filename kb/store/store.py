@@ -13,6 +13,7 @@ from ...dsl.check import Labels, check, refuse
 from ...dsl.diagnostics import AspectryError, Diagnostic, LocatedError
 from ...dsl.model import RuleFile
 from ...dsl.parser import read_file
+from ...dsl.rulebook import Rulebook
 from ...dsl.text import decode, normalize_text
 from ..edits.files import tidy
 from ..edits.provenance import record_dates, record_deletions
@@ -90,7 +91,7 @@ class Store:
                 changed = adopt_labels(change(current))
                 changed = record_dates(current, tidy(record_deletions(current, changed)))
                 if not _same(changed.files, current.files) or changed.model != current.model:
-                    self._validate(changed)
+                    self._validate(changed, current.rulebook)
                 new = _render(changed, contents)
                 try:
                     self._journal.commit(contents, new)
@@ -166,8 +167,8 @@ class Store:
         unread = {name for reading in readings for name in reading.unread}
         return current, sorted([*mistakes, *check(current.rulebook, self._labels(current), unread)])
 
-    def _validate(self, knowledge: Knowledge) -> None:
-        refuse(check(knowledge.rulebook, self._labels(knowledge)))
+    def _validate(self, knowledge: Knowledge, sound: Rulebook | None = None) -> None:
+        refuse(check(knowledge.rulebook, self._labels(knowledge), sound=sound))
 
     # A graph that was merged or edited elsewhere may disagree with the rule text that it holds.
     # So the rule files are parsed afresh unless this very graph was written or checked here.
