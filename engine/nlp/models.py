@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from spacy.strings import StringStore
 
 DEFAULT_MODELS = {"en": "en_core_web_md", "pt": "pt_core_news_md"}
+# Components that need no list of strings. Others do: the Portuguese lemmatizer stores hashes.
+_WITHOUT_STRINGS = ("tok2vec", "tagger", "parser", "attribute_ruler", "lemmatizer")
 PACKAGE_NAME = re.compile(r"[a-z]\w*", re.ASCII)
 SAMPLE = 1 << 17  # bytes read from each end of a file, for a model's identity
 NORMALIZER = 1  # the version of normalization.py and its spellings, on which a parse depends too
@@ -132,6 +134,8 @@ def _load(folder: Path, fingerprint: str) -> Language:
         unused = spacy.util.load_config(folder / "config.cfg")["nlp"].get("disabled", [])
         nlp = spacy.load(folder, exclude=["ner", "strings", "vectors", *unused])
         _load_vectors(nlp.vocab.vectors, folder / "vocab")
+        if any(nlp.get_pipe_meta(p).factory not in _WITHOUT_STRINGS for p in nlp.pipe_names):
+            nlp.vocab.strings.from_disk(folder / "vocab" / "strings.json")
     except Exception as error:  # each component fails in its own way
         raise _damaged(folder, error) from error
     if not any("token.dep" in nlp.get_pipe_meta(pipe).assigns for pipe in nlp.pipe_names):
