@@ -4,6 +4,7 @@ Turning a table round takes a second or two, so the result is kept in the cache 
 """
 
 import json
+import re
 from collections import defaultdict
 from contextlib import suppress
 from functools import cache
@@ -15,14 +16,34 @@ from ..nlp.models import cache_folder
 
 # The model knows English comparatives, and a table would make "later" a form of "late".
 _LEFT_TO_THE_MODEL = {"en": ("er", "st")}
+# Portuguese participles that reviews use mostly as nouns.
+_NOUNS = re.findall(
+    r"\w+",
+    """bebida batida camada chamada chegada comida corrida cuidado dado descida empregado entrada
+    estado ferida jogada lado medida mercado olhada parada partida passado pedido pegada pousada
+    resultado retirada sentido significado subida tecido teclado tomada vestido""",
+)
 
 
 def inflect(word: str, language: str) -> list[str]:
     """The forms of a word, less those that are words in their own right, as "gosto" is."""
     forms = _load(language).get(word, "").split()
-    if language == "pt" and word.endswith(("ado", "ido")) and len(word) > 6:
-        forms += [word[:-1] + ending for ending in ("a", "os", "as")]  # the tables lack many
-    return forms
+    return forms + _list_participles(word, forms) if language == "pt" else forms
+
+
+def _list_participles(word: str, forms: list[str]) -> list[str]:
+    """Quebrado, quebrada and their plurals, from one of the two or from the verb.
+
+    The tables hold participles as words of their own, and lack many of their forms.
+    """
+    if word.endswith(("ar", "er", "ir")) and f"{word[:-1]}ndo" in forms:
+        stem = word[:-2] + ("ad" if word.endswith("ar") else "id")
+    elif re.fullmatch(r".{3,}[aií]d[oa]", word) and word not in _NOUNS:
+        stem = word[:-1]
+    else:
+        return []
+    singulars = (each for each in (f"{stem}o", f"{stem}a") if each not in _NOUNS)
+    return [each + ending for each in singulars for ending in ("", "s")]
 
 
 @cache
