@@ -33,6 +33,7 @@ MOST_MINED = 20
 MOST_GOOD = 5  # of those, the triples with no complaint that are better than usual
 CLEAR = 1.645  # standard errors, on the mining half
 WEAKEST = 1.5  # the odds ratio of a negative review that makes a triple worth reading
+FEWEST_RARE = 10  # reviews of a triple of complaints, where no commoner one is found
 TWIN_GAP = 0.1  # between the negative shares of near-twins
 
 
@@ -47,29 +48,29 @@ def find_triples(
 ) -> tuple[tuple[TripleMeasure, ...], list[Note]]:
     """The hypotheses, then the mined triples, most telling first; and notes.
 
-    Triples of mentions are mined only where those of complaints and praise give none.
+    Short reviews seldom hold three complaints, so where no such triple is found, rarer ones are
+    tried. Triples of mentions are mined only where those of complaints and praise give none.
     """
     links, written = index_links([*edges, *opinion_edges]), set(map(shape, hypotheses))
     untested = () if matrix.rated else (part for part in effects if part[1] != "mention")
     factorial = {*untested, *(part for part in effects if effects[part].effect != "none")}
-    mined, notes = [], []
-    for network in (opinion_edges, edges):
-        mined = [
-            measure_triple(matrix, links, triple, mined=True)
-            for triple in _list_candidates(network, factorial, links)
-            if not matrix.nested(triple.first, triple.last)
-        ]
-        if mined and method == "paper":
-            # In proportion to the z-score of the negative share against that of all reviews.
-            usual = float(np.mean(matrix.tags == 1))
-            mined.sort(
-                key=lambda each: -abs((each.negative_share or 0) - usual) * each.reviews**0.5
-            )
-            mined.sort(key=lambda each: not each.positive_links)
-        elif mined := [each for each in mined if each.reviews >= FEWEST_TOGETHER]:
-            mined, notes = _select(matrix, mined, seed)
-        if mined:
-            break
+
+    def list_measures(network: Sequence[Edge], parts: set[Indicator]) -> list[TripleMeasure]:
+        triples = list(_list_open(network, parts, links))
+        triples += _list_closed(matrix, network, parts) if method == "default" else ()
+        distinct = (each for each in triples if not matrix.nested(each.first, each.last))
+        return [measure_triple(matrix, links, each, mined=True) for each in distinct]
+
+    if method == "paper":
+        mined, notes = _rank_as_paper(matrix, list_measures(edges, factorial)), []
+    else:
+        mined, notes = _select(matrix, list_measures(opinion_edges, factorial), seed)
+        if matrix.rated and not any(set(each.polarities) == {"negative"} for each in mined):
+            every = list_measures(opinion_edges, {p for p in effects if p[1] == "complaint"})
+            costly = [each for each in every if len(factorial.intersection(parts_of(each))) > 1]
+            mined = _select(matrix, costly, seed, FEWEST_RARE)[0] + mined
+        if not mined:
+            mined, notes = _select(matrix, list_measures(edges, factorial), seed)
     tested = dict.fromkeys(
         measure_triple(matrix, _links_for(matrix, triple, links, method, seed), triple, mined=False)
         for triple in hypotheses
@@ -91,9 +92,14 @@ def _links_for(
     return index_links(learn_network(matrix, method, seed, parts_of(triple)).edges)
 
 
-def _list_candidates(
-    edges: Sequence[Edge], factorial: set[Indicator], links: Links
-) -> Iterator[Triple]:
+def _rank_as_paper(matrix: AspectMatrix, triples: list[TripleMeasure]) -> list[TripleMeasure]:
+    """Those with positive links first, and then by the z-score of the negative share."""
+    usual = float(np.mean(matrix.tags == 1)) if triples else 0
+    triples = sorted(triples, key=lambda t: -abs((t.negative_share or 0) - usual) * t.reviews**0.5)
+    return sorted(triples, key=lambda each: not each.positive_links)
+
+
+def _list_open(edges: Sequence[Edge], factorial: set[Indicator], links: Links) -> Iterator[Triple]:
     """Every two edges that meet, among factorial parts, with no edge between their ends."""
     arcs = sorted(arc for arc in map(arc_of, edges) if set(arc) <= factorial)
     for middle in sorted(factorial):
@@ -106,15 +112,34 @@ def _list_candidates(
         }
         for connection, pairs in ends.items():
             for first, last in (pair for pair in pairs if frozenset(pair) not in links):
-                one, two, three = (POLARITY.get(part[1]) for part in (first, middle, last))
-                yield Triple("", first[0], middle[0], last[0], connection, False, one, two, three)
+                yield _make_triple((first, middle, last), connection)
+
+
+def _list_closed(
+    matrix: AspectMatrix, edges: Sequence[Edge], factorial: set[Indicator]
+) -> Iterator[Triple]:
+    """Every three factorial parts that are all linked, as a chain over their two closest links."""
+    arcs = {arc for arc in map(arc_of, edges) if set(arc) <= factorial}
+    for source, target in sorted(arcs):
+        for third in sorted(p for p in factorial if {(source, p), (target, p)} <= arcs):
+            parts = [source, target, third]
+            closeness = abs(np.corrcoef(matrix.stack(parts).T)).sum(axis=0).round(12)
+            middle = parts.pop(int(closeness.argmax()))
+            yield _make_triple((parts[0], middle, parts[1]), "chain")
+
+
+def _make_triple(parts: tuple[Indicator, Indicator, Indicator], connection: Connection) -> Triple:
+    one, two, three = (POLARITY.get(measure) for _, measure in parts)
+    return Triple("", parts[0][0], parts[1][0], parts[2][0], connection, False, one, two, three)
 
 
 def _select(
-    matrix: AspectMatrix, candidates: list[TripleMeasure], seed: int
+    matrix: AspectMatrix, candidates: list[TripleMeasure], seed: int, fewest: int = FEWEST_TOGETHER
 ) -> tuple[list[TripleMeasure], list[Note]]:
     """Chooses by the ratings of half of the reviews, and keeps what the other half confirms.
     With no ratings there is nothing to confirm, and the commonest are chosen."""
+    if not (candidates := [each for each in candidates if each.reviews >= fewest]):
+        return [], []
     clusters = plan_groups(matrix).clusters
     held = _hold_out(matrix, clusters, seed)
     if matrix.rated:

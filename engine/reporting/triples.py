@@ -26,7 +26,8 @@ class TripleWriter:
 
     def leaning(self, triple: TripleMeasure) -> Leaning | None:
         """Its negative share against that of all reviews, since most may be positive anyway."""
-        if triple.negative_share is None or triple.reviews < FEWEST_FOR_SHARE:
+        few = triple.reviews < FEWEST_FOR_SHARE and not triple.held_out_reviews
+        if triple.negative_share is None or few:
             return None
         gap = triple.negative_share - self.usual
         if not _is_clear(gap, self.usual, 1 / triple.reviews):

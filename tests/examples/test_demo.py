@@ -72,6 +72,7 @@ def test_the_links_are_the_planted_ones(demo, language):
 def test_the_triples_have_the_planted_polarity(demo, language):
     triples = demo(language)[0].knowledge.analysis.findings.triples
     assert {(triple.middle, triple.polarity) for triple in triples} >= TRIPLES[language].items()
+    assert all(triple.mined for triple in triples)
 
 
 def test_the_hotel_rules_pass_their_examples(demo):

@@ -89,3 +89,21 @@ def test_a_hypothesis_about_children_or_of_mixed_kinds_is_judged_too():
     ]
     triples = analyze(replace(matrix, parents={"C": "D"}), hypotheses=written).triples
     assert [each.supported for each in triples[:3]] == [True, True, False]
+
+
+def test_three_complaints_that_are_all_linked_are_mined_once():
+    matrix, random = voices(), np.random.default_rng(1)
+    more = matrix.complaints[:, 0] & (random.random(len(matrix)) < 0.15)
+    for table in (matrix.present, matrix.complaints):
+        table[:, 2] |= more
+    (triple,) = [each for each in analyze(matrix).triples if each.polarities == BAD]
+    assert (triple.middle, triple.mined) == ("B", True) and "linked directly" in triple.note
+    assert not [each for each in analyze(matrix, "paper").triples if "D" not in each.aspects]
+
+
+def test_a_rare_triple_of_complaints_is_mined_where_there_is_no_other():
+    matrix = voices()
+    together = matrix.complaints[:, :3].all(axis=1)
+    matrix.tags[together] = 1
+    first = analyze(matrix.where(~together | (together.cumsum() <= 16))).triples[0]
+    assert (first.polarities, first.reviews) == (BAD, 16)
