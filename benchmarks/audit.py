@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from aspectry import KnowledgeBase
+from aspectry.dsl.names import split_name
 from aspectry.engine.audit.estimates import estimate_scores
 from aspectry.engine.audit.relevance import build_vocabulary
 from aspectry.engine.audit.sampling import draw_sample, stratify
 from aspectry.engine.audit.sentences import Sentences
-from aspectry.engine.matching.reasons import split_name
 
 AUDITS, ANSWERS = 100, 100
 

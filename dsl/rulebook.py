@@ -19,6 +19,7 @@ from .model import (
     RuleFile,
     Triple,
 )
+from .names import fold_name
 from .parser import parse_file
 from .word_lists import word_rules
 
@@ -122,11 +123,12 @@ class Rulebook:
         return {word.lower(): each.name for each in aspects for word in each.words(*OWNED_KINDS)}
 
     def find(self, name: str, kind: type[D] = Definition) -> D:
-        """The definition that a user means by `name`, typed in any letter case."""
+        """The definition that a user means by `name`, typed in any letter case or spacing."""
         candidates = [d for d in self if isinstance(d, kind)]
         found = [d for d in candidates if name in (d.name, d.key)] or [
             d for d in candidates if name.casefold() in (d.name.casefold(), d.key.casefold())
         ]
+        found = found or [d for d in candidates if fold_name(d.name) == fold_name(name)]
         if len(found) > 1:
             raise AspectryError(
                 f'"{name}" could be {" or ".join(d.key for d in found)}. Say which.'

@@ -5,6 +5,7 @@ from typing import Literal
 
 from ..dsl.diagnostics import AspectryError, did_you_mean
 from ..dsl.model import Connection, Polarity, Triple
+from ..dsl.names import fold_name
 from .notes import Note
 
 Method = Literal["default", "paper"]
@@ -236,10 +237,10 @@ class Findings:
         return any(each.measure == "complaint" for each in self.impacts)
 
     def find_aspect(self, name: str) -> str:
-        """An analysed aspect, by its name in any letter case."""
+        """An analysed aspect, by its name in any letter case or spacing."""
         known = [each.aspect for each in self.aspects]
         for each in sorted(known, key=lambda each: each != name):
-            if each.casefold() == name.casefold():
+            if fold_name(each) == fold_name(name):
                 return each
         raise AspectryError(
             f'The analysis has no aspect "{name}". {did_you_mean(name, known)}\n'

@@ -1,5 +1,6 @@
 """What an analysis has to add to its figures, by message key, so that it can be translated."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 ENGLISH = {
@@ -14,6 +15,8 @@ ENGLISH = {
         " a sentence about no aspect, and by that opinion alone."
     ),
     "unusable": "{count:,} reviews are left out: empty, repeated or in another language.",
+    "unusable_one": "1 review is left out: empty, repeated or in another language.",
+    "off_scale_one": "1 review is left out: it has no rating on the scale.",
     "off_scale": "{count:,} reviews are left out: they have no rating on the scale.",
     "borrowed": (
         "This slice's effects borrow strength from the other {count:,} reviews, except where its"
@@ -62,4 +65,8 @@ class Note:
     name: str | None = None  # other aspects, some words, or a polarity
 
     def __str__(self) -> str:
-        return ENGLISH.get(self.key, self.key).format_map(vars(self))
+        return (self.choose_template(ENGLISH) or self.key).format_map(vars(self))
+
+    def choose_template(self, templates: Mapping[str, str]) -> str | None:
+        """A key that ends in `_one` stands in where the count is 1."""
+        return (self.count == 1 and templates.get(f"{self.key}_one")) or templates.get(self.key)

@@ -5,7 +5,6 @@ aspect, the opinion word with its synonyms merged, the nearest reason that the r
 same aspect, and a last resort such as "poor in general".
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -14,6 +13,7 @@ from functools import cache
 import numpy as np
 
 from ...dsl.model import POLARITIES, Entry, Polarity, Reason
+from ...dsl.names import split_name
 from ..nlp.tokens import Ints, Mask
 from .mentions import NO_ASPECT, Mentions
 from .opinions import THRESHOLD, Opinions, Ties, score_mentions, tags_of
@@ -60,13 +60,6 @@ class _Judgement:
     def heading(self) -> tuple[str, Polarity]:
         """The topic and polarity under which its reason is listed."""
         return self.lineage[-1], self.polarity
-
-
-def split_name(aspect: str) -> str:
-    """LongWait as "long wait". An acronym stays as it is."""
-    kinds = "".join("A" if c.isupper() else "a" if c.isalnum() else " " for c in aspect)
-    words = (aspect[slice(*word.span())] for word in re.finditer(r"A+(?!a)|A?a+", kinds))
-    return " ".join(word if word[1:].isupper() else word.lower() for word in words)
 
 
 class ReasonNamer:

@@ -7,9 +7,9 @@ from string import Formatter
 from typing import Any
 
 from ...dsl.diagnostics import require_choice
+from ...dsl.names import display_name
 from ...kb.findings import Period
 from ...kb.notes import Note
-from ..matching.reasons import split_name
 
 LANGUAGES = ("en", "pt")
 
@@ -46,9 +46,7 @@ class Translator(Formatter):
         return self.number(value, format_spec)
 
     def name(self, aspect: str) -> str:
-        """An aspect as people read it: "Customer service" for CustomerService."""
-        words = split_name(aspect) or aspect
-        return words[:1].upper() + words[1:]
+        return display_name(aspect)
 
     def join(self, items: Sequence[str]) -> str:
         return self("words.and", ", ".join(items[:-1]), items[-1]) if items[1:] else items[0]
@@ -82,7 +80,7 @@ class Translator(Formatter):
 
     def note(self, note: Note) -> str:
         """A note of the analysis. Those in English are the notes' own."""
-        template = self.messages.get("notes", {}).get(note.key)
+        template = note.choose_template(self.messages.get("notes", {}))
         name = self.messages["polarity"].get(note.name, note.name)
         text = self.format(template, **vars(note) | {"name": name}) if template else str(note)
         return f"{self.name(note.aspect)}: {text}" if note.aspect else text

@@ -10,6 +10,7 @@ from itertools import compress, product
 from typing import Any, Literal
 
 from ...dsl.diagnostics import did_you_mean
+from ...dsl.names import fold_name
 from ...dsl.query import AllOf, AnyOf, Comparison, Not, Predicate, Query, Word
 from .table import Table
 
@@ -162,7 +163,10 @@ def _operand(term: Comparison, column: Column, query: Query) -> Any:
     choices = _FLAGS if column.kind == "flag" else column.choices
     if choices is not None and term.operator != "contains":
         text = "objective" if text == "neutral" and "objective" in choices else text
-        if text not in map(str.casefold, choices):
+        known = list(map(str.casefold, choices))
+        if text not in known:  # "Seats and comfort" is SeatsAndComfort
+            text = next((each for each in known if fold_name(each) == fold_name(text)), text)
+        if text not in known:
             what = column.name.removesuffix("s") if column.kind == "list" else column.name
             raise query.error(word, f'unknown {what} "{word.text}"', did_you_mean(text, choices))
     return _FLAGS[text] if column.kind == "flag" else text

@@ -8,7 +8,7 @@ import click
 
 from ...kb.query.table import Table
 from ..render.tables import print_table
-from ..render.terminal import echo
+from ..render.terminal import echo, format_count
 from ..session import Session
 from .registry import Task, command
 
@@ -45,22 +45,22 @@ def add(session: Session, source: str, **options: Any) -> None:
     text files, or - for standard input. Obvious columns are found by themselves.
     """
     report = session.base.add(source, **options)
-    echo(f'Added {report.added:,} reviews to "{report.name}".')
+    echo(f'Added {format_count(report.added, "review")} to "{report.name}".')
     echo(f"Columns: {report.columns}" + (f"; scale {report.scale}" if report.scale else ""))
-    counts = {
-        "were there already": report.already_there,
-        "replace an earlier wording": report.reworded,
-        "added earlier under this name are kept": report.kept,
-        "are empty, and left out": report.empty,
-        "are copies of another review, and left out": report.repeated,
-        "are in another language, and left out": report.other_language,
-        "have no rating": report.unrated if report.columns.rating else 0,
-        "have a rating off the scale, and count as unrated": report.off_scale,
-        "have no date": report.undated if report.columns.date else 0,
-    }
-    for what, count in counts.items():
+    counts = [
+        (report.already_there, "was", "were", "there already"),
+        (report.reworded, "replaces", "replace", "an earlier wording"),
+        (report.kept, "is", "are", "kept from earlier, though not in this file"),
+        (report.empty, "is", "are", "empty, and left out"),
+        (report.repeated, "is a copy", "are copies", "of another review, and left out"),
+        (report.other_language, "is", "are", "in another language, and left out"),
+        (report.unrated if report.columns.rating else 0, "has", "have", "no rating"),
+        (report.off_scale, "has", "have", "a rating off the scale, and so no rating"),
+        (report.undated if report.columns.date else 0, "has", "have", "no date"),
+    ]
+    for count, one, many, what in counts:
         if count:
-            echo(f"{count:,} {what}.")
+            echo(f"{count:,} {one if count == 1 else many} {what}.")
 
 
 @command(Task.SETUP, "remove reviews")
@@ -71,7 +71,7 @@ def remove(session: Session, name: str) -> None:
     The query "corpora" lists them.
     """
     info = session.base.remove(name)
-    echo(f'Removed "{info.name}" and its {info.reviews:,} reviews.')
+    echo(f'Removed "{info.name}" and its {format_count(info.reviews, "review")}.')
 
 
 @command(Task.EXCHANGE, "extract reviews.csv --format csv")

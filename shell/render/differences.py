@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from typing import TYPE_CHECKING
 
+from ...dsl.names import display_name
 from ...kb.query.table import Row, Table
 from .tables import draw_table
 from .terminal import escape_controls
@@ -59,7 +60,8 @@ def draw_segments(table: Table) -> RenderableType:
         s for at, s in enumerate(subjects) if at <= MOST_SAID or s["aspect"] in notable
     ):
         figures = (_cell(cells[subject["aspect"], name]) for name in shown)
-        rows.append([subject["aspect"] or "(negative)", f"{subject['peer_share']:.0%}", *figures])
+        name = display_name(subject["aspect"]) if subject["aspect"] else "(negative)"
+        rows.append([name, f"{subject['peer_share']:.0%}", *figures])
     names = (f"{measure} by aspect", "(typical)", *shown)
     grid = Table(names, tuple(dict(zip(names, row, strict=True)) for row in rows))
     key = "! is worse than the typical segment, + is better, and * is only different."
@@ -75,7 +77,7 @@ def _cell(row: Row) -> str:
 
 
 def _say(row: Row, share: float, other: float, who: str = "") -> str:
-    subject = _SUBJECTS[row["measure"]].format(row["aspect"])
+    subject = _SUBJECTS[row["measure"]].format(display_name(row["aspect"] or ""))
     amount = "more" if share > other else "less" if row["measure"] == "praise" else "fewer"
     verdict = "differs" if row["verdict"] == "none" else row["verdict"]
     return f"{verdict:8}{who}{amount} {subject}: {_percent(share)} against {_percent(other)}"

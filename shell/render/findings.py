@@ -11,6 +11,7 @@ from rich.console import Group, RenderableType, group
 from rich.padding import Padding
 from rich.text import Text
 
+from ...dsl.names import display_name
 from ...engine.knowledge_base import KnowledgeBase
 from ...kb.findings import Findings
 from ...kb.query.table import Table
@@ -69,11 +70,17 @@ def _priorities(advice: Recommendations) -> Iterator[RenderableType]:
         yield _indent(advice.translate("summary.nothing"))
         return
     rows = (
-        (i.rank, i.title, i.reviews, i.tied_share, _name_reasons(i, 3) or None, _rising(i))
+        (i.rank, _title(i), i.reviews, i.tied_share, _name_reasons(i, 3) or None, _rising(i))
         for i in fixes
     )
     counted = "complaints" if advice.findings.has_complaints else "reviews"
     yield draw_table(Table.of(f"rank aspect {counted} tied_share reasons trend", rows))
+    if any(each.tied_share for each in fixes):
+        yield _indent("tied_share: the share of all negative reviews that is tied to it.")
+
+
+def _title(item: Recommendation) -> str:
+    return display_name(item.title)
 
 
 def _rising(item: Recommendation) -> str | None:
@@ -100,7 +107,8 @@ def _method(base: KnowledgeBase, findings: Findings, where: str) -> Iterator[Ren
         ordered = sorted(findings.aspects, key=lambda each: -abs(each.coef or 0))
         for effect, side in (("negative", "worse"), ("positive", "better")):
             factors = [e for e in ordered if e.effect == effect and e.aspect in topics]
-            if named := [f"{e.aspect} {e.odds_ratio:.2f}" for e in factors if e.odds_ratio]:
+            ratios = ((display_name(e.aspect), e.odds_ratio) for e in factors if e.odds_ratio)
+            if named := [f"{name} {ratio:.2f}" for name, ratio in ratios]:
                 listed = ", ".join(named[:4]) + f" and {len(named) - 4} more" * bool(named[4:])
                 yield _indent(f"Mentioned at all, in {side} reviews (odds ratio): {listed}.")
     directed = sum(edge.directed for edge in findings.edges)
@@ -109,7 +117,7 @@ def _method(base: KnowledgeBase, findings: Findings, where: str) -> Iterator[Ren
     yield _indent(f'{links} All are associations. See "factors", "edges" and "triples".')
     for note in findings.messages:
         if not note.aspect or (note.aspect in topics and note.key != "never"):
-            yield _indent(f"{note.aspect}: {note}" if note.aspect else str(note))
+            yield _indent(f"{display_name(note.aspect)}: {note}" if note.aspect else str(note))
 
 
 @group()
@@ -122,7 +130,7 @@ def draw_overview(advice: Recommendations) -> Iterator[RenderableType]:
         facts = [translate(f"brief.{item.measure}", item.reviews)]
         facts += [translate("brief.tied", item.tied_share)] if item.tied_share else []
         facts += [translate(f"brief.{item.direction}")] if item.direction != "none" else []
-        yield Text.assemble((f"{item.rank}. {item.title}", "bold"), "  ", ", ".join(facts))
+        yield Text.assemble((f"{item.rank}. {_title(item)}", "bold"), "  ", ", ".join(facts))
         yield from [_indent(_name_reasons(item, 4), 3)] * bool(item.reasons)
         yield from (_indent(draw_quote(quote), 3) for quote in item.quotes[:1])
     yield from (_one_line(advice, f"{item.rank}. ", item) for item in fixes[3:])
@@ -144,7 +152,7 @@ def draw_aspect(advice: Recommendations) -> Iterator[RenderableType]:
         if number:
             yield _heading(translate(f"heading.{keep}"))
         else:
-            yield Text(f"{item.rank}. {item.title}" if item.rank else item.title, "bold")
+            yield Text(f"{item.rank}. " * bool(item.rank) + _title(item), "bold")
             keep = "praised"
         yield _indent(f"{item.text} {item.detail}")
         reasons = item.reasons[: 3 if item.kind == "keep" else None]
@@ -179,7 +187,7 @@ def draw_quote(quote: Quote) -> Text:
 def _one_line(advice: Recommendations, lead: str, item: Recommendation) -> Text:
     """With as many reasons as fit."""
     count = advice.translate(f"brief.{item.measure}", item.reviews)
-    line = Text.assemble((lead + item.title, "bold"), "  ", count)
+    line = Text.assemble((lead + _title(item), "bold"), "  ", count)
     fitting = (_name_reasons(item, most) for most in (3, 2, 1))
     reasons = next((each for each in fitting if len(line) + len(each) < 78), "")
     return line + Text(f": {reasons}" * bool(reasons))

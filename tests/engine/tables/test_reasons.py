@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from aspectry import KnowledgeBase
-from aspectry.engine.matching.reasons import split_name
+from aspectry.dsl.names import split_name
 
 RULES = """\
 lexicon mood { awful: -0.8, filthy: -0.7, dirty: -0.5, clean: 0.5, great: 0.8, soggy: -0.5 }
@@ -183,6 +183,9 @@ def test_tables_carry_the_users_columns_and_the_scores(made):
         ("TVRemote", "TV remote"),
         ("NãoChegou", "não chegou"),
         ("a_b", "a b"),
+        ("SlowWiFi", "slow WiFi"),
+        ("ReadingAndTv", "reading and TV"),
+        ("iPhoneApp", "iPhone app"),
     ],
 )
 def test_an_aspect_s_name_splits_into_words(name, words):
