@@ -36,7 +36,7 @@ def storage_timings() -> Iterator[Timing]:
 
 
 def _ours(path: Path) -> None:
-    writing._definition.cache_clear()  # as in a new process
+    writing._section.cache_clear()  # as in a new process
     path.with_name("ours.ttl").write_text(writing.to_turtle(Store(path.parent).read()), "utf-8")
 
 

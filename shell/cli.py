@@ -105,6 +105,7 @@ def cli(context: click.Context, folder: Path) -> None:
         sys.stdout.reconfigure(encoding="utf-8")  # Windows would pipe in a legacy code page
     show_notices()
     context.obj = Session(KnowledgeBase(folder, context.with_resource(progress_bar())))
+    context.call_on_close(context.obj.base.store.save_snapshot)
     if context.invoked_subcommand is None:
         repl.run_line(context.obj, "")
 

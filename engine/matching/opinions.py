@@ -44,7 +44,7 @@ def score_words(claims: Sequence[Claim], runner: Runner) -> Opinions:
     rule_ranks = np.array([claim.rule.score_rank for claim, _ in scored], int).reshape(-1, 2)
     priority, listed = np.repeat(rule_ranks, [len(claim.first) for claim, _ in scored], axis=0).T
     scores = [
-        runner.occurrences(score).score_of(claim.spans)
+        score.score_spans(runner.index, claim.spans)
         if isinstance(score, WordList)
         else np.full(len(claim.first), score)
         for claim, score in scored

@@ -32,6 +32,8 @@ class Splitter:
                 self._ask(word)
 
     def __call__(self, entry: str) -> tuple[str, ...]:
+        if entry.isalpha() and entry not in self._known:
+            return (entry,)
         return tuple(
             token
             for word in entry.split()

@@ -1,7 +1,7 @@
 """Lists of words and phrases, and where they occur."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import combinations
@@ -11,7 +11,7 @@ import numpy as np
 from ...dsl.model import Entry
 from ..nlp.spans import Spans
 from ..nlp.tokens import Floats, Ints, Mask
-from .index import TYPED, Index, joined
+from .index import TYPED, Index, distinct, joined
 from .inflections import inflect
 from .patterns import Filter
 from .splitting import splitter
@@ -43,11 +43,42 @@ class Occurrences(Spans):
         rows[self.token] = np.arange(len(self.token))
         return rows
 
-    def score_of(self, spans: Spans) -> Floats:
-        """The scores of some spans, all of which are here."""
-        keys = self.keys
-        order = np.argsort(keys, kind="stable")
-        return self.score[order[np.searchsorted(keys[order], spans.keys)]]
+
+class _Trie:
+    """Sequences of numbered words. State 0 is the root, and the last number stands for no word."""
+
+    def __init__(
+        self, entries: dict[tuple[str, ...], float | None], numbers: dict[str, int]
+    ) -> None:
+        self.width = width = len(numbers) + 1
+        moves: dict[int, int] = {}  # a state and a word, as one number -> the next state
+        finals = []
+        for words in entries:
+            state = 0
+            for word in words:
+                state = moves.setdefault(state * width + numbers[word], len(moves) + 1)
+            finals.append(state)
+        keys, states = np.fromiter(moves, np.intp), np.arange(len(moves) + 1)
+        self._targets = np.argsort(keys) + 1
+        self._moves = keys.take(self._targets - 1)
+        source, word = np.divmod(self._moves, width)
+        self.final, self.inner = np.isin(states, finals), np.isin(states, source)
+        self.scores = np.full(len(states), np.nan)
+        self.scores[finals] = np.array(list(entries.values()), float)
+        self.openings = np.zeros(width, np.intp)  # the state after each first word
+        self.openings[word[source == 0]] = self._targets[source == 0]
+        self._follows = np.bincount(word[source > 0], minlength=width) > 0
+
+    def step(self, state: Ints, word: Ints, depth: int) -> tuple[Ints, Ints]:
+        """The rows whose word leads on from their state, and the states that they reach."""
+        if not depth:
+            reached = self.openings.take(word)
+            return (rows := np.flatnonzero(reached)), reached.take(rows)
+        rows = np.flatnonzero(self._follows.take(word))
+        moves = state.take(rows) * self.width + word.take(rows)
+        places = np.searchsorted(self._moves, moves).clip(max=len(self._moves) - 1)
+        known = self._moves.take(places) == moves
+        return rows[known], self._targets.take(places[known])
 
 
 class WordList:
@@ -58,15 +89,10 @@ class WordList:
     ) -> None:
         self.attributes = attributes
         loose = len(attributes) > 1  # `word` takes inflections, and hyphens for spaces
-        scores: dict[tuple[str, ...], float] = {}
         ordered = sorted(entries, key=lambda entry: (entry.word, entry.score or 0))
-        readings = [_readings(entry.word, language, attributes == ("ORTH",)) for entry in ordered]
-        for variants in (
-            [_hyphen_variants(entry.word) for entry in ordered] if loose else [],
-            readings,
-        ):
-            for entry, sequences in zip(ordered, variants, strict=False):
-                scores |= dict.fromkeys(sequences, np.nan if entry.score is None else entry.score)
+        scores = {words: e.score for e in ordered if loose for words in _hyphen_variants(e.word)}
+        cased = attributes == ("ORTH",)
+        scores |= {words: e.score for e in ordered for words in _readings(e.word, language, cased)}
         splitter(language).save()
         self.has_phrases = any(len(words) > 1 for words in scores)
         numbers = {word: n for n, word in enumerate(sorted({w for ws in scores for w in ws}))}
@@ -80,29 +106,28 @@ class WordList:
         if loose:
             forms = {form: n for word, n in numbers.items() for form in inflect(word, language)}
             self._tables.append(("LOWER", forms))
-        self.pieces = self._filters(set(numbers.values()))
-        self.singles = self._filters({numbers[words[0]] for words in scores if len(words) == 1})
-        self._opens = np.zeros(len(numbers) + 1, bool)
-        self._opens[[numbers[words[0]] for words in scores]] = True
-        # A move is a state of the trie and a word, as one number. State 0 is the root.
-        self._width = len(numbers) + 1
-        moves: dict[int, int] = {}
-        finals: dict[int, float] = {}
-        for words, score in scores.items():
-            state = 0
-            for word in words:
-                state = moves.setdefault(state * self._width + numbers[word], len(moves) + 1)
-            finals[state] = score
-        self._moves, self._targets = np.array(sorted(moves.items()) or [(-1, 0)]).T
-        self._final = np.isin(np.arange(len(moves) + 1), list(finals))
-        self._scores = np.array([finals.get(state, np.nan) for state in range(len(moves) + 1)])
+        self._numbers, self._entries = numbers, scores
 
-    def _filters(self, words: set[int]) -> list[Filter]:
-        values: dict[str, set[str]] = {attribute: set() for attribute in self.attributes}
-        for attribute, table in self._tables:
-            if attribute != TYPED:
-                values[attribute].update(value for value, word in table.items() if word in words)
-        return [Filter(attribute, frozenset(each)) for attribute, each in values.items()]
+    @cached_property
+    def pieces(self) -> list[Filter]:
+        """For each attribute, the values of any token of an entry."""
+        return self._filters(lambda table: table)
+
+    @cached_property
+    def singles(self) -> list[Filter]:
+        """For each attribute, the values that are an entry by themselves."""
+        alone = {self._numbers[words[0]] for words in self._entries if len(words) == 1}
+        return self._filters(lambda table: [value for value, n in table.items() if n in alone])
+
+    def _filters(self, choose: Callable[[dict[str, int]], Iterable[str]]) -> list[Filter]:
+        return [
+            Filter(name, frozenset().union(*(choose(t) for own, t in self._tables if own == name)))
+            for name in self.attributes
+        ]
+
+    @cached_property
+    def _trie(self) -> _Trie:
+        return _Trie(self._entries, self._numbers)
 
     def find(self, index: Index) -> Occurrences:
         start, end, state = self._spans(index)
@@ -121,38 +146,42 @@ class WordList:
         best = order[np.diff(token.take(order), prepend=-1) != 0]
         span = span.take(best)
         return Occurrences(
-            start[span], end[span], token[best], self._scores[state[span]], len(index.form)
+            start[span], end[span], token[best], self._trie.scores[state[span]], len(index.form)
         )
 
     def find_entries(self, index: Index) -> tuple[Spans, Ints, Floats]:
         """Every occurrence, even inside another, with a number for its entry and its score."""
         start, end, state = self._spans(index)
-        return Spans(start, end), state, self._scores[state]
+        return Spans(start, end), state, self._trie.scores[state]
 
-    def _spans(self, index: Index) -> tuple[Ints, Ints, Ints]:
+    def score_spans(self, index: Index, spans: Spans) -> Floats:
+        """The scores of some spans, each of which is an entry."""
+        start, end, state = self._spans(index, distinct(spans.start))
+        keys = Spans(start, end).keys
+        order = np.argsort(keys, kind="stable")
+        return self._trie.scores[state[order[np.searchsorted(keys[order], spans.keys)]]]
+
+    def _spans(self, index: Index, start: Ints | None = None) -> tuple[Ints, Ints, Ints]:
         """Walks the trie from every possible first word at once. Earlier attributes come first."""
-        words = [self._by_form(index, *table) for table in self._tables]
-        none = self._width - 1
+        trie, words = self._trie, [self._by_form(index, *table) for table in self._tables]
         for earlier, later in combinations(words, 2):
-            later[later == earlier] = none
-        opening = np.logical_or.reduce([self._opens.take(by_form) for by_form in words])
-        start = joined(index.members(index.selection(opening)))
+            later[later == earlier] = len(self._numbers)
+        words = [by_form for by_form in words if by_form.min(initial=trie.width) < trie.width - 1]
+        if start is None:
+            opening = np.zeros(len(index.tokens.codes["ORTH"]), bool)
+            for by_form in words:
+                opening |= trie.openings.take(by_form) > 0
+            start = joined(index.members(index.selection(opening)))
         state, size = np.zeros(len(start), np.intp), 0
         sentence, found = index.tokens.sentence, []
         while len(start):
             forms = index.form.take(start + size)
-            options = [by_form.take(forms) for by_form in words]
-            rows = [np.flatnonzero(word != none) for word in options]
-            moves = joined(
-                state[r] * self._width + word[r] for r, word in zip(rows, options, strict=True)
-            )
-            places = np.searchsorted(self._moves, moves).clip(max=len(self._moves) - 1)
-            known = self._moves.take(places) == moves
-            start, state = start.take(joined(rows)[known]), self._targets.take(places[known])
-            size += 1
-            final = self._final.take(state)
+            steps = [trie.step(state, by_form.take(forms), size) for by_form in words]
+            start = start.take(joined(rows for rows, _ in steps))
+            state, size = joined(states for _, states in steps), size + 1
+            final = trie.final.take(state)
             found.append((start[final], start[final] + size, state[final]))
-            room = start + size < len(sentence)
+            room = trie.inner.take(state) & (start + size < len(sentence))
             room &= sentence.take(start + size, mode="clip") == sentence.take(start)
             start, state = start[room], state[room]
         starts, ends, states = (joined(part[column] for part in found) for column in range(3))
@@ -162,7 +191,7 @@ class WordList:
         """Each form's number as a word of this list, or the last number if it is none."""
         lookup = index.lookup(attribute)
         shared = list(lookup.keys() & numbers.keys())
-        by_value = np.full(len(lookup), self._width - 1)
+        by_value = np.full(len(lookup), len(self._numbers))
         by_value[[lookup[word] for word in shared]] = [numbers[word] for word in shared]
         return by_value.take(index.codes(attribute))
 
@@ -176,9 +205,9 @@ def word_list(attributes: tuple[str, ...], language: str, *groups: frozenset[Ent
 def _lemmas(numbers: dict[str, int], entries: Collection[Entry], plurals: bool) -> dict[str, int]:
     """Models leave a word that they take for a name as its own lemma: Staff, STAFF, NURSES."""
     table = dict(numbers)
-    for word in sorted(numbers, key=len):  # a word's own spelling outranks another's plural
-        for form in (word, f"{word}s") if plurals else (word,):
-            table[form.capitalize()] = table[form.upper()] = numbers[word]
+    for forms in ({f"{word}s": n for word, n in numbers.items() if plurals}, numbers):
+        for case in (str.capitalize, str.upper):  # a word's own spelling outranks a plural
+            table.update(zip(map(case, forms), forms.values(), strict=True))
     typed = (word for entry in entries for word in entry.word.split())  # iPhone
     return table | {word: numbers[word.lower()] for word in typed if word.lower() in numbers}
 

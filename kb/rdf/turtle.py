@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from ..knowledge import Statement
 from .vocabulary import PREFIXES, escape_path
@@ -11,12 +11,29 @@ _ESCAPED = re.compile(r'\\|"|[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029]')
 MARL = {"negative": "marl:Negative", "objective": "marl:Neutral", "positive": "marl:Positive"}
 
 
-def turtle(statements: Iterable[Statement]) -> str:
-    facts = defaultdict(list)
-    for subject, predicate, value in statements:
-        facts[subject].append(f"  {predicate} {value} ;\n")
+class Section:
+    """Statements by subject, with each subject's Turtle ready for use again."""
+
+    def __init__(self, statements: Iterable[Statement], known: Mapping[str, set[str]] = {}) -> None:
+        """A subject of `statements` also has what is `known` of it."""
+        self.facts: dict[str, set[str]] = defaultdict(set)  # the lines about each subject
+        for subject, predicate, value in statements:
+            self.facts[subject].add(f"  {predicate} {value} ;\n")
+        self.paragraphs = {
+            subject: f"\n{subject}\n{''.join(sorted(lines.union(known.get(subject, ()))))}  .\n"
+            for subject, lines in self.facts.items()
+        }
+
+
+def turtle(statements: Iterable[Statement], sections: Iterable[Section] = ()) -> str:
+    """No two of the `sections` may have a subject in common."""
+    known, paragraphs = {}, {}
+    for section in sections:
+        known.update(section.facts)
+        paragraphs.update(section.paragraphs)
+    paragraphs.update(Section(statements, known).paragraphs)
     header = "".join(f"@prefix {prefix}: <{iri}> .\n" for prefix, iri in PREFIXES.items())
-    return header + "".join(f"\n{s}\n{''.join(sorted(set(facts[s])))}  .\n" for s in sorted(facts))
+    return header + "".join(map(paragraphs.__getitem__, sorted(paragraphs)))
 
 
 def link(base: str, path: str) -> str:

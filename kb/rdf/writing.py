@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from ...dsl.model import Definition
 from ..knowledge import Knowledge, Statement
 from .derived import derive_statements
-from .turtle import label, link, literal, turtle
+from .turtle import Section, label, link, literal, turtle
 from .vocabulary import LABELS, NAMES, Property, classes, properties
 
 
@@ -18,10 +18,19 @@ class _Scope(NamedTuple):
 
 
 def to_turtle(knowledge: Knowledge) -> str:
-    return turtle(statements(knowledge))
+    scope = _Scope(knowledge.base, knowledge.language)
+    sections = (_section(each, each.source, each.preamble, scope) for each in knowledge.rulebook)
+    return turtle(_describe_the_rest(knowledge), sections)
 
 
 def statements(knowledge: Knowledge) -> list[Statement]:
+    scope = _Scope(knowledge.base, knowledge.language)
+    defined = (fact for each in knowledge.rulebook for fact in _describe_definition(each, scope))
+    return [*_describe_the_rest(knowledge), *defined]
+
+
+def _describe_the_rest(knowledge: Knowledge) -> list[Statement]:
+    """All but what the definitions hold."""
     found: list[Statement] = []
     _describe(knowledge, knowledge.base, _Scope(knowledge.base, knowledge.language), found)
     return [*found, *derive_statements(knowledge), *knowledge.annotations]
@@ -58,7 +67,6 @@ def _parts(
         if isinstance(part, Definition):
             # Chained, not numbered, so that a new rule changes one line of its neighbour.
             term = link(scope.base, part.key)
-            found += _definition(part, part.source, part.preamble, scope)
             found += [(term, "asp:follows", previous)] if previous else []
             previous = term
         elif nested or ordered:
@@ -76,10 +84,12 @@ def _parts(
 
 
 @lru_cache(maxsize=20_000)
-def _definition(
-    definition: Definition, source: str, preamble: str, scope: _Scope
-) -> list[Statement]:
+def _section(definition: Definition, source: str, preamble: str, scope: _Scope) -> Section:
     """Remembered, as an edit leaves most definitions alone. Their equality ignores the text."""
+    return Section(_describe_definition(definition, scope))
+
+
+def _describe_definition(definition: Definition, scope: _Scope) -> list[Statement]:
     found: list[Statement] = []
     _describe(definition, link(scope.base, definition.key)[1:-1], scope, found)
     return found

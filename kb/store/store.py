@@ -22,6 +22,7 @@ from ..rdf.labels import adopt_labels
 from ..rdf.writing import to_turtle
 from .conflicts import is_conflicted, read_graph
 from .journal import PRIVATE, Journal, Outdated
+from .snapshots import load_snapshot, save_snapshot
 
 log = logging.getLogger(__name__)
 
@@ -42,6 +43,7 @@ class Store:
         self._labels = labels
         self._journal = Journal(folder)
         self._last: tuple[bytes, Knowledge] | None = None
+        self._snapshot: Knowledge | None = None  # the last that was read from a snapshot
         self._loaded: tuple[Contents, bool, Knowledge] | None = None
 
     @property
@@ -111,6 +113,11 @@ class Store:
         contents = self._contents() | {name: text.encode() for name, text in unsaved.items()}
         return self._parse(self._stored(contents[GRAPH]), contents)
 
+    def save_snapshot(self) -> None:
+        """Lets the next process open the graph sooner, if this one has read or written it."""
+        if self._last and self._last[1] is not self._snapshot:
+            save_snapshot(self._journal.private, *self._last)
+
     def _contents(self) -> Contents:
         if not (self.folder / GRAPH).is_file():
             raise AspectryError(
@@ -137,7 +144,8 @@ class Store:
 
     def _stored(self, graph: bytes) -> Knowledge:
         if not self._last or self._last[0] != graph:
-            self._last = graph, read_graph(graph, str(self.folder / GRAPH))
+            self._snapshot = load_snapshot(self._journal.private, graph)
+            self._last = graph, self._snapshot or read_graph(graph, str(self.folder / GRAPH))
         return self._last[1]
 
     def _load(self, contents: Contents) -> tuple[Knowledge, Knowledge]:

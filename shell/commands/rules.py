@@ -44,6 +44,7 @@ def init(
     base = KnowledgeBase.create(folder, lang, [p for p in packs if p.lower() != "none"], model)
     echo(f"Made {folder}, with {_list_files(base) or 'no rules'}.")
     notify(f"Next: aspectry --kb {folder} add REVIEWS.csv")
+    base.store.save_snapshot()
 
 
 @command(Task.SETUP, "pack hotels")

@@ -1,0 +1,85 @@
+"""A copy of what `kb.ttl` holds, as JSON that reads several times faster than Turtle.
+
+It is named by a digest of that graph and of this program, so it is never out of date. One that is
+missing, damaged or cannot be written costs only time.
+"""
+
+import json
+from contextlib import suppress
+from dataclasses import fields, replace
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+from ...dsl.diagnostics import AspectryError
+from ...dsl.model import Polarity
+from ..knowledge import Knowledge
+from ..rdf.vocabulary import Property, properties
+from .disk import delete_own, write_whole
+
+NAME = r"graph-[0-9a-f]{32}\.json"
+_CONTAINERS = {"set": frozenset, "list": tuple, "numbers": tuple}
+
+
+def load_snapshot(folder: Path, graph: bytes) -> Knowledge | None:
+    with suppress(OSError, ValueError, TypeError, LookupError):
+        data = _locate(folder, graph).read_bytes()
+        knowledge, base, annotations = json.loads(data, object_pairs_hook=_unpack)
+        return replace(knowledge, base=base, annotations=frozenset(map(tuple, annotations)))
+    return None
+
+
+def save_snapshot(folder: Path, graph: bytes, knowledge: Knowledge) -> None:
+    path = _locate(folder, graph)
+    parts = _pack(knowledge), knowledge.base, list(knowledge.annotations)
+    with suppress(AspectryError):
+        write_whole(path, json.dumps(parts).encode(), durable=False)
+        delete_own(folder, NAME, keep=[path])
+
+
+def _locate(folder: Path, graph: bytes) -> Path:
+    layout = [(name, [each.name for each in fields(kind)]) for name, kind in _find_kinds().items()]
+    identity = sha256(graph)
+    identity.update(f"{layout} {Path(__file__).stat().st_mtime_ns}".encode())
+    return folder / f"graph-{identity.hexdigest()[:32]}.json"
+
+
+@cache
+def _find_kinds() -> dict[str, type]:
+    """The classes that knowledge is made of. Nothing else is ever built from a snapshot."""
+    kinds: list[type] = [Knowledge]
+    for kind in kinds:
+        parts = (part for field in properties(kind) if field.nested for part in field.types)
+        kinds += (part for part in dict.fromkeys(parts) if part not in kinds)
+    return {kind.__name__: kind for kind in kinds}
+
+
+def _pack(value: Any) -> dict[str, list[Any]]:
+    """The name of a value's class, and its fields in order."""
+    kind = type(value)
+    return {kind.__name__: [_pack_field(f, getattr(value, f.field)) for f in properties(kind)]}
+
+
+def _pack_field(field: Property, content: Any) -> Any:
+    pack = _pack if field.nested else field.types[0]  # as in the graph, a float field's 0 is 0.0
+    if content is None:
+        return None
+    return pack(content) if field.shape == "one" else list(map(pack, content))
+
+
+def _unpack(pairs: list[tuple[str, list[Any]]]) -> Any:
+    ((name, values),) = pairs
+    kind, names, conversions = _get_recipe(name)
+    for place, convert in conversions:
+        if values[place] is not None:
+            values[place] = convert(values[place])
+    return kind(**dict(zip(names, values, strict=True)))
+
+
+@cache
+def _get_recipe(name: str) -> tuple[type, list[str], list[tuple[int, Any]]]:
+    """A class, its fields' names, and how to restore those whose type JSON lacks."""
+    found = properties(kind := _find_kinds()[name])
+    converters = (_CONTAINERS.get(f.shape, Polarity in f.types and Polarity) for f in found)
+    return kind, [f.field for f in found], [pair for pair in enumerate(converters) if pair[1]]
