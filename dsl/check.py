@@ -11,20 +11,16 @@ from .model import (
     OWNED_KINDS,
     SIDES,
     Aspect,
-    Block,
-    Condition,
     Definition,
-    Extract,
     Lexicon,
     Opinion,
-    Pattern,
     Reasons,
     Rule,
-    Test,
     Triple,
-    Veto,
+    fold_word,
 )
 from .problems import Problem, locate
+from .references import find_references, list_blocks, list_extracts, list_tests
 from .rulebook import Rulebook
 from .symbols import Role
 
@@ -54,13 +50,13 @@ def check(
     The logic of a rule is not checked again if it stands the same in a rulebook that is `sound`.
     """
     checked = sound.rules if sound and sound.patterns == book.patterns else {}
-    problems = [*_duplicate_names(book), *_shared_words(book), *check_duplicates(book)]
+    problems = [*_check_names(book), *_check_owners(book), *check_duplicates(book)]
     for definition in book:
-        problems += _reason_problems(definition)
-        problems += _conflicting_scores(definition)
-        broken = list(_references(definition, book))
+        problems += _check_reasons(definition)
+        problems += _check_scores(definition)
+        broken = list(_check_references(definition, book))
         problems += [problem for problem in broken if problem.word not in unread]
-        problems += _vocabulary(definition, book, labels)
+        problems += _check_labels(definition, book, labels)
         unchecked = checked.get(definition.name) != definition
         if isinstance(definition, Rule) and unchecked and all(p.role != "pattern" for p in broken):
             problems += check_logic(definition, book)
@@ -69,7 +65,7 @@ def check(
 
 def check_vocabulary(book: Rulebook, labels: Labels | None) -> list[Diagnostic]:
     """The part of `check` that depends on the language model."""
-    return locate((p for definition in book for p in _vocabulary(definition, book, labels)), book)
+    return locate((p for definition in book for p in _check_labels(definition, book, labels)), book)
 
 
 def refuse(problems: Iterable[Diagnostic]) -> None:
@@ -78,23 +74,21 @@ def refuse(problems: Iterable[Diagnostic]) -> None:
         raise LocatedError(*errors)
 
 
-def _duplicate_names(book: Rulebook) -> Iterator[Problem]:
-    homes: dict[tuple[bool | str, str], str] = {}
+def _check_names(book: Rulebook) -> Iterator[Problem]:
+    homes: dict[str, str] = {}
     for file in book.files:
         for definition in file.definitions:
-            space = isinstance(definition, Rule | Triple) or definition.keyword
-            key = space, definition.name.casefold()
-            if key in homes:
+            if (key := definition.unique_name) in homes:
                 message = f'"{definition.name}" is already defined in {homes[key]}'
                 yield Problem(definition, message, "Rename or remove one of the two.")
             homes.setdefault(key, file.name)
 
 
-def _shared_words(book: Rulebook) -> Iterator[Problem]:
+def _check_owners(book: Rulebook) -> Iterator[Problem]:
     owners: dict[str, str] = {}
     for aspect in (definition for definition in book if isinstance(definition, Aspect)):
         for word in sorted(aspect.words(*OWNED_KINDS)):
-            owner = owners.setdefault(" ".join(word.lower().split()), aspect.name)
+            owner = owners.setdefault(fold_word(word), aspect.name)
             if owner != aspect.name:
                 message = f'"{word}" belongs to both {owner} and {aspect.name}'
                 remedy = "Keep it in one aspect, or tell its senses apart with a rule."
@@ -105,7 +99,7 @@ def _shared_words(book: Rulebook) -> Iterator[Problem]:
             yield Problem(aspect, message, "Keep it in one list.", "value", word)
 
 
-def _reason_problems(definition: Definition) -> Iterator[Problem]:
+def _check_reasons(definition: Definition) -> Iterator[Problem]:
     taken: dict[tuple[str, str], str] = {}
     for reason in definition.reasons if isinstance(definition, Aspect | Reasons) else ():
         if isinstance(definition, Reasons) and not reason.words:
@@ -119,23 +113,7 @@ def _reason_problems(definition: Definition) -> Iterator[Problem]:
                 yield Problem(definition, message, "Keep one.", "text", reason.label)
 
 
-def _blocks(definition: Definition) -> Iterable[Block]:
-    return definition.body.walk() if isinstance(definition, Rule | Pattern) else ()
-
-
-def _extracts(definition: Definition) -> list[Extract]:
-    actions = definition.actions if isinstance(definition, Rule) else ()
-    return [action for action in actions if isinstance(action, Extract)]
-
-
-def _tests(definition: Definition) -> Iterator[Test]:
-    holders = [node for block in _blocks(definition) for node in block.nodes]
-    growths = [g for action in _extracts(definition) for g in action.growths + action.spreads]
-    conditions: list[Condition] = [c for each in (*holders, *growths) for c in each.conditions]
-    return (test for condition in conditions for test in condition.tests)
-
-
-def _unknown(
+def _report_unknown(
     definition: Definition, what: str, role: Role, words: Iterable[str], known: Collection[str]
 ) -> Iterator[Problem]:
     for word in words:
@@ -144,34 +122,30 @@ def _unknown(
             yield Problem(definition, f'unknown {what} "{word}"', remedy, role, word)
 
 
-def _references(definition: Definition, book: Rulebook) -> Iterator[Problem]:
-    lexicons = {name for test in _tests(definition) for name in test.lexicons}
-    aspects: list[str] = []
+def _check_references(definition: Definition, book: Rulebook) -> Iterator[Problem]:
+    known: dict[Role, Collection[str]] = {
+        "aspect": book.aspects,
+        "lexicon": book.lexicon_names,
+        "pattern": book.patterns,
+    }
+    references = [key.split("/") for key in find_references(definition)]
+    for role, names in known.items():
+        used = (name for kind, name in references if kind == role)
+        for problem in _report_unknown(definition, role, role, used, names):
+            yield replace(problem, warning=isinstance(definition, Triple))
     match definition:
-        case Aspect(parent=str(parent)):
-            aspects = [parent]
-            if definition.name in book.lineage(parent):
-                yield Problem(definition, "this aspect is its own ancestor", "Change its parent.")
-        case Triple():
-            unknown = _unknown(definition, "aspect", "aspect", definition.aspects, book.aspects)
-            yield from (replace(problem, warning=True) for problem in unknown)
-            if len(set(zip(definition.aspects, definition.polarities, strict=True))) < 3:
-                yield Problem(definition, "a triple needs three different aspects", "Replace one.")
+        case Aspect(parent=str(parent)) if definition.name in book.lineage(parent):
+            yield Problem(definition, "this aspect is its own ancestor", "Change its parent.")
+        case Triple() if len(set(zip(definition.aspects, definition.polarities, strict=True))) < 3:
+            yield Problem(definition, "a triple needs three different aspects", "Replace one.")
         case Rule(actions=actions):
-            aspects = [a.aspect for a in actions if isinstance(a, Extract | Veto) and a.aspect]
             scored = {a.lexicon for a in actions if isinstance(a, Opinion) and a.lexicon}
-            lexicons |= scored
             for name in scored & book.lexicon_names:
                 entries = book.lexicon(name).entries
-                if (entries or name not in book.lexicons) and all(
-                    entry.score is None for entry in entries
-                ):
+                if (entries or name not in book.lexicons) and all(e.score is None for e in entries):
                     remedy = "Give its words scores, as in good: 0.5."
                     yield Problem(definition, f"@{name} has no scores", remedy, "lexicon", name)
-    yield from _unknown(definition, "aspect", "aspect", aspects, book.aspects)
-    yield from _unknown(definition, "lexicon", "lexicon", lexicons, book.lexicon_names)
-    for call in (call for block in _blocks(definition) for call in block.calls):
-        yield from _unknown(definition, "pattern", "pattern", [call.pattern], book.patterns)
+    for call in (call for block in list_blocks(definition) for call in block.calls):
         pattern = book.patterns.get(call.pattern)
         if pattern and len(pattern.parameters) != len(call.arguments):
             usage = f"{pattern.name}({', '.join(pattern.parameters)})"
@@ -179,7 +153,7 @@ def _references(definition: Definition, book: Rulebook) -> Iterator[Problem]:
             yield Problem(definition, message, f"Write {usage}.", "pattern", pattern.name)
 
 
-def _conflicting_scores(definition: Definition) -> Iterator[Problem]:
+def _check_scores(definition: Definition) -> Iterator[Problem]:
     if not isinstance(definition, Lexicon | Aspect):
         return
     spellings, what = defaultdict(list), "scores" if isinstance(definition, Lexicon) else "weights"
@@ -191,25 +165,27 @@ def _conflicting_scores(definition: Definition) -> Iterator[Problem]:
             yield Problem(definition, f'"{word}" has two {what}', "Keep one.", "value", word)
 
 
-def _vocabulary(definition: Definition, book: Rulebook, labels: Labels | None) -> Iterator[Problem]:
+def _check_labels(
+    definition: Definition, book: Rulebook, labels: Labels | None
+) -> Iterator[Problem]:
     known: dict[str, tuple[str, Collection[str]]] = {"pos": ("part of speech", PARTS_OF_SPEECH)}
     if labels:
         known |= {"dep": ("dependency label", labels.deps), "tag": ("tag", labels.tags)}
         known |= {"morph": ("feature", labels.features)} if labels.features else {}
-        used = {label for b in _blocks(definition) for link in b.links for label in link.labels}
-        for action in _extracts(definition):
+        used = {label for b in list_blocks(definition) for link in b.links for label in link.labels}
+        for action in list_extracts(definition):
             used |= {growth.label for growth in action.growths if growth.label not in SIDES}
             used |= {spread.label for spread in action.spreads}
-        yield from _unknown(definition, "dependency label", "label", used, labels.deps)
-    for test in _tests(definition):
+        yield from _report_unknown(definition, "dependency label", "label", used, labels.deps)
+    for test in list_tests(definition):
         if test.regex is not None:
-            yield from _regex(definition, test.regex)
+            yield from _check_regex(definition, test.regex)
         if test.attribute in known:
             what, allowed = known[test.attribute]
-            yield from _unknown(definition, what, "value", test.values, allowed)
+            yield from _report_unknown(definition, what, "value", test.values, allowed)
             for name in test.lexicons & book.lexicons.keys():
                 words = (entry.word for entry in book.lexicons[name].entries)
-                for problem in _unknown(definition, what, "lexicon", words, allowed):
+                for problem in _report_unknown(definition, what, "lexicon", words, allowed):
                     yield replace(problem, word=name)
         elif test.attribute == "number":
             if test.lexicons or test.regex or not all(map(_NUMBER.fullmatch, test.values)):
@@ -222,7 +198,7 @@ def _vocabulary(definition: Definition, book: Rulebook, labels: Labels | None) -
                     yield Problem(definition, f'"{value}" is no feature', remedy, "value", value)
 
 
-def _regex(definition: Definition, pattern: str) -> Iterator[Problem]:
+def _check_regex(definition: Definition, pattern: str) -> Iterator[Problem]:
     try:
         if len(pattern) > 2000 or re.search(r"\{\d*,?\d{3,}|\}\)*\{|\}.*\)\{", pattern):
             raise re.error("too long, or repeats too much")

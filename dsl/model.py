@@ -41,6 +41,11 @@ QUALIFIERS = {"complaint": Polarity.NEGATIVE, "praise": Polarity.POSITIVE}
 SIDES = ("left", "right")  # stand in for a label where a span grows over its neighbours
 
 
+def fold_word(word: str) -> str:
+    """A listed word or phrase, whatever its letter case and spacing."""
+    return " ".join(word.lower().split())
+
+
 @dataclass(frozen=True)
 class Test:
     """A token's attribute is among some values and lexicons, or fits a regular expression.
@@ -226,6 +231,11 @@ class Definition:
         """What tells it from every other definition, such as `rule/pricey`."""
         return f"{self.keyword}/{self.name}"
 
+    @property
+    def unique_name(self) -> str:
+        """No two definitions may share it. Case is ignored, and a triple counts as a rule."""
+        return f"{self.keyword.replace('triple', 'rule')}/{self.name.casefold()}"
+
 
 @dataclass(frozen=True)
 class Lexicon(Definition):
@@ -319,10 +329,8 @@ class Triple(Definition):
 
 def shape(triple: Any) -> tuple[str, ...]:
     """Equal for triples, or their measures, that say the same. Only a chain has a direction."""
-    first, middle, last = (
-        f"{getattr(triple, place)} {getattr(triple, f'{place}_polarity', None) or ''}".rstrip()
-        for place in ("first", "middle", "last")
-    )
+    parts = zip(triple.aspects, triple.polarities, strict=True)
+    first, middle, last = (f"{aspect} {polarity or ''}".rstrip() for aspect, polarity in parts)
     ends = [first, last]
     ordered = ends if triple.connection == "chain" else sorted(ends)
     return triple.connection, middle, *ordered

@@ -65,11 +65,12 @@ class ParseResult:
     unread: frozenset[str]  # names of the definitions that have a mistake
 
 
-def parse_file(text: str, name: str = "<rules>") -> RuleFile:
-    reading = read_file(text, name)
-    if reading.mistakes:
-        raise LocatedError(*reading.mistakes)
-    return reading.file
+def parse_file(text: str, name: str = "<rules>", known: Iterable[Definition] = ()) -> RuleFile:
+    """Like `read_file`, but raises the mistakes."""
+    result = read_file(text, name, known)
+    if result.mistakes:
+        raise LocatedError(*result.mistakes)
+    return result.file
 
 
 def read_file(text: str, name: str, known: Iterable[Definition] = ()) -> ParseResult:

@@ -3,22 +3,70 @@
 from collections.abc import Iterable
 from functools import lru_cache
 
-from .model import Definition, Extract, Lexicon, Opinion, Rule, Test, Triple, Veto
+from .model import (
+    Aspect,
+    Block,
+    Condition,
+    Definition,
+    Extract,
+    Lexicon,
+    Opinion,
+    Pattern,
+    Rule,
+    Test,
+    Triple,
+    Veto,
+)
 from .rulebook import Rulebook
-from .symbols import symbols
+
+
+def list_blocks(definition: Definition) -> list[Block]:
+    return list(definition.body.walk()) if isinstance(definition, Rule | Pattern) else []
+
+
+def list_extracts(definition: Definition) -> list[Extract]:
+    actions = definition.actions if isinstance(definition, Rule) else ()
+    return [action for action in actions if isinstance(action, Extract)]
+
+
+def list_tests(definition: Definition) -> list[Test]:
+    """Those on its nodes, and those that limit how a span grows."""
+    nodes = [node for block in list_blocks(definition) for node in block.nodes]
+    growths = [g for action in list_extracts(definition) for g in action.growths + action.spreads]
+    conditions: list[Condition] = [c for each in (*nodes, *growths) for c in each.conditions]
+    return [test for condition in conditions for test in condition.tests]
+
+
+def find_references(definition: Definition) -> set[str]:
+    """The keys of the aspects, lexicons and patterns that a definition names."""
+    if isinstance(definition, Aspect):
+        return {f"aspect/{definition.parent}"} if definition.parent else set()
+    if isinstance(definition, Triple):
+        return {f"aspect/{name}" for name in definition.aspects}
+    keys = {f"lexicon/{name}" for test in list_tests(definition) for name in test.lexicons}
+    keys |= {f"pattern/{call.pattern}" for each in list_blocks(definition) for call in each.calls}
+    for action in definition.actions if isinstance(definition, Rule) else ():
+        if isinstance(action, Extract | Veto) and action.aspect:
+            keys.add(f"aspect/{action.aspect}")
+        elif isinstance(action, Opinion) and action.lexicon:
+            keys.add(f"lexicon/{action.lexicon}")
+    return keys
 
 
 def find_dependencies(users: Iterable[Definition], among: Iterable[Definition]) -> set[str]:
     """The keys of those of `among` that `users` refer to, directly or through one another."""
-    left = {definition.key: definition for definition in among}
-    names = {d.name for d in left.values() if not isinstance(d, Rule | Triple)}
+    left = {each.key: each for each in among if not isinstance(each, Rule | Triple)}
     waiting, found = list(users), set()
-    for user in waiting:
-        if any(name in user.source for name in names):  # far cheaper than parsing it
-            keys = {f"{symbol.role}/{symbol.text}" for symbol in symbols(user.source)} & left.keys()
-            waiting += (left.pop(key) for key in keys)
-            found |= keys
+    while waiting and left:
+        keys = find_references(waiting.pop()) & left.keys()
+        waiting += (left.pop(key) for key in keys)
+        found |= keys
     return found
+
+
+def find_users(definition: Definition, book: Rulebook) -> list[Definition]:
+    """The definitions that name this one."""
+    return [each for each in book if definition.key in find_references(each)]
 
 
 def rule_aspects(rule: Rule | Triple, book: Rulebook) -> list[str]:
@@ -53,14 +101,9 @@ def lexicon_words(lexicon: Lexicon) -> frozenset[str]:
 
 def rule_tests(rule: Rule, book: Rulebook) -> list[Test]:
     """Every test that a rule makes of a token: itself, or through patterns."""
-    blocks, called = list(rule.body.walk()), set()
-    for block in blocks:
-        for name in {call.pattern for call in block.calls} & book.patterns.keys() - called:
-            called.add(name)
-            blocks += book.patterns[name].body.walk()
-    growths = (g for a in rule.actions if isinstance(a, Extract) for g in a.growths + a.spreads)
-    holders = (*(node for block in blocks for node in block.nodes), *growths)
-    return [test for each in holders for condition in each.conditions for test in condition.tests]
+    keys = find_dependencies([rule], book.patterns.values())
+    called = (each for each in book.patterns.values() if each.key in keys)
+    return [test for each in (rule, *called) for test in list_tests(each)]
 
 
 def rule_lexicons(rule: Rule, book: Rulebook) -> list[str]:

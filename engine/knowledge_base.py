@@ -11,15 +11,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from ..dsl.diagnostics import Diagnostic, require_choice
-from ..dsl.model import Definition
-from ..kb.edits.revisions import WordKind
+from ..dsl.model import Definition, WordKind
 from ..kb.findings import Findings, Method
 from ..kb.knowledge import Analysis, Knowledge, new_base
 from ..kb.packs import DEFAULT_PACKS
 from ..kb.query.table import Row, Table
 from ..kb.store import editing
-from ..kb.store.history import Edit, History
 from ..kb.store.store import Store
+from ..kb.store.undo import Edit, History
 from . import rules
 from .corpus.corpora import AddReport, Progress, detect_source_language
 from .corpus.index import CorpusInfo

@@ -11,16 +11,16 @@ from typing import TYPE_CHECKING
 from ..dsl.diagnostics import Diagnostic
 from ..dsl.formatter import format_text
 from ..dsl.model import Aspect, Definition, Lexicon, Rule
+from ..dsl.references import find_references
 from ..dsl.rulebook import Rulebook
 from ..kb.edits.files import with_sources, with_texts
 from ..kb.knowledge import Knowledge, Maker, fingerprint
 from ..kb.packs.catalogue import find_pack, packs_of, shipped_file
-from ..kb.packs.clashes import references
 from ..kb.packs.installing import installed_stems, with_packs, with_updated_packs
 from ..kb.query.table import Table
-from ..kb.store.history import Edit, History
 from ..kb.store.journal import write_whole
 from ..kb.store.store import Store
+from ..kb.store.undo import Edit, History
 from .nlp import models
 from .workspace import program_of
 
@@ -76,7 +76,7 @@ def _run_examples(knowledge: Knowledge, keys: Collection[str], running: Knowledg
 
 
 def _involves_aspects(definition: Definition) -> bool:
-    keys = definition.key, *references(definition)
+    keys = definition.key, *find_references(definition)
     return any(key.startswith(("aspect/", "triple/")) for key in keys)
 
 

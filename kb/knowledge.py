@@ -152,6 +152,10 @@ class Knowledge:
             origin and (origin.maker, origin.fingerprint) == (maker, fingerprint(definition))
         )
 
+    def is_mined(self, definition: Definition) -> bool:
+        """Whether it is a triple that the next analysis will replace."""
+        return self.is_unedited(definition, "analyze")
+
     @cached_property
     def deleted(self) -> frozenset[str]:
         """The keys of what a person has removed: a definition's `key`, or a `word_key`."""

@@ -11,7 +11,7 @@ from ..dsl.diagnostics import AspectryError
 from ..engine.knowledge_base import KnowledgeBase
 from ..kb.knowledge import Knowledge
 from ..kb.query.table import Table
-from ..kb.store.history import Edit
+from ..kb.store.undo import Edit
 from .render.tables import View, print_table
 from .render.terminal import display, echo, escape_controls, notify
 

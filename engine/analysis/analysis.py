@@ -13,10 +13,10 @@ from ...kb.notes import Note
 from .controls import plan_groups
 from .factors import FEWEST_REVIEWS, Factors, find_factors
 from .impacts import find_impacts
-from .inference import fit_tables
 from .matrix import OPINIONS, AspectMatrix, Indicator
 from .mining import find_triples
 from .network import learn_network
+from .probabilities import fit_tables
 from .trends import find_periods, find_trends
 from .triples import FEWEST_TOGETHER
 

@@ -13,9 +13,9 @@ from ...kb.findings import Edge, Measure, Method
 from ...kb.notes import Note
 from .bootstrap import AdjustedSamples, Samples, members
 from .controls import length_bands, plan_groups, renumber
-from .inference import find_compelled
 from .matrix import AspectMatrix, Codes, Flags, Indicator
 from .mmhc import Climber, Graph, TooDenseError, skeletons
+from .probabilities import find_compelled
 
 BOOTSTRAPS = 100
 SUPPORT = 0.5

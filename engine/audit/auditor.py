@@ -12,7 +12,7 @@ from ...dsl.model import Aspect
 from ...kb.knowledge import Audit, Knowledge
 from ...kb.query.table import Table
 from ...kb.store import editing
-from ...kb.store.history import Edit
+from ...kb.store.undo import Edit
 from ..matching.excerpts import excerpt
 from ..matching.reasons import split_name
 from ..nlp.tokens import Ints

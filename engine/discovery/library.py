@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from statistics import median
 
 from ...dsl.model import OWNED_KINDS, Aspect, Definition, Rule
+from ...dsl.references import find_references
 from ...dsl.rulebook import Rulebook
 from ...kb.packs.catalogue import GENERAL, Pack, general_stems, packs_of, shipped_file
-from ...kb.packs.clashes import fit, references, retarget, revise, without_deleted, without_words
+from ...kb.packs.clashes import fit, retarget, revise, without_deleted, without_words
 from .coverage import AspectCoverage
 from .evidence import WordEvidence
 from .sample import ReviewSample
@@ -136,7 +137,9 @@ def _defer_to_user(
     return [
         retarget(each, topics if isinstance(each, Aspect) else copies)
         for each in offered
-        if (each.name not in heirs if isinstance(each, Aspect) else not lost & references(each))
+        if (
+            each.name not in heirs if isinstance(each, Aspect) else not lost & find_references(each)
+        )
     ]
 
 
@@ -185,7 +188,7 @@ def _prune(
 def _arrange(definitions: Sequence[Definition], order: Sequence[str]) -> tuple[Definition, ...]:
     """Each topic, then its children; each aspect, then its rules with the lists that they need."""
     known = {definition.key: definition for definition in definitions}
-    needs = {key: references(definition) for key, definition in known.items()}
+    needs = {key: find_references(definition) for key, definition in known.items()}
     aspects, arranged = Rulebook().plus(definitions).aspects, {}
 
     def place(key: str) -> None:

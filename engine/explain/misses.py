@@ -1,7 +1,7 @@
 """The nearest miss: the tokens that come closest to a block, and the facts that they fail."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 
@@ -58,7 +58,8 @@ def find_nearest_miss(block: Block, trial: Trial, compiler: Compiler) -> Miss:
     tokens = dict(zip(names, rows[0].tolist(), strict=True))
     words = {name: trial.words[token] for name, token in tokens.items()}
     failures = [
-        f"{display_name(name)}[{_abridge(c)}] fails: {_describe_token(c, words[name], meets[c])}"
+        f"{display_name(name)}[{_abridge(c)}] fails: "
+        + _describe_token(c, words[name], meets[c], trial)
         for name in names
         for c in conditions[name]
         if not meets[c][tokens[name]]
@@ -126,18 +127,18 @@ def _abridge(condition: Condition) -> str:
     )
 
 
-def _describe_token(condition: Condition, word: ParsedToken, meets: Mask) -> str:
-    values = dict.fromkeys(each for test in condition.tests for each in _values(test, word))
+def _describe_token(condition: Condition, word: ParsedToken, meets: Mask, trial: Trial) -> str:
+    values = dict.fromkeys(_describe_value(test, word, trial) for test in condition.tests)
     lexical = all(test.attribute in WORD_ATTRIBUTES for test in condition.tests)
     nowhere = ", and no other word fits" if lexical and not meets.any() else ""
     return f'"{word.text}" has {", ".join(values)}{nowhere}'
 
 
-def _values(test: Test, word: ParsedToken) -> Iterator[str]:
-    for attribute in ("lemma",) if test.attribute == "word" else (test.attribute,):
-        attribute = "text" if attribute == "number" else attribute
-        value = word.text.lower() if attribute == "lower" else getattr(word, attribute)
-        yield f"{attribute}={value or 'nothing'}"
+def _describe_value(test: Test, word: ParsedToken, trial: Trial) -> str:
+    attribute = {"word": "lemma", "number": "text"}.get(test.attribute, test.attribute)
+    (field,) = trial.tokens.fields_of(np.array([word.index]))
+    values = vars(word) | {"lower": word.text.lower(), "field": field}
+    return f"{attribute}={values[attribute] or 'nothing'}"
 
 
 def _describe_link(link: Link, source: ParsedToken, target: ParsedToken, trial: Trial) -> str:

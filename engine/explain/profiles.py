@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ...dsl.model import Aspect, Definition, Rule, Triple
+from ...dsl.references import find_users
 from ...dsl.word_lists import word_rules
-from ...kb.edits.revisions import find_users
 from ...kb.knowledge import Knowledge, fingerprint
 from ...kb.query.table import Row
 from ..matching.compiler import Compiler, compile_rules, dependency_patterns
@@ -30,10 +30,10 @@ class Profile:
 
 def build_profile(definition: Definition, knowledge: Knowledge, measurements: Row) -> Profile:
     home = knowledge.rulebook.homes[definition.key]
-    above = home.definitions[: [each.key for each in home.definitions].index(definition.key)]
-    line = "".join([*(d.preamble + d.source for d in above), definition.preamble]).count("\n") + 1
+    start = next(at for at, each in home.with_offsets() if each.key == definition.key)
+    line = home.text.count("\n", 0, start) + 1
     row = dict(measurements)
-    users = tuple(user.name for user in find_users(knowledge, definition))
+    users = tuple(user.name for user in find_users(definition, knowledge.rulebook))
     stale = row.pop("stale", False)
     provenance, patterns = _provenance(definition, knowledge), _patterns(definition, knowledge)
     return Profile(definition, home.name, line, provenance, users, row, stale, patterns)

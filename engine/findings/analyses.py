@@ -11,7 +11,7 @@ from weakref import WeakKeyDictionary
 
 from ...dsl.diagnostics import AspectryError, did_you_mean
 from ...dsl.query import parse_query
-from ...kb.edits.mining import find_slice, hypotheses, slice_query, with_analysis, without_slice
+from ...kb.edits.analyses import find_slice, hypotheses, slice_query, with_analysis, without_slice
 from ...kb.findings import Findings, Method
 from ...kb.knowledge import Analysis, Knowledge
 from ...kb.query.selection import select, select_rows

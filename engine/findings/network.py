@@ -16,7 +16,7 @@ NetworkFormat = Literal["svg", "dot", "bif"]
 def ask_probability(
     workspace: Workspace, aspect: str, given: Mapping[str, bool], where: str
 ) -> Table:
-    from ..analysis.inference import probability
+    from ..analysis.probabilities import probability
 
     analysis = get_analysis(workspace, where)
     findings = analysis.findings
@@ -36,7 +36,7 @@ def ask_probability(
 def ask_independent(
     workspace: Workspace, one: str, other: str, given: Iterable[str], where: str
 ) -> Table:
-    from ..analysis.inference import independent
+    from ..analysis.probabilities import independent
 
     analysis = get_analysis(workspace, where)
     one, other, *known = map(analysis.findings.find_aspect, (one, other, *given))
@@ -51,7 +51,7 @@ def write_network(workspace: Workspace, format: NetworkFormat, where: str) -> st
     change = workspace.changed_since(analysis, knowledge)
     remark = change and f"Stale: {change} since this was measured."
     if format == "bif":
-        from ..analysis.inference import to_bif
+        from ..analysis.probabilities import to_bif
 
         return to_bif(analysis.findings, remark)
     from ..reporting.diagrams import to_dot, to_svg

@@ -1,7 +1,7 @@
 """Query sources over the stored reviews. Their rows are loaded by `columns.py`, with numpy."""
 
 from ...dsl.model import POLARITIES
-from ...kb.edits.mining import slice_query
+from ...kb.edits.analyses import slice_query
 from ...kb.knowledge import Knowledge
 from ...kb.query.selection import select_rows
 from ..discovery.workflow import measure_coverage

@@ -1,13 +1,12 @@
-"""Changes to knowledge. Each rewrites only the text that it must, and returns new knowledge."""
+"""Writes text into the rule files of knowledge, and records what programs wrote there."""
 
 import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from itertools import count
 
-from ...dsl.diagnostics import LocatedError
 from ...dsl.model import Definition, Lexicon, Rule, RuleFile, Triple
-from ...dsl.parser import read_file
+from ...dsl.parser import parse_file
 from ...dsl.printer import print_definition
 from ...dsl.references import find_dependencies
 from ..knowledge import Knowledge, Maker, Origin, fingerprint
@@ -19,10 +18,7 @@ def with_texts(knowledge: Knowledge, texts: Mapping[str, str | None]) -> Knowled
     for name, text in texts.items():
         earlier = files.pop(name, RuleFile(name))
         if text is not None:
-            reading = read_file(text, name, earlier.definitions)
-            if reading.mistakes:
-                raise LocatedError(*reading.mistakes)
-            files[name] = reading.file
+            files[name] = parse_file(text, name, earlier.definitions)
     return replace(knowledge, files=tuple(files[name] for name in sorted(files)))
 
 
@@ -61,7 +57,7 @@ def without_generated(knowledge: Knowledge, maker: Maker) -> Knowledge:
     users = [
         definition
         for definition in knowledge.rulebook
-        if definition.key not in doomed and not knowledge.is_unedited(definition, "analyze")
+        if definition.key not in doomed and not knowledge.is_mined(definition)
     ]
     unused = doomed.keys() - find_dependencies(users, doomed.values())
     return tidy(with_sources(knowledge, dict.fromkeys(unused, "")))
@@ -122,13 +118,8 @@ def free_name(name: str, taken: Iterable[str]) -> str:
 def tidy(knowledge: Knowledge) -> Knowledge:
     """Drops mined triples whose aspects are gone, and the origins of whatever is gone."""
     book = knowledge.rulebook
-    if orphans := [
-        triple.key
-        for triple in book
-        if isinstance(triple, Triple)
-        and not book.aspects.keys() >= set(triple.aspects)
-        and knowledge.is_unedited(triple, "analyze")
-    ]:
+    mined = (triple for triple in book.triples.values() if knowledge.is_mined(triple))
+    if orphans := [each.key for each in mined if not book.aspects.keys() >= set(each.aspects)]:
         knowledge = with_sources(knowledge, dict.fromkeys(orphans, ""))
     homes = knowledge.rulebook.homes
     origins = frozenset(origin for origin in knowledge.origins if origin.definition in homes)

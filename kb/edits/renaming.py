@@ -1,7 +1,7 @@
 """Renames a definition wherever it is named."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from ...dsl.diagnostics import AspectryError
@@ -19,26 +19,37 @@ def find_uses(source: str, definition: Definition) -> Iterator[Symbol]:
         yield from (symbol for symbol in symbols(source) if (symbol.role, symbol.text) == wanted)
 
 
-def check_new_name(knowledge: Knowledge, holder: Definition, symbol: Symbol, name: str) -> None:
+def replace_uses(users: Iterable[Definition], definition: Definition, name: str) -> dict[str, str]:
+    """The new text, by key, of each of `users` that names the definition."""
+    sources: dict[str, str] = {}
+    for user in users:
+        for symbol in reversed(list(find_uses(user.source, definition))):
+            source = sources.get(user.key, user.source)
+            sources[user.key] = source[: symbol.start] + name + source[symbol.end :]
+    return sources
+
+
+def check_new_name(name: str, role: str, taken: Iterable[str]) -> None:
     """Refuses a name that is no name, or that would make two things one."""
     if not re.fullmatch(r"\w+", name):
         raise AspectryError(f'"{name}" cannot be a name. Use letters, digits and underscores.')
+    if name.casefold() in map(str.casefold, taken):
+        raise AspectryError(f'The name "{name}" is taken by another {role}.')
+
+
+def check_rename(knowledge: Knowledge, holder: Definition, symbol: Symbol, name: str) -> None:
+    """Checks a new name for a definition, or for a node of `holder`."""
     if symbol.role == "node":
         taken = {each.text for each in symbols(holder.source) if each.role == "node"}
     else:
         taken = {each.name for each in knowledge.rulebook if each.keyword == symbol.role}
-    if name.casefold() in {each.casefold() for each in taken - {symbol.text}}:
-        raise AspectryError(f'The name "{name}" is taken by another {symbol.role}.')
+    check_new_name(name, symbol.role, taken - {symbol.text})
 
 
 def rename_definition(knowledge: Knowledge, definition: Definition, name: str) -> Knowledge:
     """The definition now counts as a person's. Those that merely refer to it stay as they were."""
-    check_new_name(knowledge, definition, symbols(definition.source)[0], name)
-    sources = {}
-    for each in knowledge.rulebook:
-        for symbol in reversed(list(find_uses(each.source, definition))):
-            source = sources.get(each.key, each.source)
-            sources[each.key] = source[: symbol.start] + name + source[symbol.end :]
+    check_rename(knowledge, definition, symbols(definition.source)[0], name)
+    sources = replace_uses(knowledge.rulebook, definition, name)
     result, key = with_sources(knowledge, sources), replace(definition, name=name).key
     before, after = ({d.key: fingerprint(d) for d in k.rulebook} for k in (knowledge, result))
     origins = frozenset(

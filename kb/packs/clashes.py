@@ -1,22 +1,20 @@
 """Fits shipped definitions in beside others, so that no name or word has two owners."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import is_dataclass, replace
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from ...dsl.model import (
     OWNED_KINDS,
     Aspect,
-    Call,
     Definition,
     Extract,
-    Opinion,
     Rule,
-    Test,
-    Triple,
     Veto,
+    fold_word,
 )
 from ...dsl.printer import print_definition
+from ...dsl.references import find_references
 from ...dsl.rulebook import BUILT_IN_LEXICONS
 from ..knowledge import Knowledge, word_key
 
@@ -33,18 +31,18 @@ def settle_names(offered: Iterable[Definition], own: Collection[Definition]) -> 
     """
     kept: dict[str, Definition] = {}
     namesakes: dict[str, str] = {}
-    taken = {_namespace(definition): definition.name for definition in own}
+    taken = {definition.unique_name: definition.name for definition in own}
     for definition in offered:
-        if _namespace(definition) not in taken:
-            taken[_namespace(definition)] = definition.name
+        if definition.unique_name not in taken:
+            taken[definition.unique_name] = definition.name
             kept[definition.key] = definition
         elif isinstance(definition, Aspect):
-            namesakes[definition.name] = taken[_namespace(definition)]
+            namesakes[definition.name] = taken[definition.unique_name]
     kept |= {key: retarget(d, namesakes) for key, d in kept.items() if isinstance(d, Aspect)}
-    present = {definition.key for definition in own}
+    present = {each.key for each in own} | {f"lexicon/{name}" for name in BUILT_IN_LEXICONS}
     shadowed = {f"aspect/{name}" for name in namesakes}
     needs = {
-        key: references(each) - (present - shadowed if isinstance(each, Rule) else present)
+        key: find_references(each) - (present - shadowed if isinstance(each, Rule) else present)
         for key, each in kept.items()
     }
     while orphans := [key for key in kept if not needs[key] <= kept.keys()]:
@@ -67,7 +65,7 @@ def without_words(definition: Definition, words: Collection[str]) -> Definition:
     if not isinstance(definition, Aspect):
         return definition
     lists = {
-        kind: frozenset(word for word in definition.words(kind) if _folded(word) not in words)
+        kind: frozenset(word for word in definition.words(kind) if fold_word(word) not in words)
         for kind in OWNED_KINDS
     }
     return revise(definition, **lists)
@@ -106,35 +104,6 @@ def revise(definition: Definition, **changes: Any) -> Any:
     )
 
 
-def references(definition: Definition) -> set[str]:
-    """The keys of the lexicons, patterns and aspects that a definition names."""
-    return set(_references(definition))
-
-
-def _references(part: Any) -> Iterator[str]:
-    match part:
-        case Test(lexicons=names):
-            yield from (f"lexicon/{name}" for name in names if name not in BUILT_IN_LEXICONS)
-        case Opinion(lexicon=str(name)):
-            yield f"lexicon/{name}"
-        case Call(pattern=name):
-            yield f"pattern/{name}"
-        case Aspect(parent=str(name)) | Extract(aspect=str(name)) | Veto(aspect=str(name)):
-            yield f"aspect/{name}"
-    inner = part if isinstance(part, tuple) else vars(part).values() if is_dataclass(part) else ()
-    for each in inner:
-        yield from _references(each)
-
-
-def _namespace(definition: Definition) -> tuple[str, str]:
-    kind = "rule" if isinstance(definition, Rule | Triple) else definition.keyword
-    return kind, definition.name.casefold()
-
-
 def _owned_words(definition: Definition) -> set[str]:
     words = definition.words(*OWNED_KINDS) if isinstance(definition, Aspect) else ()
-    return set(map(_folded, words))
-
-
-def _folded(word: str) -> str:
-    return " ".join(word.lower().split())
+    return set(map(fold_word, words))

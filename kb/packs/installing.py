@@ -4,11 +4,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from ...dsl.model import Definition, Rule, Scale
+from ...dsl.references import find_references
 from ...dsl.rulebook import Rulebook
 from ..edits.files import append_sources, record_origins, tidy, with_sources, with_texts
 from ..knowledge import Knowledge
 from .catalogue import GENERAL, find_pack, general_stems, packs_of, shipped_file
-from .clashes import references, settle_names, settle_words, without_deleted
+from .clashes import settle_names, settle_words, without_deleted
 
 
 def with_packs(knowledge: Knowledge, packs: Iterable[str]) -> Knowledge:
@@ -77,8 +78,8 @@ def _install(knowledge: Knowledge, offers: Mapping[str, Sequence[Definition]]) -
     staying = old.keys() - gone - {definition.key for definition in new}
     own += [old[key] for key in sorted(staying)]
     for user in own if gone else ():
-        own += [old[key] for key in sorted(gone & references(user))]
-        gone -= references(user)
+        own += [old[key] for key in sorted(gone & find_references(user))]
+        gone -= find_references(user)
     settled = {definition.key: definition for definition in settle_words(new, own)}
     sources = {key: settled[key].source for key in settled.keys() & old.keys()}
     knowledge = with_sources(knowledge, sources | dict.fromkeys(gone, ""))

@@ -18,7 +18,7 @@ from ..query.table import Row
 from .turtle import link
 
 # The list of `Findings` that each query source shows.
-_FINDINGS = {name: name for name in ("edges", "impacts", "trends", "triples")}
+_FINDINGS = {name: name for name in ("edges", "opinion_edges", "impacts", "trends", "triples")}
 _FINDINGS |= {"priorities": "impacts", "periods": "trends"}
 _PARTS = (
     "aspect lexicon pattern rule triple file origin analysis slice evaluation audit input review"
@@ -56,7 +56,9 @@ def extract_part(knowledge: Knowledge, source: str, rows: Collection[Row]) -> Kn
     smaller = tidy(append_sources(replace(knowledge, files=()), "rules/selection.rules", sources))
     analysis, evaluation, book = knowledge.analysis, knowledge.evaluation, smaller.rulebook
     if analysis:
-        analysis = replace(analysis, findings=_select(analysis.findings, book, source, rows))
+        usage = (u for u in analysis.usage if u.rule in book.rules or u.rule in book.word_lists)
+        findings = _select(analysis.findings, book, source, rows)
+        analysis = replace(analysis, findings=findings, usage=frozenset(usage))
     if evaluation:
         kept = tuple(score for score in evaluation.scores.rules if score.rule in book.rules)
         evaluation = replace(evaluation, scores=replace(evaluation.scores, rules=kept))

@@ -54,11 +54,9 @@ def read_quads(path: Path, syntax: Syntax) -> list[Quad]:
         text = re.sub(r"\A\s*<\?xml.*?\?>", "", text)  # it names an encoding that is undone
     if syntax == "jsonld":
         _check_depth(text, path)
+    text = text.replace("\r\n", "\n")  # inside long strings too, as git's checkouts convert them
     try:
-        lines = text.replace(
-            "\r\n", "\n"
-        )  # inside long strings too, as git's checkouts convert them
-        return list(parse(lines, _FORMATS[syntax], base_iri="urn:aspectry:imported/"))
+        return list(parse(text, _FORMATS[syntax], base_iri="urn:aspectry:imported/"))
     except SyntaxError as error:
         remedy = "Mend it, or name its syntax with --format. Remote contexts are never fetched."
         raise locate_syntax_error(error, str(path), _FORMATS[syntax].name, remedy) from None

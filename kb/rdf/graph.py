@@ -14,10 +14,7 @@ from .turtle import turtle
 from .vocabulary import PREFIXES
 from .writing import statements
 
-_SERIALIZERS = {
-    "ntriples": "ox-ntriples",
-    "jsonld": "ox-json-ld",
-}  # the rest are "ox-" and their name
+_SERIALIZERS = {"jsonld": "ox-json-ld"}  # the rest are "ox-" and their name
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 log = logging.getLogger(__name__)

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from pyoxigraph import Literal, RdfFormat, parse
 
-from ..edits.revisions import WordKind, with_words
+from ...dsl.model import WordKind
+from ..edits.words import with_words
 from ..knowledge import Knowledge
 from .turtle import link, turtle
 from .vocabulary import expand, is_in_language

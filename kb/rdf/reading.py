@@ -17,10 +17,10 @@ from .derived import derive_forms, derive_statements
 from .migration import migrate
 from .turtle import turtle
 from .vocabulary import (
+    CLASSES,
     FORMAT_VERSION,
     PREFIXES,
     Property,
-    classes,
     expand,
     is_in_language,
     properties,
@@ -51,7 +51,7 @@ def locate_syntax_error(error: SyntaxError, name: str, syntax: str, remedy: str)
 
 @cache
 def _types(kind: type) -> list[NamedNode]:
-    return [NamedNode(expand(name)) for name in classes(kind)]
+    return [NamedNode(expand(name)) for name in CLASSES[kind]]
 
 
 def _skolemize(triples: list[tuple[Any, Any, Any]]) -> list[list[Any]]:
@@ -126,7 +126,7 @@ class Facts:
             if _types(kind)[0] in stated:
                 break
         else:
-            raise ValueError(f"<{subject}> is not of class {classes(kinds[0])[0]}")
+            raise ValueError(f"<{subject}> is not of class {CLASSES[kinds[0]][0]}")
         if stated != _types(kind):
             facts[TYPE] = [term for term in stated if term not in _types(kind)]
         values = {}

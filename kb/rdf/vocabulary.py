@@ -1,7 +1,7 @@
 """The RDF names of the model's classes and fields.
 
-Each class has its name in a table here, so that renaming it in Python changes no stored file. A
-field is `asp:` and its name in camel case unless a table says otherwise, and a test holds released
+Each class needs its row in `CLASSES`, so that renaming it in Python changes no stored file. A field
+is `asp:` and its name in camel case unless `PROPERTIES` says otherwise, and a test holds released
 names fixed. Reading, writing, the ontology and the shapes all follow this one schema.
 """
 
@@ -202,10 +202,6 @@ def is_in_language(tag: str | None, language: str) -> bool:
     return not tag or tag.lower().partition("-")[0] == language
 
 
-def classes(kind: type) -> tuple[str, ...]:
-    return CLASSES[kind]
-
-
 @cache
 def properties(kind: type) -> tuple[Property, ...]:
     hints = get_type_hints(kind)
@@ -230,7 +226,7 @@ def _property(owner: type, field: str, hint: Any, default: Any) -> Property:
     choices = tuple(map(str, model.Polarity)) if types[0] is model.Polarity else choices
     if types == (model.Definition,):
         types = tuple(model.Definition.__subclasses__())
-    qualified = f"{classes(owner)[0].partition(':')[2]}.{field}"
+    qualified = f"{CLASSES[owner][0].partition(':')[2]}.{field}"
     singular = field if shape == "one" else field.removesuffix("s")
     camel = re.sub(r"_(.)", lambda match: match[1].upper(), singular)
     name = PROPERTIES.get(qualified) or PROPERTIES.get(field) or f"asp:{camel}"

@@ -9,7 +9,7 @@ from ...dsl.model import Definition
 from ..knowledge import Knowledge, Statement
 from .derived import derive_statements
 from .turtle import Section, label, link, literal, turtle
-from .vocabulary import LABELS, NAMES, Property, classes, properties
+from .vocabulary import CLASSES, LABELS, NAMES, Property, properties
 
 
 class _Scope(NamedTuple):
@@ -38,7 +38,7 @@ def _describe_the_rest(knowledge: Knowledge) -> list[Statement]:
 
 def _describe(value: Any, iri: str, scope: _Scope, found: list[Statement]) -> None:
     subject, kind = f"<{iri}>", type(value)
-    for name in classes(kind):
+    for name in CLASSES[kind]:
         found.append((subject, "a", name))
     for field in properties(kind):
         content = getattr(value, field.field)

@@ -2,15 +2,15 @@
 
 from collections.abc import Callable, Sequence
 
-from ...dsl.diagnostics import require_choice
-from ...dsl.model import Aspect, Definition
+from ...dsl.model import Aspect, Definition, WordKind
 from ...dsl.parser import parse_file
-from ..edits import revisions
+from ..edits.definitions import add_definitions, drop_definition, rewrite_definition, switch_rule
 from ..edits.regrouping import merge_aspects, split_aspect
 from ..edits.renaming import rename_definition
+from ..edits.words import with_moved_words, with_words, without_words
 from ..knowledge import Knowledge
-from .history import Edit, History
 from .store import Store
+from .undo import Edit, History
 
 
 def define(store: Store, text: str) -> Edit:
@@ -19,12 +19,12 @@ def define(store: Store, text: str) -> Edit:
         f"{'redefined' if d.key in known else 'defined'} {d.keyword} {d.name}"
         for d in parse_file(text, "input").definitions
     )
-    return History(store).edit(summary, lambda latest: revisions.add_definitions(latest, text))
+    return History(store).edit(summary, lambda latest: add_definitions(latest, text))
 
 
 def rewrite(store: Store, definition: Definition, text: str) -> Edit:
     summary = f"edited {definition.keyword} {definition.name}"
-    return History(store).edit(summary, lambda k: revisions.rewrite_definition(k, definition, text))
+    return History(store).edit(summary, lambda k: rewrite_definition(k, definition, text))
 
 
 def rename(store: Store, name: str, new_name: str) -> Edit:
@@ -35,29 +35,26 @@ def rename(store: Store, name: str, new_name: str) -> Edit:
 
 def switch(store: Store, name: str, off: bool) -> Edit:
     summary = "disabled {}" if off else "enabled {}"
-    return _edit(store, summary, name, lambda k, d: revisions.switch_rule(k, d, off=off))
+    return _edit(store, summary, name, lambda k, d: switch_rule(k, d, off=off))
 
 
 def drop(store: Store, name: str) -> Edit:
-    return _edit(store, "dropped {}", name, revisions.drop_definition)
+    return _edit(store, "dropped {}", name, drop_definition)
 
 
-def add_words(store: Store, aspect: str, words: Sequence[str], kind: revisions.WordKind) -> Edit:
-    require_choice("kind", kind, revisions.WordKind)
+def add_words(store: Store, aspect: str, words: Sequence[str], kind: WordKind) -> Edit:
     summary = f"added {', '.join(words)} to the {kind} of {_aspect(store, aspect)}"
-    return History(store).edit(summary, lambda k: revisions.with_words(k, aspect, kind, words))
+    return History(store).edit(summary, lambda k: with_words(k, aspect, kind, words))
 
 
 def move_words(store: Store, words: Sequence[str], aspect: str) -> Edit:
     summary = f"moved {', '.join(words)} to {_aspect(store, aspect)}"
-    return History(store).edit(summary, lambda latest: revisions.move_words(latest, words, aspect))
+    return History(store).edit(summary, lambda latest: with_moved_words(latest, words, aspect))
 
 
 def remove_words(store: Store, words: Sequence[str], aspect: str | None) -> Edit:
     summary = f"removed {', '.join(words)}"
-    return History(store).edit(
-        summary, lambda latest: revisions.without_words(latest, words, aspect)
-    )
+    return History(store).edit(summary, lambda latest: without_words(latest, words, aspect))
 
 
 def merge(store: Store, name: str, into: str) -> Edit:

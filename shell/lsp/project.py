@@ -84,7 +84,7 @@ class Project:
                 words = [
                     s for s in symbols(each.source) if (s.role, s.text) == ("node", symbol.text)
                 ]
-            elif meant and (each is meant or not self.knowledge.is_unedited(each, "analyze")):
+            elif meant and (each is meant or not self.knowledge.is_mined(each)):
                 words = find_uses(each.source, meant)  # mined triples are mined again instead
             else:
                 continue

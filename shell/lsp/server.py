@@ -17,7 +17,7 @@ from ...dsl.model import Definition
 from ...dsl.symbols import Symbol
 from ...dsl.syntax import Mistake
 from ...dsl.text import normalize_text
-from ...kb.edits.renaming import check_new_name
+from ...kb.edits.renaming import check_rename
 from ..pygments_lexer import RulesLexer
 from .project import Occurrence, Project
 
@@ -146,7 +146,7 @@ def rename(params: lsp.RenameParams) -> lsp.WorkspaceEdit:
         for uri in {(project.folder / place.file).as_uri() for place in places}:
             if not is_normalized("NFC", server.workspace.get_text_document(uri).source):
                 raise AspectryError(f"Format {_path(uri).name} first, to compose its accents.")
-        check_new_name(project.knowledge, *found, params.new_name)
+        check_rename(project.knowledge, *found, params.new_name)
     except AspectryError as error:
         raise JsonRpcInvalidParams(str(error)) from None
     changes = defaultdict(list)

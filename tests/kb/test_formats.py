@@ -4,6 +4,7 @@ Each folder in formats/ was written by the release of that format. Never edit or
 """
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -11,6 +12,7 @@ import pytest
 from rdflib import Graph
 
 from aspectry import KnowledgeBase
+from aspectry.kb.rdf.ontology.schema import documents
 from aspectry.kb.rdf.vocabulary import FORMAT_VERSION
 
 FORMATS = Path(__file__).with_name("formats")
@@ -42,6 +44,14 @@ def test_a_stored_knowledge_base_opens_whole(version, tmp_path):
         len(base.query("reviews where aspect=Staff and polarity in (negative, positive)"))
         == base.query("aspects where aspect=Staff")[0]["reviews"]
     )
+
+
+@pytest.mark.parametrize("version", sorted(path.name for path in FORMATS.iterdir()))
+def test_released_rdf_names_stay_fixed(version):
+    """terms.txt lists that release's ontology. To rename a field, pin its name in PROPERTIES."""
+    released = set((FORMATS / version / "terms.txt").read_text("utf-8").split())
+    current = set(re.findall(r"^asp:\w+", documents()["ontology.ttl"], re.M))
+    assert released and released - current == set()
 
 
 def test_format_1_is_stored_again_with_nothing_left_over(tmp_path):

@@ -13,9 +13,7 @@ from .texts import GoldCategory, GoldSpan, GoldText, find_term, make_text, parse
 FEATURE = re.compile(r"([^,\[\]{}]+)((?:\s?[\[{][^\[\]{}]*[\]}])*)")
 QUAD = re.compile(r"(-1|\d{1,6}),(-1|\d{1,6}) (\S+) ([012]) -?\d+,-?\d+")
 
-GoldOpinion = tuple[
-    tuple[int, int] | None, str | None, str
-]  # the target's place, aspect and polarity
+GoldOpinion = tuple[tuple[int, int] | None, str | None, str]  # target, aspect and polarity
 
 
 def read_hu_liu(number: int, line: str) -> GoldText:

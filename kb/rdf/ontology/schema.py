@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from ....dsl.model import Polarity
 from ...knowledge import Knowledge, Statement
 from ..turtle import label, literal, turtle
-from ..vocabulary import FORMAT_VERSION, PREFIXES, Property, classes, properties
+from ..vocabulary import CLASSES, FORMAT_VERSION, PREFIXES, Property, properties
 
 _DATATYPES = {str: "xsd:string", int: "xsd:integer", float: "xsd:double", bool: "xsd:boolean"}
 _DATATYPES[Polarity] = "xsd:string"
@@ -56,7 +56,7 @@ def _ontology() -> Iterator[Statement]:
         yield from ((name, "a", kind), (name, "rdfs:comment", label(comment, "en")))
     uses: dict[str, list[tuple[type, Property]]] = defaultdict(list)
     for kind in _kinds():
-        name, *parents = classes(kind)
+        name, *parents = CLASSES[kind]
         if name.startswith("asp:"):
             yield name, "a", "owl:Class"
             yield name, "rdfs:comment", label(inspect.getdoc(kind) or "", "en")
@@ -68,7 +68,7 @@ def _ontology() -> Iterator[Statement]:
         kind = "owl:ObjectProperty" if all(links) else "owl:DatatypeProperty"
         yield name, "a", "rdf:Property" if len(links) > 1 else kind
         yield from ((name, "rdfs:comment", label(_remark(*use), "en")) for use in uses[name])
-        domains = {classes(kind)[0] for kind, _ in uses[name]}
+        domains = {CLASSES[kind][0] for kind, _ in uses[name]}
         ranges = {_range(field) for _, field in uses[name]}
         for predicate, found in ("rdfs:domain", domains), ("rdfs:range", ranges):
             if len(found) == 1 and (only := found.pop()):
@@ -78,7 +78,7 @@ def _ontology() -> Iterator[Statement]:
 def _range(field: Property) -> str | None:
     """None where the values are of several classes, or are the places of a list."""
     if field.nested:
-        return classes(field.types[0])[0] if len(field.types) == 1 else None
+        return CLASSES[field.types[0]][0] if len(field.types) == 1 else None
     if field.shape == "list":
         return None
     if field.reference is not None:
@@ -94,16 +94,16 @@ def _remark(kind: type, field: Property) -> str:
     """Says whose field it is, with the comment that the model has beside it."""
     comment = re.search(rf"^    {field.field}: .*  # (.*)", inspect.getsource(kind), re.M)
     words = field.field.replace("_", " ")
-    return f"The {words} of {classes(kind)[0]}{': ' + comment[1] if comment else ''}."
+    return f"The {words} of {CLASSES[kind][0]}{': ' + comment[1] if comment else ''}."
 
 
 def _shapes() -> Iterator[Statement]:
     for kind in _kinds():
-        shape = f"asp:{classes(kind)[0].partition(':')[2]}Shape"
+        shape = f"asp:{CLASSES[kind][0].partition(':')[2]}Shape"
         for field in properties(kind):
             if constraints := list(_constraints(field)):
                 yield shape, "a", "sh:NodeShape"
-                yield shape, "sh:targetClass", classes(kind)[0]
+                yield shape, "sh:targetClass", CLASSES[kind][0]
                 yield shape, "sh:property", f"[ sh:path {field.name} ; {' ; '.join(constraints)} ]"
 
 
@@ -115,7 +115,7 @@ def _constraints(field: Property) -> Iterator[str]:
     if field.shape in ("one", "numbers"):
         yield "sh:maxCount 1"
     if field.nested and len(field.types) == 1:
-        yield f"sh:class {classes(field.types[0])[0]}"
+        yield f"sh:class {CLASSES[field.types[0]][0]}"
     elif _links(field):
         yield "sh:nodeKind sh:IRI"
     elif field.choices:

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from aspectry.engine.analysis.bootstrap import Samples, members
-from aspectry.engine.analysis.inference import find_compelled
 from aspectry.engine.analysis.mmhc import Climber, skeletons
+from aspectry.engine.analysis.probabilities import find_compelled
 
 
 def unsampled(reference):

@@ -1,6 +1,9 @@
+from typing import get_args
+
 import pytest
 
 from aspectry import AspectryError
+from aspectry.dsl.model import Attribute
 
 
 def test_a_match_names_its_tokens_and_what_came_of_them(made):
@@ -24,6 +27,15 @@ def test_a_miss_names_the_one_fact_that_failed(made, text, reason):
     (verdict,) = made.why("praised", text)
     assert verdict.result == "missed"
     assert reason in verdict.reason
+
+
+def test_a_miss_can_be_on_any_attribute(make_base):
+    tests = "text=a, lower=b, lemma=c, word=d, pos=X, tag=FW, dep=dep, shape=d, number>1"
+    tests += ', field=cons, morph="Tense=Past"'
+    base = make_base(f"rule picky {{ match {{ w[{tests}] }} extract w }}")
+    reasons = [step.reason for step in base.why("picky", "Noise")]
+    assert len(reasons) == len(get_args(Attribute))
+    assert 'w[field=cons] fails: "Noise" has field=text' in reasons
 
 
 def test_an_unless_is_quoted_with_the_token_that_meets_it(made):

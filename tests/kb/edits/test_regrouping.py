@@ -31,6 +31,21 @@ def test_a_merge_brings_words_children_and_rules_and_can_be_undone(make_base, ru
     assert (base.folder / "rules" / "main.rules").read_text() == RULES
 
 
+def test_a_merge_keeps_a_persons_examples_and_settles_disagreements(make_base):
+    base = make_base("""
+        aspect Food { keywords food good Sharp bad cold reason "old" { stale } }
+        aspect Drinks {
+          keywords wine complaints sharp good COLD reason "flat" { stale, flat }
+          expect "The [wine] came."
+          reject "The food came."
+        }""")
+    base.merge("Drinks", "Food")
+    food = base.knowledge.rulebook.aspects["Food"]
+    assert (food.good, food.bad, food.complaints) == ({"Sharp"}, {"cold"}, set())
+    assert {r.label: r.words for r in food.reasons} == {"old": {"stale"}, "flat": {"flat"}}
+    assert [example.text for example in food.examples] == ["The [wine] came."]
+
+
 def test_a_split_moves_words_to_a_new_aspect_beside_the_old(make_base, run):
     base = make_base(RULES)
     assert not run("query", "split Food into Brews with coffee, tea", base=base).exit_code

@@ -3,7 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from aspectry import AspectryError
-from aspectry.kb.edits import revisions
+from aspectry.kb.edits import definitions
+from aspectry.kb.edits import words as word_edits
 from aspectry.kb.edits.files import with_texts
 from aspectry.kb.knowledge import Knowledge
 
@@ -33,13 +34,13 @@ def text(knowledge, name=HOME):
 
 
 def test_a_new_definition_goes_to_the_custom_file_with_its_comment():
-    after = revisions.add_definitions(known(), "# Mine.\nlexicon mine { a }")
-    assert text(after, revisions.CUSTOM) == "# Mine.\nlexicon mine { a }\n"
+    after = definitions.add_definitions(known(), "# Mine.\nlexicon mine { a }")
+    assert text(after, definitions.CUSTOM) == "# Mine.\nlexicon mine { a }\n"
     assert text(after) == RULES
 
 
 def test_a_redefinition_stays_in_place_under_the_old_comment():
-    after = revisions.add_definitions(known(), "aspect Price { keywords price }")
+    after = definitions.add_definitions(known(), "aspect Price { keywords price }")
     start, end = RULES.index("aspect   Price"), RULES.index("\n\nrule")
     assert text(after) == RULES[:start] + "aspect Price { keywords price }" + RULES[end:]
 
@@ -56,25 +57,25 @@ def test_a_redefinition_stays_in_place_under_the_old_comment():
 )
 def test_switching_off_and_on_gives_back_the_same_text(source):
     before = known(source)
-    off = revisions.switch_rule(before, before.rulebook.find("r"), off=True)
+    off = definitions.switch_rule(before, before.rulebook.find("r"), off=True)
     assert off.rulebook.find("r").off
-    assert text(revisions.switch_rule(off, off.rulebook.find("r"), off=False)) == source
+    assert text(definitions.switch_rule(off, off.rulebook.find("r"), off=False)) == source
 
 
 def test_a_keyword_joins_the_end_of_its_list_and_a_clue_starts_one():
-    after = revisions.with_words(known(), "price", "keywords", ["co pay"])
-    after = revisions.with_words(after, "Price", "clues", ["dear"])
+    after = word_edits.with_words(known(), "price", "keywords", ["co pay"])
+    after = word_edits.with_words(after, "Price", "clues", ["dear"])
     assert text(after) == RULES.replace("fee\n", 'fee, "co pay"\n  clues dear\n')
 
 
 def test_a_moved_word_leaves_the_comments_beside_it():
-    after = revisions.move_words(known(), ["cost"], "Staff")
+    after = word_edits.with_moved_words(known(), ["cost"], "Staff")
     assert text(after) == RULES.replace("   cost,", "").replace("nurse", "nurse, cost")
 
 
 def test_another_aspects_word_is_not_taken_unasked():
     with pytest.raises(AspectryError, match="move cost to Staff"):
-        revisions.with_words(known(), "Staff", "keywords", ["cost"])
+        word_edits.with_words(known(), "Staff", "keywords", ["cost"])
 
 
 WORDS = st.sampled_from(["price", "cost", "fee", "nurse", "keywords", 'a "b" }', "# c", "5", "é"])
@@ -87,9 +88,9 @@ def test_any_run_of_word_edits_does_what_sets_would(steps):
     wanted = dict.fromkeys(["price", "cost", "fee"], "keywords")
     for word, kind in steps:
         if kind:
-            knowledge, wanted[word] = revisions.with_words(knowledge, "Price", kind, [word]), kind
+            knowledge, wanted[word] = word_edits.with_words(knowledge, "Price", kind, [word]), kind
         elif wanted.pop(word, None):
-            knowledge = revisions.without_words(knowledge, [word])
+            knowledge = word_edits.without_words(knowledge, [word])
     price = knowledge.rulebook.aspects["Price"]
     assert dict.fromkeys(price.keywords, "keywords") | dict.fromkeys(price.clues, "clues") == wanted
     assert "# the usual two" in price.source
@@ -97,10 +98,10 @@ def test_any_run_of_word_edits_does_what_sets_would(steps):
 
 def test_what_another_definition_uses_cannot_be_dropped():
     with pytest.raises(AspectryError, match="used by pricey"):
-        revisions.drop_definition(known(), known().rulebook.find("Price"))
+        definitions.drop_definition(known(), known().rulebook.find("Price"))
 
 
 def test_a_rewrite_never_covers_a_change_made_meanwhile():
     opened, latest = known().rulebook.find("Staff"), known(RULES.replace("nurse", "clerk"))
     with pytest.raises(AspectryError, match="changed elsewhere"):
-        revisions.rewrite_definition(latest, opened, "aspect Staff { keywords porter }")
+        definitions.rewrite_definition(latest, opened, "aspect Staff { keywords porter }")

@@ -2,8 +2,8 @@ import pytest
 
 from aspectry import AspectryError
 from aspectry.dsl.check import check
+from aspectry.kb.edits.definitions import add_definitions
 from aspectry.kb.edits.files import with_texts
-from aspectry.kb.edits.revisions import add_definitions
 from aspectry.kb.knowledge import Knowledge
 from aspectry.kb.packs import catalogue, with_packs
 from aspectry.kb.packs.installing import with_updated_packs

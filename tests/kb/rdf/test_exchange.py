@@ -228,6 +228,15 @@ def test_an_exported_query_holds_its_rows(analysed, query, kind):
     assert len(found) == len(analysed.query(query)) > 0
 
 
+def test_an_exported_query_holds_the_figures_of_its_own_rules_alone(analysed):
+    def measured(query):
+        graph = parsed(analysed.export(query=query))
+        return {str(rule).rpartition("/")[2] for rule in graph.objects(None, ASP.rule)}
+
+    assert measured("aspects where aspect=Price") == {"Price.keywords"}
+    assert measured("opinion_edges limit 0") == set()
+
+
 def test_xml_holds_text_with_control_characters(make_base):
     base = make_base(RULES + "# \x1b[1m\nlexicon bold { a }")
     assert "\ufffd[1m" in parsed(base.export("xml"), "xml").serialize()

@@ -19,7 +19,7 @@ def hypotheses(knowledge: Knowledge) -> list[Triple]:
     """The triples that a person wrote or edited, once their aspects exist."""
     triples = knowledge.rulebook.triples.values()
     known = (t for t in triples if knowledge.rulebook.aspects.keys() >= set(t.aspects))
-    return [triple for triple in known if not knowledge.is_unedited(triple, "analyze")]
+    return [triple for triple in known if not knowledge.is_mined(triple)]
 
 
 def slice_query(where: str) -> Query:

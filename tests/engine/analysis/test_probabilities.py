@@ -4,7 +4,7 @@ import pytest
 
 from aspectry.dsl.diagnostics import AspectryError
 from aspectry.engine.analysis.analysis import analyze
-from aspectry.engine.analysis.inference import independent, probability, to_pgmpy
+from aspectry.engine.analysis.probabilities import independent, probability, to_pgmpy
 
 
 @pytest.mark.parametrize(("method", "length"), [("default", 1), ("paper", 0)])
