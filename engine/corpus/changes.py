@@ -20,7 +20,7 @@ from ..nlp.tokens import Mask
 from . import parts
 from .copies import load_copies
 from .corpus import Corpus
-from .identity import ReviewFile, find_overlap
+from .identity import find_overlap
 from .index import (
     CorpusInfo,
     Part,
@@ -32,6 +32,7 @@ from .index import (
 )
 from .parses import SHARD, Keys, Parses, Shard
 from .reports import AddReport, Progress
+from .revisions import ReviewFile
 
 if TYPE_CHECKING:
     from ..io.rows.sources import RowSource

@@ -1,10 +1,10 @@
 """Which reviews of a new file are stored already.
 
 A row is a stored review if it has its id. Without ids, it must have its text, date and group;
-and if that is too little to go by, the rows above it must be the same as well.
+and if that is too little to go by, the rows above it must be the same as well. A row that
+was edited is known by its place.
 """
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -16,8 +16,8 @@ import numpy as np
 from ...dsl.diagnostics import AspectryError
 from ..nlp.tokens import Mask
 from .copies import LONG
-from .index import CorpusInfo
 from .parts import CELL, NO_DAY, filter_batches, read_batches, read_numbers
+from .revisions import ReviewFile, list_words, pair_revisions
 
 
 class Fingerprints:
@@ -33,12 +33,6 @@ class Fingerprints:
         own = (content + self.seen[content]) % 2**64
         self._last = own if distinctive else hash_text(f"{self._last} {content}")
         return self._last
-
-
-@dataclass(frozen=True)
-class ReviewFile:
-    path: Path
-    info: CorpusInfo
 
 
 @dataclass(frozen=True)
@@ -64,7 +58,13 @@ def find_overlap(stored: ReviewFile, new: ReviewFile) -> Overlap:
     shared = [same_id[n] | (ids[n] == 0) & (same_row[n] | same_print[n]) for n in (0, 1)]
     if same_name:
         _check_ids(stored, new, reworded, int(same_id[1].sum()))
-        return Overlap(shared[0] | same_row[0], shared[1] | same_row[1], *reworded)
+        shared = [shared[n] | same_row[n] for n in (0, 1)]
+        if "id" not in roles:
+            pairs = pair_revisions(files, prints, keys, [~each for each in shared]).T
+            for n in (0, 1):
+                shared[n][pairs[n]] = True
+                reworded[n][pairs[n]] = keys[0][pairs[0]] != keys[1][pairs[1]]
+        return Overlap(*shared, *reworded)
     texts = set(stored.info.columns.texts)
     if texts <= set(new.info.header) and texts.isdisjoint(new.info.columns.texts):
         return Overlap(*(np.zeros_like(mask) for mask in (*shared, *shared)))  # pros, then cons
@@ -116,4 +116,4 @@ def _check_ids(stored: ReviewFile, new: ReviewFile, reworded: list[Mask], shared
 def _read_words(path: Path, rows: Mask) -> Iterator[tuple[str, set[str]]]:
     for batch in filter_batches(path, rows):
         for id, text in zip(batch["id"].to_pylist(), batch["text"].to_pylist(), strict=True):
-            yield id, set(re.findall(r"\w+", text.lower()))
+            yield id, list_words(text)

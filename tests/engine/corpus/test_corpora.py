@@ -119,6 +119,41 @@ def test_a_redacted_review_leaves_no_trace_of_its_earlier_wording(corpora, name)
     assert not any(b"Zanzibar" in path.read_bytes() for path in files)
 
 
+PLAIN = ["Dr Zanzibar was rude.", "Great doctor", "Slow", LONG, "Ask Zanzibar for a refund", "Fine"]
+
+
+@pytest.mark.parametrize("dated", [True, False])
+@pytest.mark.parametrize(
+    "head", [[], ["A newer visit was the best that we have had in many years."]]
+)
+@pytest.mark.parametrize("last", ["Ask X for a refund", "[removed]", ""])
+def test_without_ids_an_edited_row_replaces_its_earlier_wording(corpora, dated, head, last):
+    def frame(rows):
+        return pd.DataFrame({"text": rows, "rating": 4} | ({"date": "2021-03-01"} if dated else {}))
+
+    corpora.add(frame(PLAIN))
+    edited = [*head, "Dr X was rude.", *PLAIN[1:4], last, "Fine", "New"]
+    report = corpora.add(frame(edited))
+    assert (report.reworded, report.added, report.kept) == (2, 1 + len(head), 0)
+    assert texts(corpora) == edited
+    files = [path for path in corpora.folder.rglob("*") if path.is_file()]
+    assert not any(b"Zanzibar" in path.read_bytes() for path in files)
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        [f"{text} Again." for text in PLAIN],  # nothing in common
+        [*PLAIN[:4], "The parking is dear", "Kind"],  # other reviews in their place
+        [LONG, *PLAIN[4:], "Dr Zanzibar was late."],  # a window that has moved on
+    ],
+)
+def test_without_ids_another_review_replaces_none(corpora, later):
+    corpora.add(PLAIN)
+    assert corpora.add(later).reworded == 0
+    assert set(texts(corpora)) == {*PLAIN, *later}
+
+
 def test_ids_that_merely_number_rows_replace_nothing(corpora):
     corpora.add(visits(0, 6))
     other = visits(0, 6).assign(text=[f"Rude nurse in ward {n}" for n in "abcdef"])
