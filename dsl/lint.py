@@ -30,7 +30,7 @@ def check_logic(rule: Rule, book: Rulebook) -> Iterator[Problem]:
         yield Problem(rule, "this rule matches nothing", "Add match { ... }.")
     if not rule.actions:
         yield Problem(rule, "this rule does nothing", "Add extract, veto, opinion or scale.")
-    bound = {name for branch in branches for name in _bound(branch)}
+    bound = {name for branch in branches for name in _find_bound_nodes(branch)}
     for action in rule.actions:
         for name in acts_on(action):
             if name not in bound:
@@ -53,9 +53,9 @@ def acts_on(action: Action) -> list[str]:
     return [action.node]
 
 
-def _bound(block: Block) -> set[str]:
+def _find_bound_nodes(block: Block) -> set[str]:
     optional = (branch for part in block.maybe for branch in alternatives(part))
-    return {node.name for node in block.nodes}.union(*map(_bound, optional))
+    return {node.name for node in block.nodes}.union(*map(_find_bound_nodes, optional))
 
 
 def _scopes(

@@ -45,7 +45,7 @@ def print_definition(definition: Definition) -> str:
         case Aspect():
             body = [f"parent {definition.parent}"] if definition.parent else []
             for kind in WORD_KINDS:
-                body += _word_list(kind, _sorted_words(definition.words(kind)))
+                body += _word_list(kind, _print_words(definition.words(kind)))
             heaviest = sorted(definition.weights, key=lambda e: (-(e.score or 0), e.word))
             body += _word_list("clues", list(map(_entry, heaviest)))
             body += [*_reasons(definition.reasons), *map(_example, definition.examples)]
@@ -114,14 +114,14 @@ def _entry(entry: Entry) -> str:
     return print_word(entry.word) + ("" if entry.score is None else f": {_number(entry.score)}")
 
 
-def _sorted_words(words: Iterable[str]) -> list[str]:
+def _print_words(words: Iterable[str]) -> list[str]:
     return [print_word(word) for word in sorted(words, key=lambda w: (w.casefold(), w))]
 
 
 def _reasons(reasons: Iterable[Reason]) -> Iterator[str]:
     for reason in reasons:
         head = f"reason {quote(reason.label)}" + " positive" * (reason.polarity == "positive")
-        yield from _brace(head, _wrap(_sorted_words(reason.words))) if reason.words else [head]
+        yield from _brace(head, _wrap(_print_words(reason.words))) if reason.words else [head]
 
 
 def _word_list(keyword: str, printed: list[str]) -> list[str]:

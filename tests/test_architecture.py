@@ -65,7 +65,17 @@ def test_the_shell_takes_only_types_from_the_engine():
     assert {n for n in taken if n[1] != "knowledge_base" and not n[-1][0].isupper()} == set()
 
 
+def assigned_names(tree):
+    """The names that a module gives to classes, type aliases and constants."""
+    for node in tree.body:
+        match node:
+            case ast.ClassDef(name=name) | ast.Assign(targets=[ast.Name(name)]):
+                yield name
+            case ast.AnnAssign(target=ast.Name(name)):
+                yield name
+
+
 def test_a_types_name_is_used_once():
-    kinds = (n for tree in MODULES.values() for n in tree.body if isinstance(n, ast.ClassDef))
-    names = Counter(kind.name for kind in kinds if not kind.name.startswith("_"))
-    assert [name for name, count in names.items() if count > 1] == []
+    names = Counter(name for tree in MODULES.values() for name in assigned_names(tree))
+    twins = [name for name, count in names.items() if count > 1]
+    assert [name for name in twins if name[0].isupper() and not name.isupper()] == []

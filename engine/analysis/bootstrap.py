@@ -25,7 +25,7 @@ def members(aspects: int) -> tuple[int, ...]:
     return tuple(index for index in range(aspects.bit_length()) if aspects >> index & 1)
 
 
-class Samples:
+class Bootstrap:
     """The reviews (sample 0) and their resamples, under the paper's test and score."""
 
     def __init__(
@@ -97,7 +97,7 @@ class Samples:
         return _scalars(fit - cost * 2 ** parents.bit_count())
 
 
-class AdjustedSamples(Samples):
+class StratifiedBootstrap(Bootstrap):
     """The default: a Cochran-Mantel-Haenszel test across strata, corrected for the many pairs."""
 
     def __init__(

@@ -6,11 +6,12 @@ import numpy as np
 
 from ...dsl.diagnostics import AspectryError
 from ...kb.findings import AspectEffect, Measure, Verdict
+from ..nlp.tokens import Mask
 from .controls import number_groups
 from .factors import FEWEST_MENTIONS, FEWEST_REVIEWS, find_factors
-from .matrix import NEGATIVE, OPINIONS, AspectMatrix, Flags, Subject
+from .matrix import NEGATIVE, OPINIONS, AspectMatrix, Subject
 from .segments import judge
-from .significance import correct, t_test
+from .significance import adjust_p_values, t_test
 from .slopes import Slopes
 
 
@@ -34,7 +35,7 @@ class Difference:
     odds_p: float | None = None  # corrected, of the two odds ratios being the same
 
 
-def compare(matrix: AspectMatrix, first: Flags, second: Flags) -> list[Difference]:
+def compare(matrix: AspectMatrix, first: Mask, second: Mask) -> list[Difference]:
     """The real differences come first, and among them the largest. The slices are disjoint."""
     for name, chosen in (("first", first), ("second", second)):
         if chosen.sum() < FEWEST_REVIEWS:
@@ -43,7 +44,7 @@ def compare(matrix: AspectMatrix, first: Flags, second: Flags) -> list[Differenc
                 f' {FEWEST_REVIEWS}. Widen it, or use "peers" for one provider.'
             )
     ones, others = _effects(matrix.where(first)), _effects(matrix.where(second))
-    odds_p = correct({key: _p(ones[key], others[key]) for key in ones if key in others})
+    odds_p = adjust_p_values({key: _p(ones[key], others[key]) for key in ones if key in others})
     matrix, first = matrix.where(first | second), first[first | second]
     group = number_groups(matrix)
     if not np.ptp(group[first]) or not np.ptp(group[~first]):
@@ -52,7 +53,7 @@ def compare(matrix: AspectMatrix, first: Flags, second: Flags) -> list[Differenc
     columns = {subject: matrix.column(*subject) for subject in matrix.subjects(FEWEST_MENTIONS)}
     slopes = {subject: line.fit(columns[subject], subject != NEGATIVE) for subject in columns}
     rows = []
-    for key, p in correct({key: slopes[key].p for key in slopes}, matrix.family).items():
+    for key, p in adjust_p_values({key: slopes[key].p for key in slopes}, matrix.family).items():
         one, other = float(columns[key][first].mean()), float(columns[key][~first].mean())
         slope = replace(slopes[key], p=p)
         sign = slope.sign if slope.sign * (one - other) > 0 else 0
@@ -61,15 +62,11 @@ def compare(matrix: AspectMatrix, first: Flags, second: Flags) -> list[Differenc
         figures = one, other, one - other, slope.value, slope.low, slope.high, p
         higher = ("neither", "first", "second")[sign]
         rows.append(Difference(*key, judge(key[1], sign), *figures, higher, *odds))
-    return sorted(
-        rows,
-        key=lambda r: (
-            r.verdict == "none",
-            r.higher == "neither",
-            bool(r.aspect),
-            -abs(r.difference),
-        ),
-    )
+    return sorted(rows, key=_prominence)
+
+
+def _prominence(row: Difference) -> tuple[bool, bool, bool, float]:
+    return row.verdict == "none", row.higher == "neither", bool(row.aspect), -abs(row.difference)
 
 
 def _effects(matrix: AspectMatrix) -> dict[Subject, AspectEffect]:

@@ -10,7 +10,7 @@ from .matrix import AspectMatrix, Codes
 
 MOST_BANDS = 12
 FEWEST_CLUSTERS = 10  # with fewer, a clustered standard error is itself too noisy to use
-LIKENESS = 0.1  # a correlation within a group. It sets weights, and no standard error
+TYPICAL_ICC = 0.1  # the intraclass correlation. It sets weights, and no standard error
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,8 +48,8 @@ def number_groups(matrix: AspectMatrix) -> Codes:
 
 
 def weigh_groups(sizes: Codes | Floats) -> Floats:
-    """How many independent reviews each group is worth, at a typical likeness within groups."""
-    return sizes / (1 + (sizes - 1) * LIKENESS)
+    """How many independent reviews each group is worth, at a typical intraclass correlation."""
+    return sizes / (1 + (sizes - 1) * TYPICAL_ICC)
 
 
 def renumber(codes: NDArray[np.integer]) -> Codes:

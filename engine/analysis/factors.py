@@ -8,10 +8,11 @@ import numpy as np
 from ...dsl.model import POLARITIES
 from ...kb.findings import AspectEffect, CutPoint, Measure, Method
 from ...kb.notes import Note
-from .matrix import AspectMatrix, Flags, Indicator
+from ..nlp.tokens import Mask
+from .matrix import AspectMatrix, Indicator
 from .ordered_logit import concordance
 from .regression import Regression
-from .significance import ALPHA, correct
+from .significance import ALPHA, adjust_p_values
 
 FEWEST_REVIEWS = 30
 FEWEST_MENTIONS = 5
@@ -111,7 +112,7 @@ def _count(matrix: AspectMatrix, part: Indicator) -> AspectEffect:
     )
 
 
-def _columns(matrix: AspectMatrix, parts: Sequence[Indicator]) -> dict[Indicator, Flags]:
+def _columns(matrix: AspectMatrix, parts: Sequence[Indicator]) -> dict[Indicator, Mask]:
     """A parent of any of these parts keeps only the reviews that its children leave."""
     columns = {part: matrix.column(*part) for part in parts}
     for aspect, measure in parts:
@@ -145,7 +146,7 @@ def _estimate(
 
 
 def _explain(
-    part: Indicator, columns: Mapping[Indicator, Flags], model: Regression, fewest: int
+    part: Indicator, columns: Mapping[Indicator, Mask], model: Regression, fewest: int
 ) -> Note | None:
     """Why an estimate is missing or shared, if it is."""
     column, aspect = columns[part], part[0]
@@ -169,7 +170,7 @@ def _decide(
     apart from their children's, so that adding children takes no finding from a topic."""
     tested = {part: each.p for part, each in effects.items() if each.p is not None}
     if topics is not None:
-        tested = correct(tested, lambda part: part[0] in topics, shared=False)
+        tested = adjust_p_values(tested, lambda part: part[0] in topics, shared=False)
     return {
         part: replace(
             each,

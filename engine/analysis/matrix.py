@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...kb.findings import Measure
+from ..nlp.tokens import Mask
 
 Codes = NDArray[np.intp]
-Flags = NDArray[np.bool_]
 Subject = tuple[str | None, Measure]  # an aspect, or None for whole reviews
 Indicator = tuple[str, Measure]  # an aspect's mentions, complaints or praise
 
@@ -22,13 +22,13 @@ class AspectMatrix:
     """Which reviews mention which aspects. A review that has a child aspect has its parent too."""
 
     aspects: tuple[str, ...]
-    present: Flags  # reviews by aspects
+    present: Mask  # reviews by aspects
     tags: NDArray[np.integer]  # 1 negative, 2 objective, 3 positive
     lengths: NDArray[np.integer]  # in words
     groups: NDArray[np.integer] | None = None  # who is reviewed; below zero where unknown
     parents: Mapping[str, str] = field(default_factory=dict)  # child -> parent
-    complaints: Flags | None = None  # like `present`; None with no opinion rules
-    praise: Flags | None = None
+    complaints: Mask | None = None  # like `present`; None with no opinion rules
+    praise: Mask | None = None
     dates: NDArray[np.datetime64] | None = None
     rated: bool = True  # else the tags come from the same opinion words as the complaints
     verdicts: NDArray[np.integer] | None = None  # tags from sentences about no aspect; 0 for none
@@ -36,19 +36,19 @@ class AspectMatrix:
     def __len__(self) -> int:
         return len(self.tags)
 
-    def column(self, aspect: str | None, measure: Measure = "mention") -> Flags:
+    def column(self, aspect: str | None, measure: Measure = "mention") -> Mask:
         """Whether each review mentions, complains of or praises an aspect, or else is negative."""
         if aspect is None:
             return self.tags == 1
         table = {"complaint": self.complaints, "praise": self.praise}.get(measure, self.present)
         return np.zeros(len(self), bool) if table is None else table[:, self.aspects.index(aspect)]
 
-    def stack(self, subjects: Iterable[Subject]) -> Flags:
+    def stack(self, subjects: Iterable[Subject]) -> Mask:
         """A table of reviews by subjects."""
         columns = [self.column(*subject) for subject in subjects]
         return np.array(columns, bool).reshape(len(columns), len(self)).T
 
-    def where(self, reviews: Flags) -> "AspectMatrix":
+    def where(self, reviews: Mask) -> "AspectMatrix":
         """A slice: the chosen reviews alone, stored by column, as they are read."""
         arrays = {name: v for name, v in vars(self).items() if isinstance(v, np.ndarray)}
         return replace(self, **{name: v.T.compress(reviews, -1).T for name, v in arrays.items()})
@@ -78,20 +78,20 @@ class AspectMatrix:
         return () if parent is None else (parent, *self.ancestors(parent))
 
     def nested(self, one: str, other: str) -> bool:
-        """Whether one aspect is the other or part of it, so that their link is mere logic."""
+        """Whether one aspect is the other or its ancestor, so that they co-occur by definition."""
         return one == other or one in self.ancestors(other) or other in self.ancestors(one)
 
 
 @dataclass(frozen=True, eq=False)
 class DistinctRows:
-    """Reviews that look alike to a model, counted once: all the speed of the statistics."""
+    """Reviews that look alike to a model, as one weighted row. This makes the statistics fast."""
 
     examples: Codes  # a review for each row
     row: Codes  # the row of each review
     counts: Codes
 
 
-def distinct_rows(present: Flags, *codes: NDArray[np.integer]) -> DistinctRows:
+def distinct_rows(present: Mask, *codes: NDArray[np.integer]) -> DistinctRows:
     """Rows with the same codes and aspects, sorted by the first code."""
     key = np.zeros(len(present), np.int64)
     for part in (*codes, *np.packbits(present, axis=1).T):

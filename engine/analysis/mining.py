@@ -9,14 +9,15 @@ import numpy as np
 from scipy.special import ndtr
 from statsmodels.stats.proportion import test_proportions_2indep
 
-from ...dsl.model import Connection, Triple, shape
+from ...dsl.model import QUALIFIERS, Connection, Triple, shape
 from ...kb.findings import AspectEffect, Edge, Method, TripleMeasure
 from ...kb.notes import Note
+from ..nlp.tokens import Mask
 from .controls import plan_groups
 from .factors import FEWEST_REVIEWS
-from .matrix import AspectMatrix, Codes, Flags, Indicator, distinct_rows
-from .network import POLARITY, learn_network
-from .significance import ALPHA, correct
+from .matrix import AspectMatrix, Codes, Indicator, distinct_rows
+from .network import learn_network
+from .significance import ALPHA, adjust_p_values
 from .triples import (
     FEWEST_TOGETHER,
     Links,
@@ -129,7 +130,7 @@ def _list_closed(
 
 
 def _make_triple(parts: tuple[Indicator, Indicator, Indicator], connection: Connection) -> Triple:
-    one, two, three = (POLARITY.get(measure) for _, measure in parts)
+    one, two, three = (QUALIFIERS.get(measure) for _, measure in parts)
     return Triple("", parts[0][0], parts[1][0], parts[2][0], connection, False, one, two, three)
 
 
@@ -156,14 +157,14 @@ def _select(
     capped = len(chosen) < len(distinct)
     if matrix.rated:
         z = {t: np.sign(merit[t]) * _test(matrix, t, held, clusters)[0] for t in chosen}
-        p = correct({each: float(ndtr(-z[each])) for each in chosen})
+        p = adjust_p_values({each: float(ndtr(-z[each])) for each in chosen})
         chosen = [_add_held_out(matrix, each, held) for each in chosen if p[each] < ALPHA]
     note = Note("many_triples", count=len(distinct), limit=len(chosen))
     return chosen, [note] if capped and chosen else []
 
 
 def _test(
-    matrix: AspectMatrix, measure: TripleMeasure, half: Flags, clusters: Codes | None
+    matrix: AspectMatrix, measure: TripleMeasure, half: Mask, clusters: Codes | None
 ) -> tuple[float, float]:
     """The z-score of a triple's negative share, and its odds ratio taken either way. It is set
     against all other reviews, or if it mixes complaint and praise, against its pair alone."""
@@ -178,7 +179,7 @@ def _test(
     return test.statistic, max(odds, 1 / odds)
 
 
-def _hold_out(matrix: AspectMatrix, clusters: Codes | None, seed: int) -> Flags:
+def _hold_out(matrix: AspectMatrix, clusters: Codes | None, seed: int) -> Mask:
     """A random half: of the clusters where there are any, and else of the reviews."""
     random = np.random.default_rng(seed)
     if clusters is not None:
@@ -192,11 +193,11 @@ def _hold_out(matrix: AspectMatrix, clusters: Codes | None, seed: int) -> Flags:
 
 
 def _drop_twins(
-    matrix: AspectMatrix, triples: list[TripleMeasure], half: Flags
+    matrix: AspectMatrix, triples: list[TripleMeasure], half: Mask
 ) -> list[TripleMeasure]:
     """Leaves out one that says what an earlier one does: it has much the same negative share, and
     two of that one's parts or most of its own reviews in common."""
-    kept: list[tuple[TripleMeasure, Flags, float]] = []
+    kept: list[tuple[TripleMeasure, Mask, float]] = []
     for triple in triples:
         together = split_reviews(matrix, triple)[1]
         rows, parts = np.flatnonzero(together), set(parts_of(triple))
@@ -210,6 +211,6 @@ def _drop_twins(
     return [triple for triple, _, _ in kept]
 
 
-def _add_held_out(matrix: AspectMatrix, measure: TripleMeasure, held: Flags) -> TripleMeasure:
+def _add_held_out(matrix: AspectMatrix, measure: TripleMeasure, held: Mask) -> TripleMeasure:
     tags = matrix.tags[split_reviews(matrix, measure)[1] & held]
     return replace(measure, held_out_reviews=len(tags), held_out_share=float(np.mean(tags == 1)))

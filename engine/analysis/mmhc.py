@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .bootstrap import Samples, members
+from .bootstrap import Bootstrap, members
 
 Graph = list[int]
 
@@ -23,8 +23,8 @@ class TooDenseError(Exception):
     """A full search would not end in reasonable time."""
 
 
-def skeletons(
-    samples: Samples, numbers: Sequence[int], candidates: Graph, nested: Graph, full: bool = True
+def find_skeletons(
+    samples: Bootstrap, numbers: Sequence[int], candidates: Graph, nested: Graph, full: bool = True
 ) -> list[Graph]:
     """MMPC on each numbered sample: the candidates that no set of neighbours makes independent."""
     # Node by node, since the samples then ask for the same counts while those are still cached.
@@ -39,7 +39,7 @@ def skeletons(
 
 
 def _neighbours(
-    samples: Samples, sample: int, node: int, candidates: int, nested: Graph, full: bool
+    samples: Bootstrap, sample: int, node: int, candidates: int, nested: Graph, full: bool
 ) -> int:
     """Admits the candidate whose weakest association is strongest, and tests all again given it.
 
@@ -71,10 +71,12 @@ def _neighbours(
     return sum(1 << other for other in alive)
 
 
-class Climber:
+class HillClimber:
     """Greedy search for the best-scoring acyclic graph within a skeleton."""
 
-    def __init__(self, samples: Samples, sample: int, allowed: Graph, order: Sequence[int]) -> None:
+    def __init__(
+        self, samples: Bootstrap, sample: int, allowed: Graph, order: Sequence[int]
+    ) -> None:
         self._scores, self._sample, self._allowed = samples.scores, sample, allowed
         self.parents: Graph = [0] * len(allowed)
         rank = {node: at for at, node in enumerate(order)}

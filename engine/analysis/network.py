@@ -8,13 +8,14 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import NDArray
 
-from ...dsl.model import Polarity
-from ...kb.findings import Edge, Measure, Method
+from ...dsl.model import QUALIFIERS
+from ...kb.findings import Edge, Method
 from ...kb.notes import Note
-from .bootstrap import AdjustedSamples, Samples, members
+from ..nlp.tokens import Mask
+from .bootstrap import Bootstrap, StratifiedBootstrap, members
 from .controls import length_bands, plan_groups, renumber
-from .matrix import AspectMatrix, Codes, Flags, Indicator
-from .mmhc import Climber, Graph, TooDenseError, skeletons
+from .matrix import AspectMatrix, Codes, Indicator
+from .mmhc import Graph, HillClimber, TooDenseError, find_skeletons
 from .probabilities import find_compelled
 
 BOOTSTRAPS = 100
@@ -25,8 +26,6 @@ MOST_STRATA = 48
 FEWEST_BANDS = 5
 # Each node puts forward its share of the candidate links, so in a small network all pairs are.
 CANDIDATES, FEWEST_CANDIDATES = 120, 5
-
-POLARITY: dict[Measure, Polarity] = {"complaint": Polarity.NEGATIVE, "praise": Polarity.POSITIVE}
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,23 +56,23 @@ def learn_network(
     random, present = np.random.default_rng(seed), matrix.stack(nodes)
     nested = [sum(1 << i for i, b in enumerate(nodes) if matrix.nested(a[0], b[0])) for a in nodes]
     if method == "paper":
-        samples = Samples(present, BOOTSTRAPS, random)
+        samples = Bootstrap(present, BOOTSTRAPS, random)
         candidates = [2 ** len(nodes) - 1] * len(nodes)
     else:
         groups = plan_groups(matrix)
         strata = _strata(matrix, groups.fixed)
-        samples = AdjustedSamples(present, BOOTSTRAPS, random, strata, groups)
+        samples = StratifiedBootstrap(present, BOOTSTRAPS, random, strata, groups)
         candidates = _screen(present, strata, nested)
     numbers = range(1, BOOTSTRAPS + 1)
     try:
-        found = skeletons(samples, numbers, candidates, nested, full=method == "paper")
+        found = find_skeletons(samples, numbers, candidates, nested, full=method == "paper")
     except TooDenseError:
-        found = skeletons(samples, numbers, candidates, nested, full=False)
+        found = find_skeletons(samples, numbers, candidates, nested, full=False)
         notes += (Note("dense"),)
     graphs: Counter[tuple[int, ...]] = Counter()
     for sample, allowed in zip(numbers, found, strict=True):
         # Ties between arrows fall to the first column, so each sample has its own order.
-        climber = Climber(samples, sample, allowed, random.permutation(len(nodes)).tolist())
+        climber = HillClimber(samples, sample, allowed, random.permutation(len(nodes)).tolist())
         climber.climb()
         if method == "default":
             climber.escape()
@@ -98,8 +97,8 @@ def learn_network(
             float(confidence[a, b]),
             bool(directed[a, b]),
             "positive" if samples.excess(1 << a | 1 << b, 0)[0][:, 0].sum() > 0 else "negative",
-            POLARITY.get(nodes[a][1]),
-            POLARITY.get(nodes[b][1]),
+            QUALIFIERS.get(nodes[a][1]),
+            QUALIFIERS.get(nodes[b][1]),
         )
         for a, b in orient(linked, np.where(leaning, confidence, 0), implies.T)
     ]
@@ -132,7 +131,7 @@ def _strata(matrix: AspectMatrix, fixed: Codes | None) -> Codes:
     return renumber(bands * count + fixed)
 
 
-def _screen(present: Flags, strata: Codes, nested: Graph) -> Graph:
+def _screen(present: Mask, strata: Codes, nested: Graph) -> Graph:
     """The pairs worth testing: each node's strongest partial correlations within strata. This is
     the sparse-candidate method, which keeps the work in proportion to the number of nodes."""
     sums = np.array([np.bincount(strata, column) for column in present.T])

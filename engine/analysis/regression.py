@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from scipy.special import chdtrc, expit
 
-from ..nlp.tokens import Floats
+from ..nlp.tokens import Floats, Mask
 from .controls import Grouping, length_curve, plan_groups
-from .matrix import AspectMatrix, Flags, distinct_rows
+from .matrix import AspectMatrix, distinct_rows
 from .ordered_logit import WeightedOrderedLogit, build_design, fit_logit
 from .significance import ALPHA, WaldTest, t_test
 
@@ -18,7 +18,7 @@ SLICE_SPREAD = 0.5  # how far a slice's log odds ratio is expected to lie from t
 class Regression:
     """If `adjusted`, it allows for review length and for groups."""
 
-    def __init__(self, matrix: AspectMatrix, columns: Mapping[Any, Flags], adjusted: bool) -> None:
+    def __init__(self, matrix: AspectMatrix, columns: Mapping[Any, Mask], adjusted: bool) -> None:
         self.groups = plan_groups(matrix) if adjusted else Grouping()
         self.columns = columns
         present = np.array(list(columns.values()), bool).reshape(-1, len(matrix)).T
@@ -76,12 +76,8 @@ class Regression:
     def expect(self, tag: int, key: Hashable = None, removed: bool = False) -> Floats:
         """How many reviews the model expects to have an extreme `tag`, and then that number's
         gradient: of all reviews or those in a column, and perhaps with its effect `removed`."""
-        params, design, leaning, counts = (
-            self.fit.params,
-            self.design,
-            self.leaning,
-            self.rows.counts,
-        )
+        params, design = self.fit.params, self.design
+        leaning, counts = self.leaning, self.rows.counts
         if key:
             rows = np.flatnonzero(self.columns[key][self.rows.examples])
             design, leaning, counts = design[rows], leaning[rows], counts[rows]

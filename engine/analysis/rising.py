@@ -7,10 +7,11 @@ from typing import Literal
 import numpy as np
 from scipy import sparse
 
+from ..nlp.tokens import Mask
 from .factors import FEWEST_MENTIONS
-from .matrix import AspectMatrix, Flags
+from .matrix import AspectMatrix
 from .shares import ShareTests
-from .significance import ALPHA, correct
+from .significance import ALPHA, adjust_p_values
 from .trends import Calendar
 
 NEW_BELOW = 0.1  # a reason is new if it was this much as common before, or less
@@ -31,7 +32,7 @@ class Rise:
 
 
 def find_rises(
-    matrix: AspectMatrix, calendar: Calendar, reasons: Iterable[tuple[tuple[str, str], Flags]]
+    matrix: AspectMatrix, calendar: Calendar, reasons: Iterable[tuple[tuple[str, str], Mask]]
 ) -> list[Rise]:
     """Tries each period as the onset, and keeps the clearest. A rise must last into the latest
     periods. `reasons` marks the reviews that give each reason of each aspect."""
@@ -52,5 +53,9 @@ def find_rises(
         status = "new" if before <= NEW_BELOW * after else "rising"
         name = calendar.periods[onset + 1].name
         rises[key] = Rise(*key, status, name, int(hits[onset]), float(before), float(after), 1)
-    found = [replace(rises[key], p_adjusted=p) for key, p in correct(p_values).items() if p < ALPHA]
+    found = [
+        replace(rises[key], p_adjusted=p)
+        for key, p in adjust_p_values(p_values).items()
+        if p < ALPHA
+    ]
     return sorted(found, key=lambda rise: rise.before_share - rise.share)

@@ -3,9 +3,9 @@
 import numpy as np
 from scipy import sparse, special
 
-from ..nlp.tokens import Floats
+from ..nlp.tokens import Floats, Mask
 from .controls import length_bands, number_groups, weigh_groups
-from .matrix import AspectMatrix, Codes, Flags
+from .matrix import AspectMatrix, Codes
 
 
 class ShareTests:
@@ -23,12 +23,12 @@ class ShareTests:
         # Sum over groups of (its reviews in the set, less its fair part of the set) squared.
         uneven = squares - 2 * share * (held @ groups) + share**2 * (groups @ groups)
         exposure = uneven / np.maximum(self.sizes * (1 - share), 1e-9) - 1
-        # `exposure` is what the likeness within groups is multiplied by in the design effect. It is
+        # `exposure` is what multiplies the intraclass correlation in the design effect. It is
         # nil where a set, or the rest, is one provider's: the question is then about that provider.
         rest = (self.total - self.sizes) ** 2 - (groups @ groups - 2 * (held @ groups) + squares)
         self.exposure = np.where((squares < self.sizes**2) & (rest > 0), exposure.clip(0), 0)
 
-    def test(self, column: Flags, by_length: bool) -> tuple[Floats, Floats, Floats]:
+    def test(self, column: Mask, by_length: bool) -> tuple[Floats, Floats, Floats]:
         """For each set: its reviews that have the fact, the sign of its excess, and a p-value."""
         hits, total = self.members @ column, float(column.sum())
         expected = self.sizes * total / self.total
@@ -37,7 +37,7 @@ class ShareTests:
             expected = self.by_band @ (np.bincount(self.band, column) / np.bincount(self.band))
             statistic = np.minimum(statistic, self._statistic(hits, expected, total))
             statistic *= sign == np.sign(hits - expected)
-        design_effect = 1 + self.exposure * self._likeness(column)  # Rao and Scott's correction
+        design_effect = 1 + self.exposure * self._estimate_icc(column)  # Rao and Scott's correction
         return hits, sign, special.erfc(np.sqrt(statistic / design_effect / 2))
 
     def _statistic(self, hits: Floats, expected: Floats, total: float) -> Floats:
@@ -51,7 +51,7 @@ class ShareTests:
         nearer = hits - (hits - expected).clip(-0.5, 0.5)
         return 2 * special.rel_entr(cells(nearer), cells(expected)).sum(axis=0).clip(0)
 
-    def _likeness(self, column: Flags) -> float:
+    def _estimate_icc(self, column: Mask) -> float:
         """The correlation between two reviews of one group. No one large group decides it."""
         sizes, weights = self.group_sizes, weigh_groups(self.group_sizes)
         if not self.exposure.any() or not (variance := column.var()):

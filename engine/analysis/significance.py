@@ -35,7 +35,7 @@ def t_test(value: float, se: float, freedom: float, alpha: float = ALPHA) -> Wal
     return WaldTest(float(value), low, high, float(test.pvalue))
 
 
-def correct(
+def adjust_p_values(
     p_values: Mapping[Key, float],
     family: Callable[[Key], object] = lambda _: None,
     shared: bool = True,

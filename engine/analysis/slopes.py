@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from statsmodels.regression.linear_model import WLS
 
-from ..nlp.tokens import Floats
+from ..nlp.tokens import Floats, Mask
 from .controls import (
     demean,
     effective_count,
@@ -15,7 +15,7 @@ from .controls import (
     plan_groups,
     weigh_groups,
 )
-from .matrix import AspectMatrix, Codes, Flags
+from .matrix import AspectMatrix, Codes
 from .significance import ALPHA, WaldTest, t_test
 
 
@@ -40,12 +40,12 @@ class Slopes:
         self.x = demean(variable, base)
         self.banded_x = _residuals(variable, self.banded * 8)  # projections in turn converge
 
-    def score(self, column: Flags) -> float:
+    def score(self, column: Mask) -> float:
         """The z-score of the plain slope if reviews were independent: a quick, rough ranking."""
         spread = column.var() * (self.x @ self.x)
         return float(self.x @ column / np.sqrt(spread)) if spread > 1e-9 else 0.0
 
-    def fit(self, column: Flags, by_length: bool) -> WaldTest:
+    def fit(self, column: Mask, by_length: bool) -> WaldTest:
         """If `by_length`, a slope must also hold among reviews of like length, since longer
         reviews mention more of everything."""
         slope = self._fit(self.x, _residuals(column, self.plain))
@@ -76,7 +76,7 @@ class Slopes:
         return t_test(slope, max(jackknife, classical) ** 0.5, freedom)
 
 
-def _residuals(values: Floats | Flags, classes: list[Codes]) -> Floats:
+def _residuals(values: Floats | Mask, classes: list[Codes]) -> Floats:
     found = values.astype(float)
     for each in classes:
         found = demean(found, each)

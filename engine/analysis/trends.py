@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ...kb.findings import Period, Trend, Unit
 from .matrix import NEGATIVE, AspectMatrix, Codes
-from .significance import ALPHA, correct
+from .significance import ALPHA, adjust_p_values
 from .slopes import Slopes
 
 FEWEST_IN_PERIOD = 20
@@ -74,7 +74,7 @@ def find_trends(matrix: AspectMatrix, calendar: Calendar) -> tuple[Trend, ...]:
         found[subject] = start, lines[start].fit(column[windows[start]], subject != NEGATIVE)
     p_values = {subject: min(1, slope.p * len(starts)) for subject, (_, slope) in found.items()}
     trends = []
-    for subject, p in correct(p_values, matrix.family).items():
+    for subject, p in adjust_p_values(p_values, matrix.family).items():
         (start, slope), column = found[subject], matrix.column(*subject)
         if start and p >= ALPHA:  # a window picked for its slope would exaggerate it
             start, slope = 0, lines[0].fit(column, by_length=False)

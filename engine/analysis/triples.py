@@ -8,8 +8,9 @@ from statsmodels.stats.proportion import confint_proportions_2indep, proportion_
 
 from ...dsl.model import POLARITIES, Polarity, Triple
 from ...kb.findings import Edge, Measure, TripleMeasure
+from ..nlp.tokens import Mask
 from .controls import plan_groups
-from .matrix import AspectMatrix, Codes, Flags, Indicator
+from .matrix import AspectMatrix, Codes, Indicator
 from .regression import Regression
 from .significance import ALPHA
 
@@ -39,7 +40,7 @@ def index_links(edges: Sequence[Edge]) -> Links:
     return {frozenset(arc_of(edge)): edge for edge in edges}
 
 
-def split_reviews(matrix: AspectMatrix, triple: Triple | TripleMeasure) -> tuple[str, Flags, Flags]:
+def split_reviews(matrix: AspectMatrix, triple: Triple | TripleMeasure) -> tuple[str, Mask, Mask]:
     """The third part's aspect, the reviews with all three parts, and those with the other two
     alone. The third is the one whose polarity the others do not share, or else the last."""
     kinds, parts = triple.polarities, parts_of(triple)
@@ -49,7 +50,7 @@ def split_reviews(matrix: AspectMatrix, triple: Triple | TripleMeasure) -> tuple
 
 
 def count_negative(
-    matrix: AspectMatrix, reviews: Flags, clusters: Codes | None
+    matrix: AspectMatrix, reviews: Mask, clusters: Codes | None
 ) -> tuple[float, float]:
     """How many of some reviews are negative, and of how many: both over the design effect, since
     reviews of one group repeat each other."""

@@ -21,8 +21,10 @@ LEAST_ANSWERS = 2  # behind an edit
 
 @dataclass(frozen=True)
 class ProposedEdit:
-    """An edit to an aspect's words. `gain` is the sentences that it should mend, less those that
-    it should spoil, going by the `agree` of `answers` teaching answers that call for it."""
+    """An edit to an aspect's words, which changes some `sentences`.
+
+    Of the `answers` on those, `agree` call for it. `gain` is the fixes less the errors expected.
+    """
 
     action: Literal["drop", "add", "veto"]
     word: str
@@ -83,20 +85,20 @@ class Teacher:
     def _additions(self) -> Iterator[_Candidate]:
         words, mentions = self._vocabulary, self._annotation.mentions
         unmatched = self._sentences.classify(self._annotation, self._aspect) == UNRELATED
-        for place in np.argsort(-words.likeness)[:100].tolist():
-            lemma, likeness = words.lemmas[place], words.likeness[place]
+        for place in np.argsort(-words.similarity)[:100].tolist():
+            lemma, similarity = words.lemmas[place], words.similarity[place]
             if lemma not in self._book.owners:
                 tokens = np.flatnonzero(words.word == place)
                 if np.isin(tokens, mentions.start[mentions.aspect >= 0]).mean() < 0.5:
                     homes = np.unique(self._sentences.holding(tokens))
                     homes = homes[(homes >= 0) & unmatched[homes]]
-                    promise = len(homes) * float(np.exp(12 * likeness))
+                    promise = len(homes) * float(np.exp(12 * similarity))
                     yield _Candidate("add", lemma, self._aspect, homes, promise)
 
     def _drops(self) -> Iterator[_Candidate]:
-        likeness = dict(zip(self._vocabulary.lemmas, self._vocabulary.likeness, strict=True))
+        similarity = dict(zip(self._vocabulary.lemmas, self._vocabulary.similarity, strict=True))
         for (word, aspect), homes in self._group(self._listed_words):
-            doubt = 1 - likeness.get(word, 0.5)
+            doubt = 1 - similarity.get(word, 0.5)
             yield _Candidate("drop", word, aspect, homes, len(homes) * doubt**3)
 
     def _vetoes(self) -> Iterator[_Candidate]:

@@ -14,16 +14,16 @@ CONTENT = ("NOUN", "PROPN", "VERB", "ADJ")
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """The corpus's common content words, each with its likeness to the aspect's own."""
+    """The corpus's common content words, each with its similarity to the aspect's own."""
 
     lemmas: list[str]
     word: Ints  # for each token, its place in `lemmas`, or -1
-    likeness: Floats
+    similarity: Floats
 
     def rate_sentences(self, sentences: Sentences) -> Floats:
-        """The likest word counts most."""
-        likeness = np.append(self.likeness, 0).take(self.word).clip(0) ** 4
-        running = np.concatenate([[0], np.cumsum(likeness)])
+        """The sum over each sentence's words, in which the most similar count most."""
+        similarity = np.append(self.similarity, 0).take(self.word).clip(0) ** 4
+        running = np.concatenate([[0], np.cumsum(similarity)])
         return running[sentences.end] - running[sentences.start]
 
 

@@ -66,13 +66,11 @@ def learn_words(coverage: AspectCoverage) -> list[LearnedOpinion]:
             f" ratings. There are {negative.sum():,} and {positive.sum():,}.\n"
             'Add rated reviews with "aspectry add FILE --rating COLUMN".'
         )
-    negated, shape = _negated(sample)[terms.head], (len(tags), len(terms))
+    negated, shape = _find_negated(sample)[terms.head], (len(tags), len(terms))
     plain, denied = (incidence(terms.review[m], terms.term[m], shape) for m in (~negated, negated))
     known = csr_array(3 * coverage.annotation.document_scores()[:, None])
-    features, polar = (
-        csr_array(hstack([plain - denied, known])),
-        np.flatnonzero(negative | positive),
-    )
+    features = csr_array(hstack([plain - denied, known]))
+    polar = np.flatnonzero(negative | positive)
     model = LogisticRegression(class_weight="balanced", max_iter=500)
     # Light samples make the penalty stronger, whatever scikit-learn's version calls it.
     weights = model.fit(features[polar], positive[polar], np.full(len(polar), 0.3)).coef_[0, :-1]
@@ -85,15 +83,15 @@ def learn_words(coverage: AspectCoverage) -> list[LearnedOpinion]:
     adjective = terms.share(said) + sample.usage.kind > 0.5
     strength = np.minimum(ratio * np.sign(weights) / 2, abs(weights)) / np.where(adjective, 1, 1.6)
     fit = (adjective | (sample.usage.verb > 0.7)) & (strength > 0.45) & (abs(z) > 3)
+    scores = np.tanh(weights / 2).tolist()
     found = [
-        LearnedOpinion(terms.names[t], round(np.tanh(weights[t] / 2).item(), 1), *counts)
+        LearnedOpinion(terms.names[t], round(scores[t], 1), int(against[t]), int(behind[t]))
         for t in np.flatnonzero(fit & ~_known_terms(coverage))
-        for counts in [(int(against[t]), int(behind[t]))]
     ]
     return sorted(found, key=lambda each: (each.score, each.word))
 
 
-def _negated(sample: ReviewSample) -> Mask:
+def _find_negated(sample: ReviewSample) -> Mask:
     tokens = sample.tokens
     negation, place = having(tokens, "LOWER", sample.classes.negations), np.arange(len(tokens))
     last = np.maximum.accumulate(np.where(negation, place, -1))

@@ -28,14 +28,16 @@ class Usage:
 def measure_usage(terms: Terms, classes: WordClasses) -> Usage:
     tokens = terms.tokens
 
-    def labelled(*labels: str) -> Mask:
+    def has_label(*labels: str) -> Mask:
         return having(tokens, "DEP", labels)
 
     opinion = having(tokens, "LOWER", classes.opinions) | having(tokens, "LEMMA", classes.opinions)
     quality = opinion & having(tokens, "POS", ["ADJ"])
-    predicate = quality | _heads(tokens, quality & labelled("acomp"))
-    judged = _heads(tokens, quality & labelled("amod")) | labelled("nsubj") & predicate[tokens.head]
-    pointed = _heads(tokens, having(tokens, "LOWER", classes.pointers) & labelled("det"))
+    predicate = quality | _heads(tokens, quality & has_label("acomp"))
+    judged = (
+        _heads(tokens, quality & has_label("amod")) | has_label("nsubj") & predicate[tokens.head]
+    )
+    pointed = _heads(tokens, having(tokens, "LOWER", classes.pointers) & has_label("det"))
     titled = having(tokens, "SHAPE", ("Xx", "Xxx", "Xxxx", "Xxxxx"))
     titled[tokens.sentence_bounds[:-1]] = False
     return Usage(
@@ -45,9 +47,9 @@ def measure_usage(terms: Terms, classes: WordClasses) -> Usage:
         terms.share(judged),
         terms.share(_heads(tokens, having(tokens, "LOWER", classes.owners))),
         terms.share(pointed),
-        terms.share(pointed | labelled("attr") | _heads(tokens, labelled("cop"))),
-        terms.share(_heads(tokens, labelled("nummod"))),
-        terms.share(labelled("compound") | np.roll(having(tokens, "LOWER", ["-"]), 1)),
+        terms.share(pointed | has_label("attr") | _heads(tokens, has_label("cop"))),
+        terms.share(_heads(tokens, has_label("nummod"))),
+        terms.share(has_label("compound") | np.roll(having(tokens, "LOWER", ["-"]), 1)),
         np.array([abs(classes.opinions.get(name, 0)) for name in terms.names]),
     )
 

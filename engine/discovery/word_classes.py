@@ -115,24 +115,18 @@ def word_classes_of(knowledge: Knowledge) -> WordClasses:
     """Opinion words are the shipped ones, and those of the user's own `sentiment` lexicon."""
     from spacy.util import get_lang_class
 
-    language, books = knowledge.language, [knowledge.rulebook]
-    stops = get_lang_class(language).Defaults.stop_words
-    if language in _VAGUE:
-        books.insert(0, Rulebook((shipped_file(language, SENTIMENT),)))
+    language = knowledge.language
+    books = Rulebook((shipped_file(language, SENTIMENT),)), knowledge.rulebook
     lexicons = [book.lexicons[SENTIMENT] for book in books if SENTIMENT in book.lexicons]
+    entries = (entry for each in lexicons for entry in sorted(each.entries, key=str))
     return WordClasses(
-        frozenset(stops),
-        frozenset(_VAGUE.get(language, "").split() or stops),
-        frozenset(_GENERIC.get(language, "").split()),
-        frozenset(_RELATIVE.get(language, "").split()),
-        tuple(_QUALITIES.get(language, "").split()),
-        frozenset(_OWNERS.get(language, "").split()),
-        frozenset(_POINTERS.get(language, "").split()),
-        frozenset(_NEGATIONS.get(language, "").split()),
-        {
-            e.word.lower(): e.score
-            for each in lexicons
-            for e in sorted(each.entries, key=str)
-            if e.score
-        },
+        stops=frozenset(get_lang_class(language).Defaults.stop_words),
+        vague=frozenset(_VAGUE[language].split()),
+        generic=frozenset(_GENERIC[language].split()),
+        relative=frozenset(_RELATIVE[language].split()),
+        qualities=tuple(_QUALITIES[language].split()),
+        owners=frozenset(_OWNERS[language].split()),
+        pointers=frozenset(_POINTERS[language].split()),
+        negations=frozenset(_NEGATIONS[language].split()),
+        opinions={entry.word.lower(): entry.score for entry in entries if entry.score},
     )

@@ -25,14 +25,14 @@ class WordNet:
             {part: (folder / f"{kind}.{name}").read_text("latin-1") for part, name in PARTS.items()}
             for kind in ("index", "data")
         )
-        self._reach = cache(self._reached)
+        self._reach = cache(self._measure_reach)
 
     def distance(self, first: str, second: str) -> float:
         """The fewest links between their senses: 0 for synonyms, infinite beyond reach."""
         near, far = self._reach(first), self._reach(second)
         return min((near[s] + far[s] for s in near.keys() & far.keys()), default=float("inf"))
 
-    def _reached(self, word: str) -> dict[Synset, int]:
+    def _measure_reach(self, word: str) -> dict[Synset, int]:
         steps = dict.fromkeys(self._senses(word), 0)
         for step in range(REACH):
             for part, offset in [synset for synset in steps if steps[synset] == step]:

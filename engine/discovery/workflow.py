@@ -32,6 +32,7 @@ def discover(
     require_choice("method", method, DiscoveryMethod)
     if aspects is not None and not 1 <= aspects <= MOST_ASPECTS:
         raise AspectryError(f"Ask for 1 to {MOST_ASPECTS} aspects, not {aspects}.")
+    _check_seed(seed)
     rest = without_generated(workspace.knowledge, "discover")
     sample = ReviewSample(workspace.corpus(), rest, DISCOVERY_TOKENS)
     if method == "default":
@@ -84,6 +85,7 @@ def check_tags(workspace: Workspace, seed: int) -> Table:
     from .classifiers import cross_validate_tags
     from .sample import ReviewSample
 
+    _check_seed(seed)
     knowledge = workspace.knowledge
     tags = review_tags(workspace.corpus(), workspace.annotation(knowledge))
     return cross_validate_tags(ReviewSample(workspace.corpus(), knowledge), tags, seed)
@@ -94,3 +96,8 @@ def measure_coverage(workspace: Workspace, knowledge: Knowledge) -> AspectCovera
     from .sample import ReviewSample
 
     return AspectCoverage(ReviewSample(workspace.corpus(), knowledge), knowledge.rulebook)
+
+
+def _check_seed(seed: int) -> None:
+    if not 0 <= seed <= MOST_SEED:
+        raise AspectryError(f"The seed is {seed}. Give a whole number from 0 to {MOST_SEED}.")

@@ -79,6 +79,8 @@ class Trial:
         if not text.strip() or len(text) > MAX_CHARACTERS:
             raise AspectryError(f"Give a text of 1 to {MAX_CHARACTERS:,} characters.")
         self.text, self.tokens = text, with_typed_fields(parse_texts([text], model), [text])
+        if not len(self.tokens):
+            raise AspectryError("That text has only invisible characters. Give a sentence.")
         self.annotator = Annotator(self.tokens)
         self.annotation = self.annotator.annotate(program or Program((), ()))
         attributes = "ORTH", "LEMMA", "POS", "TAG", "DEP", "MORPH", "SHAPE"

@@ -4,11 +4,13 @@ from ...dsl.diagnostics import AspectryError
 from ...dsl.model import (
     Aspect,
     Definition,
+    Lexicon,
     Rule,
     Triple,
 )
 from ...dsl.parser import parse_file
 from ...dsl.references import find_users
+from ...dsl.rulebook import BUILT_IN_LEXICONS
 from ...dsl.splicing import (
     cut_text,
     find_separator,
@@ -52,6 +54,8 @@ def rewrite_definition(knowledge: Knowledge, definition: Definition, text: str) 
 def drop_definition(knowledge: Knowledge, definition: Definition) -> Knowledge:
     """Removes a definition that nothing needs. An aspect takes with it its mined triples, and the
     children and rules that came with it, unless a person has edited them."""
+    if isinstance(definition, Lexicon) and definition.name in BUILT_IN_LEXICONS:
+        return with_sources(knowledge, {definition.key: ""})  # its users get the built-in one
     doomed = [definition]
     for each in doomed:
         users = [u for u in find_users(each, knowledge.rulebook) if not knowledge.is_mined(u)]

@@ -95,11 +95,11 @@ class History:
     def _apply(self, summary: str, change: Callable[[Knowledge], Knowledge]) -> Edit:
         before = self._store.stored()
 
-        def noted(latest: Knowledge) -> Knowledge:
+        def remember(latest: Knowledge) -> Knowledge:
             nonlocal before
             return change(before := latest)
 
-        after = self._store.update(noted)
+        after = self._store.update(remember)
         return Edit(summary, before, after)
 
     def _records(self) -> list[Path]:

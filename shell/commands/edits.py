@@ -34,7 +34,7 @@ _FORMS = """\
 @click.argument("text")
 def define(session: Session, text: str) -> View | None:
     if "{" not in text:
-        plural = f"{text.split()[0].lower()}s"
+        plural = f"{text.partition(' ')[0].lower()}s"
         listing = f'\nTo list them, write "{plural}".' * (plural in session.base.sources())
         raise AspectryError(f"Write a definition, such as:\n{_FORMS}{listing}")
     return session.confirm_edit(session.base.define(text))

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from ...dsl.diagnostics import AspectryError
+from ...engine.discovery.workflow import MOST_SEED
 from ...kb.store.disk import write_whole
 from ...kb.store.journal import PRIVATE
 from ...kb.store.store import GRAPH
@@ -14,7 +15,7 @@ from ..session import Session
 
 OUTPUT = click.Path(dir_okay=False, allow_dash=True, path_type=Path)
 LANGUAGE = click.Choice(["en", "pt"], case_sensitive=False)
-SEED = click.IntRange(0, 2**32 - 1)
+SEED = click.IntRange(0, MOST_SEED)
 
 where_option = click.option(
     "--where",

@@ -42,7 +42,7 @@ def find(session: Session, pattern: str, node: str, limit: int | None, save: str
     """
     from rich.console import Group
 
-    from ..render.concordances import concordance
+    from ..render.concordances import draw_concordance
 
     if save and not node:
         raise AspectryError('Say which words to save: put "group by NODE" before "save as".')
@@ -80,7 +80,7 @@ def find(session: Session, pattern: str, node: str, limit: int | None, save: str
         for each in lines
     )
     table = Table.of("review before match after nodes total", rows, [note])
-    return View(table, lambda: Group(*concordance(lines), note))
+    return View(table, lambda: Group(*draw_concordance(lines), note))
 
 
 def _bound_words(nodes: tuple[str, ...], line: ConcordanceLine) -> list[str]:
@@ -88,10 +88,8 @@ def _bound_words(nodes: tuple[str, ...], line: ConcordanceLine) -> list[str]:
 
 
 def _save(session: Session, name: str, words: list[str], comment: str) -> None:
-    if name in session.base.knowledge.rulebook.lexicons:
-        raise AspectryError(
-            f'There is already a lexicon "{name}". Drop it, or choose another name.'
-        )
+    if name in session.base.knowledge.rulebook.lexicon_names:
+        raise AspectryError(f'There is already a lexicon "{name}". Choose another name.')
     if not (entries := frozenset(Entry(word) for word in words if word.strip())):
         raise AspectryError("Nothing matches, so there are no words to save.")
     edit = session.base.define(print_definition(Lexicon(name, entries, comment=comment)))

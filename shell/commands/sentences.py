@@ -47,11 +47,11 @@ def show(session: Session, name: str) -> View:
 @click.argument("text", type=unquote_text)
 def parse(session: Session, text: str) -> View:
     """Draw the dependency tree, with the labels that rules can test."""
-    from ..render.trees import tree
+    from ..render.trees import draw_tree
 
     words = session.base.parse(text)
     table = Table(tuple(field.name for field in fields(words[0])), tuple(map(asdict, words)))
-    return View(table, lambda: tree(words))
+    return View(table, lambda: draw_tree(words))
 
 
 @command(Task.EXPLORE, 'try "The nurse was not very kind."', verbatim=True)
@@ -87,8 +87,8 @@ def why(session: Session, name: str, text: str) -> View:
     Gives the tokens that matched and what came of them; or the rule that vetoed or outranked the
     term; or the "unless" that blocked it; or the nearest miss and the conditions that it fails.
     """
-    from ..render.explanations import explanation
+    from ..render.explanations import draw_explanation
 
     explanations = session.base.why(name, text)
     table = Table.of("rule result reason nodes by", map(astuple, explanations))
-    return View(table, lambda: explanation(explanations))
+    return View(table, lambda: draw_explanation(explanations))

@@ -26,15 +26,15 @@ _MARKS = {"worse": "!", "better": "+"}
 
 def draw_comparison(table: Table, everything: bool) -> RenderableType:
     real = [row for row in table if row["higher"] != "neither"]
-    lines = [_say(row, row["first_share"], row["second_share"]) for row in real]
-    return _lead(table, lines, "\n".join([*table.notes[:-1], "The first"]), everything)
+    lines = [_describe_gap(row, row["first_share"], row["second_share"]) for row in real]
+    return _draw_summary(table, lines, "\n".join([*table.notes[:-1], "The first"]), everything)
 
 
 def draw_peers(table: Table, everything: bool) -> RenderableType:
     real = [row for row in table if row["standing"] != "typical"]
-    lines = [_say(row, row["share"], row["peer_share"]) for row in real]
+    lines = [_describe_gap(row, row["share"], row["peer_share"]) for row in real]
     title = f"Against a typical peer, {table[0]['provider']} ({table[0]['reviews']:,} reviews)"
-    return _lead(table, lines, title, everything)
+    return _draw_summary(table, lines, title, everything)
 
 
 def draw_segments(table: Table) -> RenderableType:
@@ -44,7 +44,9 @@ def draw_segments(table: Table) -> RenderableType:
     real = [row for row in table if row["standing"] != "typical"]
     sizes = Counter({row["segment"]: row["reviews"] for row in table})
     said = [row for row in real if len(sizes) > 2 or row["standing"] == "above"]  # not both sides
-    lines = [_say(r, r["share"], r["peer_share"], f"{r['segment']} has ") for r in said or real]
+    lines = [
+        _describe_gap(r, r["share"], r["peer_share"], f"{r['segment']} has ") for r in said or real
+    ]
     shown = sorted(name for name, _ in sizes.most_common(MOST_SEGMENTS))
     cells = {(row["aspect"], row["segment"]): row for row in table}
     subjects = sorted(
@@ -67,8 +69,8 @@ def draw_segments(table: Table) -> RenderableType:
     key = "! is worse than the typical segment, + is better, and * is only different."
     if (len(rows) - 1) * len(shown) < len(table):
         key += f"\nThese are the largest. --format csv gives all {len(table):,} cells."
-    lead = _list(lines, "What stands out:" if lines else "No segment clearly stands out.")
-    return Group(lead, "", draw_table(grid), _list([], key))
+    lead = _draw_list(lines, "What stands out:" if lines else "No segment clearly stands out.")
+    return Group(lead, "", draw_table(grid), _draw_list([], key))
 
 
 def _cell(row: Row) -> str:
@@ -76,7 +78,7 @@ def _cell(row: Row) -> str:
     return f"{row['share']:.0%}{mark}"
 
 
-def _say(row: Row, share: float, other: float, who: str = "") -> str:
+def _describe_gap(row: Row, share: float, other: float, who: str = "") -> str:
     subject = _SUBJECTS[row["measure"]].format(display_name(row["aspect"] or ""))
     amount = "more" if share > other else "less" if row["measure"] == "praise" else "fewer"
     verdict = "differs" if row["verdict"] == "none" else row["verdict"]
@@ -87,15 +89,19 @@ def _percent(share: float) -> str:
     return f"{share:.{int(share < 0.0995)}%}"
 
 
-def _lead(table: Table, lines: list[str], title: str, everything: bool) -> RenderableType:
+def _draw_summary(table: Table, lines: list[str], title: str, everything: bool) -> RenderableType:
     from rich.console import Group
 
-    lead = _list(lines, f"{title} {'stands out in:' if lines else 'shows no clear difference.'}")
+    lead = _draw_list(
+        lines, f"{title} {'stands out in:' if lines else 'shows no clear difference.'}"
+    )
     rest = f"--all shows the figures of all {len(table)} measures."
-    return Group(lead, "", draw_table(table) if everything else rest, _list([], table.notes[-1]))
+    return Group(
+        lead, "", draw_table(table) if everything else rest, _draw_list([], table.notes[-1])
+    )
 
 
-def _list(lines: list[str], title: str) -> RenderableType:
+def _draw_list(lines: list[str], title: str) -> RenderableType:
     from rich.text import Text
 
     more = [f"and {len(lines) - MOST_SAID} more"] * (len(lines) > MOST_SAID)

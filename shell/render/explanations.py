@@ -19,7 +19,7 @@ _COLOURS = {"matched": "green", "missed": "red", "blocked": "red"}
 
 
 @group()
-def explanation(explanations: Sequence[Explanation]) -> Iterator[RenderableType]:
+def draw_explanation(explanations: Sequence[Explanation]) -> Iterator[RenderableType]:
     """A heading for each set of tokens, over the reasons and what came of the rule's actions."""
     for (rule, result, nodes), steps in groupby(
         explanations, lambda v: (v.rule, v.result, v.nodes)

@@ -118,7 +118,7 @@ def _draw_words(words: Sequence[WordCount]) -> Iterator[RenderableType]:
 def _draw_patterns(patterns: Sequence[list[dict[str, Any]]]) -> Iterator[Text]:
     for number, pattern in enumerate(patterns[:MOST_PATTERNS], 1):
         yield Text(f"Pattern {number} of {len(patterns)}", "bold")
-        nodes = (json.dumps(_abridged(node), ensure_ascii=False) for node in pattern)
+        nodes = (json.dumps(_abridge(node), ensure_ascii=False) for node in pattern)
         yield from (Text(f"  {escape_controls(node)}") for node in nodes)
     if patterns[MOST_PATTERNS:]:
         yield Text("The json format gives every pattern in full.", "dim")
@@ -143,9 +143,9 @@ def _figures(draft: Draft) -> str:
     return f"{hits}; precision {draft.precision:.2f} on gold ({draft.support:,} right)"
 
 
-def _abridged(value: Any) -> Any:
+def _abridge(value: Any) -> Any:
     if isinstance(value, dict):
-        return {key: _abridged(each) for key, each in value.items()}
+        return {key: _abridge(each) for key, each in value.items()}
     if isinstance(value, list) and len(value) > MOST_WORDS + 1:
         return [*value[:MOST_WORDS], f"… {len(value) - MOST_WORDS:,} more"]
     return value

@@ -73,13 +73,13 @@ def draw_table(table: Table) -> RenderableType:
         least = min(max(word, min(width, 10), min(width // 3, 24)), screen.width // 2 - 1)
         columns.append(_Column(heading, cells, numbers, width, least))
     if not sys.stdout.isatty():
-        return _aligned(columns)
+        return _draw_plain(columns)
     blocks = [columns[:2]]
     for column in columns[2:]:
         if sum(each.least + 1 for each in blocks[-1]) + column.least > screen.width:
             blocks.append(columns[:1])
         blocks[-1].append(column)
-    parts = [part for block in blocks for part in (Text(), _grid(block, screen.width))][1:]
+    parts = [part for block in blocks for part in (Text(), _draw_grid(block, screen.width))][1:]
     if len(rows) < len(table):
         parts.append(Text(f"{len(rows):,} of {len(table):,} rows. Formats csv and json give all."))
     return Group(*parts)
@@ -94,21 +94,21 @@ class _Column:
     least: int  # the narrowest that still reads well
 
 
-def _aligned(columns: list[_Column]) -> RenderableType:
+def _draw_plain(columns: list[_Column]) -> RenderableType:
     """Piped rows neither wrap nor have colour, so they need none of a grid's slow layout."""
     from rich.cells import cell_len
     from rich.segment import Segment, Segments
 
-    def padded(column: _Column) -> Iterator[str]:
+    def pad(column: _Column) -> Iterator[str]:
         for text in (column.heading, "─" * column.width, *column.cells):
             gap = " " * (column.width - cell_len(text))
             yield gap + text if column.numbers else text + gap
 
-    rows = ("  ".join(row) for row in zip(*map(padded, columns), strict=True))
+    rows = ("  ".join(row) for row in zip(*map(pad, columns), strict=True))
     return Segments(map(Segment, rows), new_lines=True)
 
 
-def _grid(columns: list[_Column], room: int) -> RenderableType:
+def _draw_grid(columns: list[_Column], room: int) -> RenderableType:
     from rich import box
     from rich.table import Table as Grid
     from rich.text import Text

@@ -26,7 +26,7 @@ _JOINTS = {
 }
 
 
-def tree(words: Sequence[ParsedToken]) -> Text:
+def draw_tree(words: Sequence[ParsedToken]) -> Text:
     """Arcs on the left lead from each head to its dependents."""
     names = "text", "dep", "pos", "tag", "lemma"
     rows = [

@@ -12,7 +12,7 @@ from ...kb.query.table import Table
 from ..commands.registry import COMMANDS, find_command
 from ..render.tables import View, explain_columns
 from ..session import Session
-from .statements import DEFINITIONS, first_word, strip_comments
+from .statements import DEFINITIONS, first_word, is_definition, strip_comments
 
 
 class ReportedError(AspectryError):
@@ -42,7 +42,7 @@ def _dispatch(session: Session, statement: str) -> None:
     found = find_command(verb, rest)
     if verb == "aspectry" and rest:  # a line copied from the manual or from a hint
         _dispatch(session, rest)
-    elif verb in DEFINITIONS and ("{" in text or not found):
+    elif is_definition(statement) or (verb in DEFINITIONS and not found):
         COMMANDS["define"].run_line(session, statement)  # with the comments above it
     elif found and found.only != "shell":
         found.run_line(session, rest)

@@ -15,7 +15,7 @@ from ...dsl.text import decode
 from ..render.terminal import describe_error, echo, notify
 from ..session import Session
 from .interpreter import ReportedError, run_statement
-from .statements import DEFINITIONS, first_word, split_statements
+from .statements import first_word, is_definition, split_statements
 
 
 def run_repl(session: Session) -> int:
@@ -51,7 +51,7 @@ def _interact(session: Session) -> int:
             statement = prompt.prompt(default=typed)
             with _whole_imports():
                 done = not first_word(statement) or _attempt(session, statement)
-            if not done and first_word(statement) in DEFINITIONS and "{" in statement:
+            if not done and is_definition(statement):
                 notify("Mend it below, or press Ctrl-C to let it go.")
                 handed_back = statement
         except KeyboardInterrupt:

@@ -10,12 +10,18 @@ DEFINITIONS = ("rule", "aspect", "lexicon", "pattern", "triple")
 # Braces and comment signs mean nothing in a string, a regular expression or a SPARQL IRI.
 _OPAQUE = rf"{STRING}|(?<!\w)'[^'\n]*'|~\s*/(?:\\.|[^/\\\n])+/|<\w+:[^\s<>]*>"
 _COMMENTS = re.compile(r"(\s|#.*)*+")
-_HEADER = re.compile(rf"({'|'.join(DEFINITIONS)}) \w+(\(.*\))? *\{{")
+_HEADER = re.compile(rf"({'|'.join(DEFINITIONS)}|reasons) \w+(\(.*\))? *\{{")
 
 
 def first_word(statement: str) -> str:
     """In lower case, and past any comments. Empty if there are only comments."""
     return re.split(r'(?<=.)[\s{"“;]', _COMMENTS.sub("", statement, 1), maxsplit=1)[0].lower()
+
+
+def is_definition(statement: str) -> bool:
+    """Whether it has a definition's first word and a brace. Without one, `reasons` is a query."""
+    text = re.sub(_OPAQUE, "", strip_comments(statement))
+    return first_word(statement) in (*DEFINITIONS, "reasons") and "{" in text
 
 
 def strip_comments(statement: str) -> str:

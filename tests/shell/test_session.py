@@ -12,7 +12,7 @@ from aspectry.engine.explain.trials import ParsedToken
 from aspectry.kb.query.table import Table
 from aspectry.shell.commands.registry import COMMANDS
 from aspectry.shell.render import tables
-from aspectry.shell.render.trees import tree
+from aspectry.shell.render.trees import draw_tree
 
 RULES = """\
 aspect Staff { keywords nurse }
@@ -153,5 +153,16 @@ def test_a_wide_table_fits_a_narrow_terminal_with_no_word_broken_or_lost(monkeyp
 def test_a_tree_joins_each_head_to_its_dependents():
     heads = {"The": 1, "nurse": 2, "was": 2, "kind": 2}
     words = [ParsedToken(n, w, w, "X", "X", "dep", heads[w], "", "") for n, w in enumerate(heads)]
-    arcs = [line[:11].rstrip() for line in tree(words).plain.splitlines()[1:]]
+    arcs = [line[:11].rstrip() for line in draw_tree(words).plain.splitlines()[1:]]
     assert arcs == ["  ┌─> The", "┌>└── nurse", "├──── was", "└───> kind"]
+
+
+def test_reasons_are_defined_with_braces_and_queried_without(base, run):
+    assert not run("query", 'reasons mine { reason "grim" { icky } }', base=base).exit_code
+    assert list(base.knowledge.rulebook.reasons) == ["mine"]
+    assert not run("query", 'reasons where reason="{"', base=base).exit_code
+
+
+@pytest.mark.parametrize("verb", ["parse", "try"])
+def test_an_invisible_text_is_refused(base, run, verb):
+    assert "invisible" in run(verb, "\u200b", base=base).stderr

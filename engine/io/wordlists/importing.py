@@ -9,6 +9,7 @@ from ....dsl.diagnostics import AspectryError
 from ....dsl.model import Lexicon
 from ....dsl.parser import MAX_NAME_CHARACTERS
 from ....dsl.printer import print_definition
+from ....dsl.rulebook import BUILT_IN_LEXICONS
 from ....kb.edits.files import append_sources, free_name, tidy, with_sources, with_texts
 from ....kb.knowledge import Knowledge
 from .reading import WordListFile
@@ -51,5 +52,7 @@ def with_lexicon(knowledge: Knowledge, lexicon: Lexicon, replace: bool) -> Knowl
             if alone
             else with_sources(knowledge, {lexicon.key: ""})
         )
+    elif lexicon.name in BUILT_IN_LEXICONS:
+        raise AspectryError(f"@{lexicon.name} is built in. Choose another name with --name.")
     stem = free_name(lexicon.name, (PurePosixPath(file.name).stem for file in knowledge.files))
     return append_sources(knowledge, f"rules/{stem}.rules", [print_definition(lexicon)])

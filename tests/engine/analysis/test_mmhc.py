@@ -3,22 +3,22 @@ from itertools import combinations, permutations
 import numpy as np
 import pytest
 
-from aspectry.engine.analysis.bootstrap import Samples, members
-from aspectry.engine.analysis.mmhc import Climber, skeletons
+from aspectry.engine.analysis.bootstrap import Bootstrap, members
+from aspectry.engine.analysis.mmhc import HillClimber, find_skeletons
 from aspectry.engine.analysis.probabilities import find_compelled
 
 
 def unsampled(reference):
-    return Samples(reference.matrix.present, 0, np.random.default_rng(0))
+    return Bootstrap(reference.matrix.present, 0, np.random.default_rng(0))
 
 
 def skeleton(samples):
     count = samples.aspects
-    return skeletons(samples, [0], [2**count - 1] * count, [0] * count)[0]
+    return find_skeletons(samples, [0], [2**count - 1] * count, [0] * count)[0]
 
 
 def climbed(samples):
-    climber = Climber(samples, 0, skeleton(samples), range(samples.aspects))
+    climber = HillClimber(samples, 0, skeleton(samples), range(samples.aspects))
     climber.climb()
     return climber.parents
 

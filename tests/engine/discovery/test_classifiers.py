@@ -31,3 +31,9 @@ def test_too_few_reviews_for_ten_folds_are_refused(make_base):
     base.add(["Great food.", "Awful food."], workers=1)
     with pytest.raises(AspectryError, match="1 negative, 0 objective, 1 positive"):
         base.check_tags()
+
+
+@pytest.mark.parametrize("method", ["discover", "check_tags"])
+def test_a_seed_out_of_range_is_refused(make_base, method):
+    with pytest.raises(AspectryError, match="The seed is -1"):
+        getattr(make_base(), method)(seed=-1)

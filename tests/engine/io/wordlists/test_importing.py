@@ -36,6 +36,14 @@ def test_a_lexicon_is_overwritten_only_when_asked(make_base, run, words):
     assert entries(base, "other") == {Entry("kept")}
 
 
+def test_a_file_does_not_take_the_place_of_a_built_in_lexicon(make_base, words):
+    base = make_base("rule named { match { word[word in @keywords] } veto word }")
+    with pytest.raises(AspectryError, match="@keywords is built in"):
+        base.import_lexicon(words.rename(words.with_stem("keywords")))
+    base.define("lexicon keywords { mine }")  # on purpose it may, and can be dropped again
+    assert not base.drop("keywords").after.rulebook.lexicons
+
+
 def test_a_rule_file_of_the_same_name_is_left_alone(make_base, words):
     base = make_base("lexicon other { kept }\n")
     assert base.import_lexicon(words, "Main").file == "rules/Main_2.rules"
