@@ -22,6 +22,10 @@ CHILD = 1.5  # a child's least weight, against that of a topic
 MEMBER = 0.45  # the least similarity of a term to the centre of its cluster
 VERB = 0.15  # how much more a verb needs, with its many senses
 MOST_WORDS = 24
+LEAST_REVIEWS = 5
+NARROW = 2  # how much more weight a topic of one or two words needs
+NARRATING = 0.9  # the share of verbs, less those that judge, from which words only tell a story
+NAMING = 0.6  # how near a quality must be to name adjectives, against the best of them
 SUBJECT_MATTER = 0.25
 
 
@@ -64,8 +68,9 @@ class Clustering:
                 np.concatenate([first, *others]), np.concatenate([first[:0], *parts])
             )
             judged = self._mean(own, usage.judged + usage.opinion / 2) * self._cohesion(own)
-            enough = len(own) > 1 or self._is_nominal(own)
-            if enough and weight >= least_weight and judged >= least_judged:
+            # One or two words are more often an accident of the sample than a topic.
+            needed = least_weight * (1 if len(np.concatenate([own, *parts])) > 2 else NARROW)
+            if weight >= needed and judged >= least_judged and self._is_topic(own):
                 yield replace(self._word_group(own), children=tuple(map(self._word_group, parts)))
 
     def _find_synonyms(self) -> list[Ints]:
@@ -94,6 +99,14 @@ class Clustering:
     def _is_nominal(self, group: Ints) -> bool:
         usage = self._sample.usage
         return self._mean(group, usage.noun - usage.counted) > 0.5
+
+    def _is_topic(self, group: Ints) -> bool:
+        """Not if few reviews speak of it, nor if it is a lone adjective or the verbs of a story."""
+        sample = self._sample
+        if sample.terms.presence(self._terms[group]).sum() < LEAST_REVIEWS:
+            return False
+        narrating = self._mean(group, sample.usage.verb - sample.usage.opinion) > NARRATING
+        return self._is_nominal(group) or (len(group) > 1 and not narrating)
 
     def _is_child(self, group: Ints, least_weight: float) -> bool:
         weighty = self._weigh(group) >= CHILD * least_weight
@@ -148,6 +161,6 @@ class Clustering:
         best = np.argmax(np.sqrt(self._reviews[group] * fitness[terms]) * (vectors @ centre) ** 4)
         if usage.noun[terms[best]] < 0.5 or usage.counted[terms[best]] > 0.4:
             similarity = embed(sample.classes.qualities, language) @ centre
-            if similarity.max() > 0.85 * vectors[best] @ centre:
+            if similarity.max() > NAMING * vectors[best] @ centre:
                 return sample.classes.qualities[similarity.argmax()]
         return names[best]

@@ -75,7 +75,9 @@ def _find_candidates(sample: ReviewSample, selection: LibraryChoice) -> Mask:
     """The terms that are neither the thing reviewed, the reviewer's own circumstances, a mere
     verdict, a part of a word, nor one that a person has deleted."""
     usage, deleted = sample.usage, sample.knowledge.deleted
-    barred = selection.subjects | (sample.classes.relative if selection.packs else frozenset())
+    barred = selection.subjects | (
+        sample.classes.relative if selection.definitions else frozenset()
+    )
     listed = [
         word_key(name) in deleted or not barred.isdisjoint([name, *name.split()])
         for name in sample.terms.names

@@ -1,13 +1,13 @@
 """Which reviews use the library's words, counted for the whole library in one pass."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 
 import numpy as np
 
 from ...dsl.model import Entry
 from ..matching.compiler import WORD_ATTRIBUTES
 from ..matching.words import word_list
-from ..nlp.tokens import Ints
+from ..nlp.tokens import Ints, Mask
 from .sample import ReviewSample
 from .terms import NOUNS, having, incidence
 
@@ -34,17 +34,23 @@ class WordEvidence:
         counts = {word: self._reviews[self._places[word]] for word in sorted(words)}
         return sorted(filter(counts.__getitem__, counts), key=lambda word: -counts[word])
 
+    def presence(self, words: Iterable[str]) -> Mask:
+        """The reviews that use any of some words."""
+        return self._table[:, self._numbers(words)].sum(axis=1) > 0
+
     def reviews(self, words: Iterable[str], beyond: int = 0) -> int:
         """How many reviews use any of some words, leaving out the `beyond` commonest."""
-        return len(np.unique(self._table[:, self._numbers(self.used(words)[beyond:])].indices))
+        return int(self.presence(self.used(words)[beyond:]).sum())
 
-    def breadth(self, words: Iterable[str]) -> float:
-        """The share of a vocabulary that the reviews attest, long phrases aside.
+    def breadth(self, weights: Mapping[str, float]) -> float:
+        """The weighted share of a vocabulary that the reviews attest, long phrases aside.
 
         Any text uses a few of a domain's words in other senses. Only its own uses many of them.
         """
-        counts = self._reviews[self._numbers(word for word in words if word.count(" ") < 2)]
-        return float((counts >= self._least).sum() / (len(counts) + 10))
+        words = sorted(word for word in weights if word.count(" ") < 2)
+        weight = np.array([weights[word] for word in words])
+        attested = self._reviews[self._numbers(words)] >= self._least
+        return float(weight @ attested / (weight.sum() + 20))  # a short list proves little
 
     def _numbers(self, words: Iterable[str]) -> Ints:
         return np.array([self._places[word] for word in words], np.intp)

@@ -2,7 +2,8 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from statistics import median
+
+import numpy as np
 
 from ...dsl.model import OWNED_KINDS, Aspect, Definition, Rule
 from ...dsl.references import find_references
@@ -10,18 +11,16 @@ from ...dsl.rulebook import Rulebook
 from ...kb.packs.catalogue import GENERAL, Pack, general_stems, packs_of, shipped_file
 from ...kb.packs.clashes import fit, retarget, revise, without_deleted, without_words
 from .coverage import AspectCoverage
+from .domains import Subjects, choose_packs
 from .evidence import WordEvidence
 from .sample import ReviewSample
 
-# What a pack needs, in either of two ways: so much breadth, against that of the median pack, and so
-# many reviews that name its subject, against those that use the commonest noun.
-FIRST_PACK = (2.4, 0.5), (3.5, 0.2)
-FURTHER_PACK = (1.3, 0.8), (2.5, 0.125)
 # Reviews per token of the sample, so that short and long reviews are judged alike.
 LEAST_RATE = 1 / 6000
 LEAST_STRAY_RATE = 1 / 3000  # of a general topic that no pack brings, beyond its 3 commonest words
 LEAST_SHARE = 1 / 150
 LEAST_REVIEWS = 3
+LEAST_LIFT = 2.5  # of a further pack's subject, in the reviews that mention one of its aspects
 
 
 @dataclass(frozen=True)
@@ -41,7 +40,8 @@ def select_aspects(sample: ReviewSample, most: int) -> LibraryChoice:
     every = [*(pack.name for pack in library), *general_stems(language)]
     words = {stem: _words(shipped_file(language, stem).definitions) for stem in every}
     evidence = WordEvidence(sample, frozenset().union(*words.values()))
-    packs = _choose_packs(sample, library, words, evidence)
+    named = Subjects(sample, library)
+    packs = choose_packs(library, words, evidence, named)
     subjects = frozenset(word for pack in packs for word in pack.subjects)
 
     stems = [*(pack.name for pack in packs), *_choose_general(sample, packs, words, evidence)]
@@ -52,7 +52,10 @@ def select_aspects(sample: ReviewSample, most: int) -> LibraryChoice:
         for definition in shipped_file(language, stem).definitions
     ]
     offered = without_deleted(_defer_to_user(sample, offered, evidence), sample.knowledge)
-    kept = _choose_aspects(AspectCoverage(sample, book.plus(fit(offered, list(book)))), most)
+    trial = AspectCoverage(sample, book.plus(fit(offered, list(book))))
+    misread = {*_find_strays(trial, packs, named), *_find_subjects(trial, subjects, evidence)}
+    kept = _choose_aspects(trial, misread, most)
+    offered = [each for each in offered if each.name not in misread or not isinstance(each, Aspect)]
     fitted = fit(_prune(offered, kept, evidence), list(book))
     return LibraryChoice(_arrange(fitted, kept), homes, tuple(packs), subjects)
 
@@ -65,34 +68,6 @@ def _words(definitions: Iterable[Definition]) -> frozenset[str]:
 def _children(definitions: Iterable[Definition], parents: Iterable[Definition]) -> list[Aspect]:
     names = {parent.name for parent in parents}
     return [each for each in definitions if isinstance(each, Aspect) and each.parent in names]
-
-
-def _choose_packs(
-    sample: ReviewSample,
-    packs: Sequence[Pack],
-    words: Mapping[str, frozenset[str]],
-    evidence: WordEvidence,
-) -> list[Pack]:
-    """The packs whose vocabulary and subjects stand out, the best first. Words that a chosen pack
-    accounts for are no evidence of another."""
-    if not packs or not len(sample.terms):
-        return []
-    subjects = WordEvidence(sample, {word for pack in packs for word in pack.subjects}, nouns=True)
-    commonest = max((sample.terms.reviews * sample.usage.noun).max(), 1)
-    typical = max(median(evidence.breadth(words[pack.name]) for pack in packs), 0.005)
-    chosen: list[Pack] = []
-    explained: frozenset[str] = frozenset()
-    while True:
-        needs, scores = FURTHER_PACK if chosen else FIRST_PACK, {}
-        for pack in packs:
-            breadth = evidence.breadth(words[pack.name] - explained) / typical
-            named = subjects.reviews(set(pack.subjects) - explained) / commonest
-            if any(breadth >= wide and named >= often for wide, often in needs):
-                scores[pack] = breadth * named
-        if not scores:
-            return chosen
-        chosen.append(best := max(scores, key=scores.__getitem__))
-        explained = explained.union(best.subjects, *(words[stem] for stem in best.stems))
 
 
 def _choose_general(
@@ -143,7 +118,34 @@ def _defer_to_user(
     ]
 
 
-def _choose_aspects(trial: AspectCoverage, most: int) -> list[str]:
+def _find_strays(trial: AspectCoverage, packs: Sequence[Pack], named: Subjects) -> Iterator[str]:
+    """The aspects of further packs that do not keep to the reviews of their pack's subject.
+
+    Pet food is a part of groceries, but most who write of "health" there have no pet in mind.
+    """
+    names, presence = trial.annotation.program.aspects, trial.annotation.presence()
+    for pack in packs[1:]:
+        about = named.evidence.presence(set(pack.subjects) - set(packs[0].subjects))
+        least = min(LEAST_LIFT * about.mean(), (1 + about.mean()) / 2)
+        keys = {d.key for d in shipped_file(trial.sample.knowledge.language, pack.name).definitions}
+        for name, reviews in zip(names, presence.T, strict=True):
+            if f"aspect/{name}" in keys and about[reviews].sum() < least * reviews.sum():
+                yield name
+
+
+def _find_subjects(
+    trial: AspectCoverage, subjects: Collection[str], evidence: WordEvidence
+) -> Iterator[str]:
+    """The aspects that are the thing reviewed: doctors are a part of a hospital, but not where
+    people review "this doctor"."""
+    sample, own = trial.sample, trial.sample.knowledge.rulebook.aspects
+    reviewed = {sample.terms.names[term] for term in np.flatnonzero(sample.generic)}
+    for name, aspect in trial.book.aspects.items():
+        if name not in own and reviewed.intersection(subjects, evidence.used(aspect.keywords)[:1]):
+            yield name
+
+
+def _choose_aspects(trial: AspectCoverage, misread: Collection[str], most: int) -> list[str]:
     """The topics, weightiest first, and then the children that enough reviews mention.
 
     All the complaints weigh as much as all the mentions, and a topic that draws few of them needs
@@ -154,7 +156,8 @@ def _choose_aspects(trial: AspectCoverage, most: int) -> list[str]:
     least = max(LEAST_REVIEWS, len(tokens) * LEAST_RATE, tokens.documents * LEAST_SHARE)
     mentioned, blamed = (max(sum(each.values()), 1) for each in (trial.reviews, trial.complaints))
     weights = {a: trial.reviews[a] / mentioned + trial.complaints[a] / blamed for a in aspects}
-    names = sorted((name for name in aspects if name not in own), key=lambda name: -weights[name])
+    names = [name for name in aspects if name not in own and name not in misread]
+    names.sort(key=lambda name: -weights[name])
     topics = [
         name
         for name in names
