@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 
@@ -11,9 +12,12 @@ from .io.reviews.reading import ReviewReader
 from .io.rows.sources import RowSource
 from .matching.annotation import Annotator, Review
 from .nlp.parsing import parse_batches
+from .nlp.splicing import concatenate
 from .workspace import program_of
 
 log = logging.getLogger(__name__)
+
+TOGETHER = 12  # batches matched at once: on just one, a rule spends most of its time setting out
 
 
 def extract_reviews(
@@ -26,7 +30,11 @@ def extract_reviews(
     batches = ReviewReader(source, options)
     if len(batches.header) > 1:
         log.info("Columns: %s", batches.columns)
-    for batch, tokens in parse_batches(batches, knowledge.model, workers, scheduler):
-        tokens = tokens.with_fields([(batches.columns.texts, np.array(batch.ends)[:, :-1])])
-        annotation = Annotator(tokens).annotate(program_of(knowledge))
-        yield from annotation.reviews(batch.texts, batch.ids)
+    parsed, size = parse_batches(batches, knowledge.model, workers, scheduler), 1
+    while group := list(islice(parsed, size)):
+        layouts = [(batches.columns.texts, np.array(batch.ends)[:, :-1]) for batch, _ in group]
+        tokens = concatenate([tokens for _, tokens in group]).with_fields(layouts)
+        texts = [text for batch, _ in group for text in batch.texts]
+        ids = [name for batch, _ in group for name in batch.ids]
+        yield from Annotator(tokens).annotate(program_of(knowledge)).reviews(texts, ids)
+        size = TOGETHER  # the first results come early

@@ -6,7 +6,6 @@ from functools import cached_property, lru_cache
 from time import monotonic
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from ...dsl.diagnostics import AspectryError
 from ..io.reviews.names import is_field
@@ -113,6 +112,11 @@ class Index:
 
 def _invert(keys: Ints, size: int) -> tuple[Ints, Ints]:
     """The places with key k are order[starts[k]:starts[k + 1]]."""
+    if len(keys) < 2 * CHUNK:  # sorted sooner than scipy is imported
+        counts = np.bincount(keys + 1, minlength=size + 1)
+        return np.argsort(keys, kind="stable"), np.cumsum(counts)
+    from scipy.sparse import csr_array
+
     rows = np.arange(len(keys) + 1, dtype=np.int32)
     # Transposing a sparse matrix is a counting sort, eight times faster than numpy's sorts.
     table = csr_array((np.ones(len(keys), bool), keys, rows), shape=(len(keys), size)).tocsc()

@@ -3,16 +3,11 @@
 Turning a table round takes a second or two, so the result is kept in the cache folder.
 """
 
-import json
 import re
 from collections import defaultdict
-from contextlib import suppress
-from functools import cache
-from importlib.metadata import version
+from functools import cache, partial
 
-from ...dsl.diagnostics import AspectryError
-from ...kb.store.disk import write_whole
-from ..nlp.models import cache_folder
+from ..nlp.word_tables import load_table
 
 # The model knows English comparatives, and a table would make "later" a form of "late".
 _LEFT_TO_THE_MODEL = {"en": ("er", "st")}
@@ -48,14 +43,7 @@ def _list_participles(word: str, forms: list[str]) -> list[str]:
 
 @cache
 def _load(language: str) -> dict[str, str]:
-    path = cache_folder() / "words" / f"{language}-forms-{version('simplemma')}.json"
-    with suppress(OSError, ValueError):
-        return json.loads(path.read_bytes())
-    table = _invert(language)
-    with suppress(OSError, AspectryError):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        write_whole(path, json.dumps(table, ensure_ascii=False).encode())
-    return table
+    return load_table(f"{language}-forms", "simplemma", partial(_invert, language))
 
 
 def _invert(language: str) -> dict[str, str]:

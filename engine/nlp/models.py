@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from importlib import import_module
 from importlib.util import find_spec
+from itertools import compress
 from pathlib import Path
 from stat import S_ISREG
 from typing import TYPE_CHECKING, Any
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 
 DEFAULT_MODELS = {"en": "en_core_web_md", "pt": "pt_core_news_md"}
 # Components that need no list of strings. Others do: the Portuguese lemmatizer stores hashes.
-_WITHOUT_STRINGS = ("tok2vec", "tagger", "parser", "attribute_ruler", "lemmatizer")
+_WITHOUT_STRINGS = ("tok2vec", "tagger", "morphologizer", "parser", "attribute_ruler", "lemmatizer")
 PACKAGE_NAME = re.compile(r"[a-z]\w*", re.ASCII)
 SAMPLE = 1 << 17  # bytes read from each end of a file, for a model's identity
 NORMALIZER = 1  # the version of normalization.py and its spellings, on which a parse depends too
@@ -134,8 +135,7 @@ def _load(folder: Path, fingerprint: str) -> Language:
         unused = spacy.util.load_config(folder / "config.cfg")["nlp"].get("disabled", [])
         nlp = spacy.load(folder, exclude=["ner", "strings", "vectors", *unused])
         _load_vectors(nlp.vocab.vectors, folder / "vocab")
-        if any(nlp.get_pipe_meta(p).factory not in _WITHOUT_STRINGS for p in nlp.pipe_names):
-            nlp.vocab.strings.from_disk(folder / "vocab" / "strings.json")
+        _load_needed_strings(nlp, folder / "vocab" / "strings.json")
     except Exception as error:  # each component fails in its own way
         raise _damaged(folder, error) from error
     if not any("token.dep" in nlp.get_pipe_meta(pipe).assigns for pipe in nlp.pipe_names):
@@ -156,15 +156,28 @@ def _load(folder: Path, fingerprint: str) -> Language:
 
 
 def _load_vectors(vectors: Any, folder: Path) -> None:
-    """For look-ups only: spaCy would also go twice through every word to find unused rows.
-
-    Words are looked up by their hashes, so the pipeline's list of strings is not needed either.
-    """
+    """For look-ups only: spaCy would also go twice through every word to find unused rows."""
     from srsly import read_msgpack
 
     vectors.from_disk(folder, exclude=["strings", "key2row"])
     if (folder / "key2row").exists():
         vectors.key2row = read_msgpack(folder / "key2row")
+
+
+def _load_needed_strings(nlp: Any, path: Path) -> None:
+    """Most components look words up by their hashes, and storing every string takes long."""
+    from spacy.strings import hash_string  # pyright: ignore[reportAttributeAccessIssue]
+
+    for name, pipe in nlp.pipeline:
+        if (factory := nlp.get_pipe_meta(name).factory) == "trainable_lemmatizer":
+            trees = (pipe.trees[number] for number in range(len(pipe.trees)))
+            affixes = {tree.get(part) for tree in trees for part in ("orig", "subst")}
+            strings = json.loads(path.read_bytes())
+            for string in compress(strings, map(affixes.__contains__, map(hash_string, strings))):
+                nlp.vocab.strings.add(string)
+        elif factory not in _WITHOUT_STRINGS:
+            nlp.vocab.strings.from_disk(path)
+            return
 
 
 def _features(analyses: Iterable[str]) -> set[str]:

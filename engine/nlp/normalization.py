@@ -204,8 +204,7 @@ class _Respeller:
         self._titled = len(words) >= TITLE_RUN and not any(word[0].islower() for word in words)
 
     def __call__(self, match: regex.Match[str]) -> str:
-        typed, gap = match[0], self._text[self._end : match.start()]
-        opens = not self._end or any(mark in gap for mark in ".!?\n")
+        typed, gap, first = match[0], self._text[self._end : match.start()], not self._end
         previous, self._end = self._previous if gap == " " else "", match.end()
         self._previous = lower = typed.lower()
         if len(typed) == 1 and self._text[match.end() : match.end() + 1] in ".-/º°":
@@ -213,6 +212,7 @@ class _Respeller:
         self._previous = word = self._speller.correct(lower, previous)
         if typed == lower:
             return word
+        opens = first or any(mark in gap for mark in ".!?\n")
         if typed.isupper() and (len(typed) > 1 or self._shouted):
             plain = self._shouted or word != lower or self._speller.knows(word)
         else:

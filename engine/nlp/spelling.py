@@ -9,8 +9,11 @@ from __future__ import annotations
 import re
 import tomllib
 import unicodedata
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 from importlib.resources import files
+from typing import Any
+
+from .word_tables import load_table
 
 COMMON = 100  # uses in the dictionary's corpus, above which a word may be offered as a correction
 LONG = 6  # letters; a shorter word is too often a name or an abbreviation to be corrected
@@ -42,7 +45,7 @@ class Speller:
         return self._listed.get(f"{previous} {word}") or self._correct(word)
 
     def knows(self, word: str) -> bool:
-        return word.partition("'")[0] in self._counts or word in self._counts or word in self._kept
+        return word.partition("'")[0] in self._words or word in self._words or word in self._kept
 
     def _closest(self, word: str) -> str:
         if word in self._listed or word in self._kept:
@@ -50,10 +53,9 @@ class Speller:
         stretched, letters = _STRETCHED.search(word), _REPEATS.sub(r"\1", _strip_accents(word))
         if stretched and len(letters) > 1 and letters in self._listed:
             return self._listed[letters]
-        twin = self._accented.get(word)
-        if twin and self._counts[twin] > RARER * self._counts.get(word, 0):
+        if twin := self._dictionary["twins"].get(word):
             return twin
-        if word in self._counts:
+        if word in self._words:
             return word
         candidates = self._by_skeleton.get(self._skeleton(word), ())
         if stretched:  # whatever its length, and with no other slip
@@ -68,24 +70,18 @@ class Speller:
         return _REPEATS.sub(r"\1", text)
 
     @cached_property
-    def _counts(self) -> dict[str, int]:
-        from spellchecker import SpellChecker
-
-        return SpellChecker(language=self._language).word_frequency.dictionary
-
-    @cached_property
-    def _common(self) -> list[str]:
-        counts = self._counts
-        return sorted((w for w in counts if counts[w] > COMMON), key=lambda w: (-counts[w], w))
+    def _dictionary(self) -> dict[str, Any]:
+        name = f"{self._language}-spellings-{COMMON}-{RARER}"
+        return load_table(name, "pyspellchecker", partial(_read_dictionary, self._language))
 
     @cached_property
-    def _accented(self) -> dict[str, str]:
-        return {_strip_accents(word): word for word in reversed(self._common) if not word.isascii()}
+    def _words(self) -> frozenset[str]:
+        return frozenset(self._dictionary["words"].split("\n"))
 
     @cached_property
     def _by_skeleton(self) -> dict[str, list[str]]:
         """The common words of each skeleton, the commonest first."""
-        words, found = self._common, dict[str, list[str]]()
+        words, found = self._dictionary["common"], dict[str, list[str]]()
         for skeleton, word in zip(self._skeleton(" ".join(words)).split(), words, strict=True):
             found.setdefault(skeleton, []).append(word)
         return found
@@ -101,6 +97,17 @@ def get_speller(language: str) -> Speller | None:
 def _tables() -> dict[str, str]:
     paths = (files(__name__.rpartition(".")[0]) / "spellings").iterdir()
     return {path.name.removesuffix(".toml"): path.read_text("utf-8") for path in paths}
+
+
+def _read_dictionary(language: str) -> dict[str, Any]:
+    """All its words, the common ones in order, and the accented twin that a word is taken for."""
+    from spellchecker import SpellChecker
+
+    counts = SpellChecker(language=language).word_frequency.dictionary
+    common = sorted((w for w in counts if counts[w] > COMMON), key=lambda w: (-counts[w], w))
+    accented = {_strip_accents(word): word for word in reversed(common) if not word.isascii()}
+    twins = {bare: word for bare, word in accented.items() if counts[word] > RARER * counts[bare]}
+    return {"words": "\n".join(counts), "common": common, "twins": twins}
 
 
 def _strip_accents(text: str) -> str:

@@ -15,7 +15,7 @@ from typing import Any
 from ...dsl.diagnostics import AspectryError
 from ...dsl.model import Polarity
 from ..knowledge import Knowledge
-from ..rdf.vocabulary import Property, properties
+from ..rdf.vocabulary import properties
 from .disk import delete_own, write_whole
 
 NAME = r"graph-[0-9a-f]{32}\.json"
@@ -34,7 +34,7 @@ def save_snapshot(folder: Path, graph: bytes, knowledge: Knowledge) -> None:
     path = _locate(folder, graph)
     parts = _pack(knowledge), knowledge.base, list(knowledge.annotations)
     with suppress(AspectryError):
-        write_whole(path, json.dumps(parts).encode(), durable=False)
+        write_whole(path, json.dumps(parts, check_circular=False).encode(), durable=False)
         delete_own(folder, NAME, keep=[path])
 
 
@@ -57,15 +57,13 @@ def _find_kinds() -> dict[str, type]:
 
 def _pack(value: Any) -> dict[str, list[Any]]:
     """The name of a value's class, and its fields in order."""
-    kind = type(value)
-    return {kind.__name__: [_pack_field(f, getattr(value, f.field)) for f in properties(kind)]}
-
-
-def _pack_field(field: Property, content: Any) -> Any:
-    pack = _pack if field.nested else field.types[0]  # as in the graph, a float field's 0 is 0.0
-    if content is None:
-        return None
-    return pack(content) if field.shape == "one" else list(map(pack, content))
+    packed = []
+    for field in properties(type(value)):
+        pack = _pack if field.nested else field.types[0]  # as in the graph, a float's 0 is 0.0
+        if (content := getattr(value, field.field)) is not None:
+            content = pack(content) if field.shape == "one" else list(map(pack, content))
+        packed.append(content)
+    return {type(value).__name__: packed}
 
 
 def _unpack(pairs: list[tuple[str, list[Any]]]) -> Any:
