@@ -38,6 +38,7 @@ def cut_text(source: str, start: int, end: int) -> str:
     """Removes some text, with the spaces or the line that it leaves empty."""
     before, after = source[:start].rstrip(" \t"), source[end:]
     if not before.endswith("\n"):
-        return before + after
+        would_join = bool(re.fullmatch(r"\w\w", before[-1:] + after[:1]))
+        return before + " " * would_join + after
     after = after.lstrip(" \t")
     return before + after[1:] if after.startswith("\n") else source[:start] + after

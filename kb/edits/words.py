@@ -1,6 +1,6 @@
 """Adds, moves and removes the words of aspects."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from lark import Token, Tree
 
@@ -48,7 +48,8 @@ def with_moved_words(knowledge: Knowledge, words: Iterable[str], name: str) -> K
             if _is_weighted(owner, word) and word.lower() not in knowledge.rulebook.owners:
                 raise AspectryError(f'"{word}" has a weight in {owner.name}. Edit its rule file.')
             kind = _find_lists(owner, word)[0]
-            knowledge = with_words(_without_word(knowledge, owner, word), name, kind, [word])
+            lists = OWNED_KINDS if kind in OWNED_KINDS else WORD_KINDS  # good and bad may stay
+            knowledge = with_words(_without_word(knowledge, owner, word, lists), name, kind, [word])
     return knowledge
 
 
@@ -59,8 +60,10 @@ def without_words(knowledge: Knowledge, words: Iterable[str], name: str | None =
     return knowledge
 
 
-def _without_word(knowledge: Knowledge, aspect: Aspect, word: str) -> Knowledge:
-    while kinds := _find_lists(aspect, word):
+def _without_word(
+    knowledge: Knowledge, aspect: Aspect, word: str, lists: Collection[WordKind] = WORD_KINDS
+) -> Knowledge:
+    while kinds := [kind for kind in _find_lists(aspect, word) if kind in lists]:
         source = aspect.source
         for start, end in sorted(_find_cuts(aspect, word, kinds[0]), reverse=True):
             source = cut_text(source, start, end)

@@ -105,3 +105,15 @@ def test_a_rewrite_never_covers_a_change_made_meanwhile():
     opened, latest = known().rulebook.find("Staff"), known(RULES.replace("nurse", "clerk"))
     with pytest.raises(AspectryError, match="changed elsewhere"):
         definitions.rewrite_definition(latest, opened, "aspect Staff { keywords porter }")
+
+
+def test_a_word_leaves_a_list_that_has_no_spaces():
+    after = word_edits.without_words(known("aspect Price { keywords price,cost }"), ["price"])
+    assert after.files[0].text == "aspect Price { keywords cost }"
+
+
+def test_a_moved_clue_stays_an_opinion_word_of_its_old_aspect():
+    before = known("aspect Staff { clues slow bad slow }\naspect Wait { }")
+    aspects = word_edits.with_moved_words(before, ["slow"], "Wait").rulebook.aspects
+    assert aspects["Wait"].clues == aspects["Staff"].bad == {"slow"}
+    assert not aspects["Staff"].clues
