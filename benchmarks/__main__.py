@@ -19,14 +19,14 @@ from .processes import ASPECTRY, CORPORA, process_seconds
 class Bench:
     """The real corpora, and knowledge bases made from them when a step first needs one."""
 
-    def __init__(self, data: Path, scratch: Path) -> None:
-        self.data, self.scratch = data, scratch
+    def __init__(self, data: Path, scratch: Path, previous: Path | None) -> None:
+        self.data, self.scratch, self.previous = data, scratch, previous
         self.add_seconds: dict[str, float] = {}
 
     def base(self, corpus: str) -> KnowledgeBase:
         folder, (file, language, options) = self.scratch / corpus, CORPORA[corpus]
         if corpus not in self.add_seconds:
-            KnowledgeBase.create(folder, language, ["doctors"] if corpus == "doctors" else [])
+            KnowledgeBase.create(folder, language)
             flags = [word for name, value in options.items() for word in (f"--{name}", value)]
             command = *ASPECTRY, "--kb", folder, "add", self.data / file, *flags
             self.add_seconds[corpus] = process_seconds(*command)
@@ -34,7 +34,9 @@ class Bench:
 
     @cached_property
     def doctors(self) -> KnowledgeBase:
+        """As `start` leaves it, with discovered aspects and the opinion pack."""
         base = self.base("doctors")
+        base.discover()
         base.analyze()
         return base
 
@@ -45,23 +47,31 @@ def _module(name: str) -> Any:
 
 
 def _matching(bench: Bench) -> Iterator[Timing]:
-    timings, doctors = _module("matching").matching_timings, bench.doctors.corpus().tokens
+    timings, doctors = (
+        _module("matching").matching_timings,
+        bench.base("doctors").workspace.corpus().tokens,
+    )
     for size in (10_000, 100_000):
         yield from timings(doctors, "en", size, [100])
     yield from timings(doctors, "en", 1_000_000, [10, 100, 1_000, 5_000])
     for corpus in ("NHS", "products"):
-        tokens = bench.base(corpus).corpus().tokens
+        tokens = bench.base(corpus).workspace.corpus().tokens
         yield from timings(tokens, CORPORA[corpus][1], len(tokens), [100])
     yield from _module("parsing").loading_timings(bench.base("NHS"))
 
 
 def _editing(bench: Bench) -> Iterator[Timing]:
-    bench.doctors.add_words("Staff", ["clerk"])
-    ours = process_seconds(*ASPECTRY, "--kb", bench.doctors.folder, "analyze")
-    bench.doctors.undo()
-    yield "`analyze` after a keyword edit", "doctors", ours, "`add`", bench.add_seconds["doctors"]
-    yield from _module("storage").query_timings(bench.doctors)
-    yield from _module("workbench").workbench_timings(bench.doctors.folder)
+    base, workbench = bench.doctors, _module("workbench")
+    edit = base.add_words("Staff", [workbench.find_free_word(base, "NOUN")])
+    base.effect(edit.before, edit.after)
+    ours, add = (
+        process_seconds(*ASPECTRY, "--kb", base.folder, "analyze"),
+        bench.add_seconds["doctors"],
+    )
+    base.undo()
+    yield "`analyze` after a keyword edit", "a new process", ours, "`add`", add
+    yield from _module("storage").query_timings(base)
+    yield from workbench.workbench_timings(base.folder, add)
 
 
 # A step gives timings against a peer, or prints a table of its own.
@@ -69,6 +79,9 @@ STEPS: dict[str, Callable[[Bench], Iterable[Timing] | None]] = {
     "parsing": lambda bench: _module("parsing").parsing_timings(bench.data),
     "matching": _matching,
     "editing": _editing,
+    "extract": lambda bench: _module("parsing").discovered_timings(bench.data, bench.doctors),
+    "start": lambda bench: _module("commands").start_timings(bench.data, bench.scratch),
+    "quick": lambda bench: _module("commands").quick_timings(bench.scratch, bench.previous),
     "storage": lambda _: _module("storage").storage_timings(),
     "network": lambda _: _module("statistics_peers").network_timings(),
     "logit": lambda _: _module("statistics_peers").logit_timings(),
@@ -97,9 +110,14 @@ STEPS: dict[str, Callable[[Bench], Iterable[Timing] | None]] = {
     default=os.environ.get("ASPECTRY_DATA", "../shared/data"),
     help="The folder of real corpora.",
 )
-def main(steps: tuple[str, ...], data: Path) -> None:
+@click.option(
+    "--previous",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="The aspectry program of an earlier release, as the peer of the step quick.",
+)
+def main(steps: tuple[str, ...], data: Path, previous: Path | None) -> None:
     with TemporaryDirectory() as scratch:
-        bench = Bench(data, Path(scratch))
+        bench = Bench(data, Path(scratch), previous)
         for name in steps or STEPS:
             print(f"\n## {name}\n", flush=True)
             if timings := STEPS[name](bench):

@@ -37,13 +37,18 @@ def rules_answer(base: KnowledgeBase, texts: Sequence[str], library: bool) -> An
     return answer
 
 
-def peer_answer(base: KnowledgeBase) -> Answer:
-    """It has the sentences that spaCy found for the rules."""
+def read_sentences(base: KnowledgeBase) -> list[str]:
+    """The sentences that spaCy found for the rules."""
     tokens = base.workspace.corpus().tokens
     first, last = tokens.sentence_bounds[:-1], tokens.sentence_bounds[1:]
     rows = tokens.document_of(first)
     spans = zip(base.workspace.corpus().texts(rows), *tokens.characters(first, last), strict=True)
-    sentences = [text[start:end] for text, start, end in spans]
+    return [text[start:end] for text, start, end in spans]
+
+
+def peer_answer(base: KnowledgeBase) -> Answer:
+    tokens, sentences = base.workspace.corpus().tokens, read_sentences(base)
+    rows = tokens.document_of(tokens.sentence_bounds[:-1])
     clusters = KMeans(ASPECTS, n_init=3, random_state=0).fit_predict(embed(sentences, "en"))
     blamed = find_complaints(sentences)
     answer = np.zeros((2, tokens.documents, ASPECTS), bool)

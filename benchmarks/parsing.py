@@ -39,6 +39,13 @@ def parsing_timings(data: Path) -> Iterator[Timing]:
     yield from _extraction("very short", [" ".join(text.split()[:4]) for text in texts], "en")
 
 
+def discovered_timings(data: Path, base: KnowledgeBase) -> Iterator[Timing]:
+    """We run all of a base's rules, and name reasons. The script still has only its two."""
+    texts = texts_of(data, "doctors", 7_500)
+    for size in (75, 750, 7_500):
+        yield from _extraction("doctors, discovered", texts[:size], "en", base.folder)
+
+
 def loading_timings(base: KnowledgeBase) -> Iterator[Timing]:
     vocab, corpora = spacy.blank("en").vocab, base.workspace.corpora()
     stored = DocBin(docs=to_docs(base.workspace.corpus().tokens, vocab)).to_bytes()
@@ -47,7 +54,9 @@ def loading_timings(base: KnowledgeBase) -> Iterator[Timing]:
     yield "Open a stored corpus", case, seconds(corpora.open, 3), "DocBin", peer
 
 
-def _extraction(name: str, texts: list[str], language: str) -> Iterator[Timing]:
+def _extraction(
+    name: str, texts: list[str], language: str, folder: Path | None = None
+) -> Iterator[Timing]:
     with TemporaryDirectory() as temporary:
         base = KnowledgeBase.create(temporary, language, packs=())
         patterns, file = base.folder / "patterns.json", base.folder / "texts.txt"
@@ -58,7 +67,7 @@ def _extraction(name: str, texts: list[str], language: str) -> Iterator[Timing]:
         peer = process_seconds(sys.executable, SCRIPT, model, patterns, file)
         for workers in (1, 2):
             ours = process_seconds(
-                *ASPECTRY, "--kb", base.folder, "extract", file, "--workers", workers
+                *ASPECTRY, "--kb", folder or base.folder, "extract", file, "--workers", workers
             )
             case = f"{name}, {len(texts):,} reviews, {workers} core{'s' * (workers - 1)}"
             yield "Raw text to mentions", case, ours, "spaCy script", peer

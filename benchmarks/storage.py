@@ -46,6 +46,6 @@ def _peer(path: Path) -> None:
 
 def query_timings(base: KnowledgeBase) -> Iterator[Timing]:
     peer = process_seconds(sys.executable, "-c", "import spacy", repeats=5)
-    for query in ("rules where aspect=Diagnosis", "factors"):
+    for query in ("rules where aspect=Staff", "factors"):
         ours = process_seconds(*ASPECTRY, "--kb", base.folder, "query", query, repeats=5)
         yield "`aspectry query`, whole process", query, ours, "import spacy", peer

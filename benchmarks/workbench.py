@@ -24,15 +24,18 @@ from spacy.tokens import Doc, DocBin
 from aspectry import KnowledgeBase
 from aspectry.dsl.rulebook import Rulebook
 from aspectry.engine.matching.compiler import Compiler
+from aspectry.engine.workspace import program_of
 from aspectry.shell.cli import cli  # noqa: F401  (registers the commands)
 from aspectry.shell.repl.interpreter import run_statement
 from aspectry.shell.session import Session
 
 from .peers import Timing, to_docs
+from .processes import seconds
 
 Patterns = list[list[dict[str, Any]]]
 
 PEER = "DependencyMatcher over a loaded DocBin"
+PEER_DOCS = 300  # for an edit that changes many rules, after which the peer's time is scaled up
 PATTERNS = {
     "a word": "{ thing[lemma=bill] }",
     "a word and a link": "{ thing[lemma=nurse] -amod-> quality }",
@@ -41,20 +44,20 @@ PATTERNS = {
 RULE = "rule tried {{ match {{ verb[lemma={}] -dobj-> thing[pos=NOUN] }} extract thing }}"
 
 
-def workbench_timings(folder: Path) -> Iterator[Timing]:
-    """`folder` is an analysed knowledge base with the doctors pack. A copy of it is edited."""
+def workbench_timings(folder: Path, add_seconds: float) -> Iterator[Timing]:
+    """`folder` is an analysed knowledge base with an aspect Staff. A copy of it is edited."""
     with TemporaryDirectory() as scratch:
         session = Session(KnowledgeBase(shutil.copytree(folder, Path(scratch) / "copy")))
         base, vocab = session.base, spacy.blank("en").vocab
         stored = DocBin(docs=to_docs(base.workspace.corpus().tokens, vocab)).to_bytes()
         docs = list(DocBin().from_bytes(stored).get_docs(vocab))
-        _ours(session, RULE.format("have"))  # warms the index, and runs every rule once
+        _ours(session, RULE.format("have"), "analyze")  # warms the index and the imports
 
         line = "mentions where aspect=Staff group by polarity"
         staff = base.compile()["Staff.keywords"]
         peer = _seconds(lambda: len(_matches(staff, docs)))
         yield "query", "an aspect's mentions", _ours(session, *[line] * 3), PEER, peer
-        line = "rules where aspect=Diagnosis"
+        line = "rules where aspect=Staff"
         yield "query", "an aspect's rules", _ours(session, *[line] * 3), *_sparql(folder)
 
         for case, pattern in PATTERNS.items():
@@ -70,9 +73,32 @@ def workbench_timings(folder: Path) -> Iterator[Timing]:
         earlier = _matches(old, docs)
         peer = _seconds(lambda: _matches(new, docs) ^ earlier)
         yield "edit", "a rule", _ours(session, RULE.format("take")), PEER, peer
-        ours, earlier = _ours(session, "add keyword clerk to Staff"), _matches(staff, docs)
-        staff = base.compile()["Staff.keywords"]
-        yield "edit", "a keyword", ours, PEER, _seconds(lambda: _matches(staff, docs) ^ earlier)
+        ours, patterns = _edit(session, f"add keyword {find_free_word(base, 'NOUN')} to Staff")
+        yield "edit", "a keyword", ours, PEER, _seconds(partial(_matches, patterns, docs))
+        ours, patterns = _edit(session, f"add complaint {find_free_word(base, 'ADJ')} to Staff")
+        sample = docs[:: max(1, len(docs) // PEER_DOCS)]
+        loading = _seconds(partial(_matches, patterns, [Doc(vocab)]))
+        matching = _seconds(partial(_matches, patterns, sample)) - loading
+        yield "edit", "a complaint word", ours, PEER, loading + matching * len(docs) / len(sample)
+
+        lines = f"add keyword {find_free_word(base, 'NOUN')} to Staff", "analyze"
+        ours = seconds(lambda: _ours(session, *lines))
+        yield "A keyword edit and `analyze`", "warm, wall time", ours, "`add`", add_seconds
+
+
+def find_free_word(base: KnowledgeBase, pos: str) -> str:
+    """The commonest word that no list has, after the first hundred."""
+    book = base.knowledge.rulebook
+    taken = {*book.owners, *(entry.word for entry in book.lexicon("scored").entries)}
+    words = (row.value for row in base.find(f"{{ word[pos={pos}] }}").counts("word")[100:])
+    return next(word for word in words if word.isalpha() and word not in taken)
+
+
+def _edit(session: Session, line: str) -> tuple[float, Patterns]:
+    """Our time for an edit, and the patterns of the rules that it changes."""
+    before = set(program_of(session.base.knowledge).rules)
+    ours, after = _ours(session, line), program_of(session.base.knowledge).rules
+    return ours, [pattern for rule in after if rule not in before for pattern in rule.patterns()]
 
 
 def _seconds(step: Callable[[], object]) -> float:
@@ -103,6 +129,6 @@ def _sparql(folder: Path) -> tuple[str, float]:
     from rdflib import Graph
 
     graph = Graph().parse(folder / "kb.ttl")
-    query = 'SELECT * WHERE { ?rule asp:involves/skos:prefLabel "Diagnosis" ; asp:kind ?kind }'
-    seconds = median(_seconds(lambda: list(graph.query(query))) for _ in range(3))
-    return "SPARQL over a loaded rdflib graph, not drawn", seconds
+    query = 'SELECT * WHERE { ?rule asp:involves/skos:prefLabel "Staff"@en ; asp:kind ?kind }'
+    taken = median(_seconds(lambda: list(graph.query(query))) for _ in range(3))
+    return "SPARQL over a loaded rdflib graph, not drawn", taken

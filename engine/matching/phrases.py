@@ -60,28 +60,38 @@ class PhraseReader:
     """Reads opinion words off their tokens."""
 
     def __init__(self, index: Index, words: Opinions, mentions: Mentions, language: str) -> None:
-        self._index, self._words, self._mentions, self._language = index, words, mentions, language
-        self._describe = cache(self._describe_form)
+        self._index, self._language = index, language
+        self._describe, self._build = cache(self._describe_form), cache(self._build_phrase)
+        start, sentence = words.start, index.tokens.sentence
+        head = index.head.take(start)
+        negations = np.array(
+            [each in NEGATIONS[language] for each in index.tokens.values["LOWER"]], bool
+        )
+        denied = np.zeros(len(start), bool)  # a rule may have scored the denial itself
+        for before in (start - gap for gap in (1, 2, 3)):
+            near = (before >= 0) & (sentence.take(before, mode="clip") == sentence.take(start))
+            denied |= near & negations.take(index.tokens.column("LOWER", before.clip(0)))
+        named = mentions.holding(head) >= 0
+        columns = start, words.end, index.form.take(start), head, named, words.turned
+        self._words = np.column_stack([*columns, denied & ~words.listed])
 
     def read(self, word: int) -> Phrase:
         """A bare "too", "no" or "hard" takes in the word that it is about."""
-        start, end = int(self._words.start[word]), int(self._words.end[word])
-        negations, forms = NEGATIONS[self._language], self._index.form
-        (first, _, pos), negated = self._describe(forms[start]), bool(self._words.turned[word])
-        head, named = int(self._index.head[start]), False
-        if end - start == 1 and first in negations:
-            start, end, negated = head, head + 1, head != start
-            named = self._mentions.holding(np.array([head]))[0] >= 0
+        start, end, form, head, head_named, negated, denied = self._words[word].tolist()
+        (first, _, pos), forms, named = self._describe(form), self._index.form, False
+        if end - start == 1 and first in NEGATIONS[self._language]:
+            start, end, negated, named = head, head + 1, head != start, head_named
         elif end - start == abs(head - start) == 1 and first in EXCESSES[self._language]:
             start, end = min(start, head), max(start, head) + 1
         elif pos == "ADJ" and end + 1 < len(forms) and self._opens_infinitive(end):
             end += 2  # hard to find, difícil de montar
-        elif pos in ("VERB", "NOUN") and not (negated or self._words.listed[word]):
-            sentence = self._index.tokens.sentence  # a rule may have scored the denial itself
-            before = (n for n in range(max(start - 3, 0), start) if sentence[n] == sentence[start])
-            negated = any(self._describe(forms[n])[0] in negations for n in before)
-        tokens = list(map(self._describe, forms[start:end].tolist()))
-        return Phrase(tuple(each[:2] for each in tokens), tokens[-1][2], negated, bool(named))
+        elif pos in ("VERB", "NOUN"):
+            negated |= denied
+        return self._build(bool(negated), bool(named), *forms[start:end].tolist())
+
+    def _build_phrase(self, negated: bool, named: bool, *forms: int) -> Phrase:
+        tokens = list(map(self._describe, forms))
+        return Phrase(tuple(each[:2] for each in tokens), tokens[-1][2], negated, named)
 
     def _opens_infinitive(self, token: int) -> bool:
         link, verb = map(self._describe, self._index.form[token : token + 2].tolist())

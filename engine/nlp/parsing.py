@@ -46,8 +46,8 @@ def parse_texts(texts: Iterable[str], model: str | Path) -> Tokens:
 
     with _ONE_AT_A_TIME:
         nlp = models.load(model)
-        annotate, language = _build_pipeline(nlp), nlp.lang or ""
         with _threads().limit(limits=1):  # on products this small, more threads only spin
+            annotate, language = _build_pipeline(nlp), nlp.lang or ""
             parts = [parse_normalized(batch, language, annotate) for batch in _split_batches(texts)]
         if len(nlp.vocab) > MOST_WORDS:  # spaCy never forgets a word
             models.unload()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -47,5 +48,14 @@ class Spans:
         """Which span holds each token, or -1. The spans must be in order and must not overlap."""
         if not len(self):
             return np.full(len(tokens), -1)
-        span = np.searchsorted(self.start, tokens, side="right") - 1
+        if len(tokens) * 100 > self.start[-1]:
+            span = self._last_begun.take(tokens + 1, mode="clip").astype(np.intp)
+        else:
+            span = np.searchsorted(self.start, tokens, side="right") - 1
         return np.where(tokens < self.end.take(span), span, -1)
+
+    @cached_property
+    def _last_begun(self) -> Ints:
+        """For each token from -1 on, the last span to start by it. It spares binary searches."""
+        lengths = np.diff(self.start, prepend=-1, append=self.start[-1] + 1)
+        return np.repeat(np.arange(-1, len(self), dtype=np.int32), lengths)
