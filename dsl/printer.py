@@ -48,7 +48,7 @@ def print_definition(definition: Definition) -> str:
                 body += _word_list(kind, _print_words(definition.words(kind)))
             heaviest = sorted(definition.weights, key=lambda e: (-(e.score or 0), e.word))
             body += _word_list("clues", list(map(_entry, heaviest)))
-            body += [*_reasons(definition.reasons), *map(_example, definition.examples)]
+            body += [*_reasons(definition.reasons), *map(print_example, definition.examples)]
         case Reasons():
             body = list(_reasons(definition.reasons))
         case Pattern():
@@ -60,10 +60,10 @@ def print_definition(definition: Definition) -> str:
             body += [f"priority {definition.priority}"] if definition.priority else []
             body += _brace("match", facts) if facts else []
             body += _clauses(definition.body)
-            body += [*map(_action, definition.actions), *map(_example, definition.examples)]
+            body += [*map(_action, definition.actions), *map(print_example, definition.examples)]
         case Triple():
             body = [print_path(definition), *["off"] * definition.off]
-            body += map(_example, definition.examples)
+            body += map(print_example, definition.examples)
         case _:
             raise TypeError(definition)
     comment = [f"# {line}".rstrip() for line in definition.comment.splitlines()]
@@ -239,7 +239,7 @@ def _action(action: Action) -> str:
             return f"scale {action.node} by {_number(action.factor)}"
 
 
-def _example(example: Example) -> str:
+def print_example(example: Example) -> str:
     keyword = "expect" if example.expected else "reject"
     return f"{keyword} {quote(example.text)} {example.polarity or ''}".rstrip()
 

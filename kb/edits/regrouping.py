@@ -1,12 +1,14 @@
 """Merges two aspects into one, and splits one in two."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from ...dsl.diagnostics import AspectryError, did_you_mean
+from ...dsl.examples import mark, unmark
 from ...dsl.formatter import format_text
-from ...dsl.model import OWNED_KINDS, Aspect, WordKind, fold_word
-from ...dsl.printer import print_definition
+from ...dsl.model import OWNED_KINDS, Aspect, Example, WordKind, fold_word
+from ...dsl.printer import print_definition, print_example
 from ...dsl.references import find_users
 from ...dsl.splicing import parse_source
 from ..knowledge import Knowledge
@@ -62,14 +64,50 @@ def _find_transfers(source: Aspect, target: Aspect) -> Aspect:
 def split_aspect(
     knowledge: Knowledge, aspect: Aspect, name: str, words: Sequence[str]
 ) -> Knowledge:
-    """Moves some of an aspect's words to a new one, which stands beside it."""
+    """Moves some of an aspect's words to a new one, which stands beside it. Their exceptions and
+    examples go with them, and both aspects have the `good` and `bad` words."""
     check_new_name(name, "aspect", knowledge.rulebook.aspects)
     own = {word.lower() for word in aspect.words(*OWNED_KINDS)}
     for word in (word for word in words if word.lower() not in own):
         raise AspectryError(f'"{word}" is no word of {aspect.name}. {did_you_mean(word, own)}')
-    new = print_definition(Aspect(name, parent=aspect.parent))
-    knowledge = with_sources(knowledge, {aspect.key: f"{aspect.source}\n\n{new}"})
-    return with_moved_words(knowledge, words, name)
+    moved = _find_any(words)
+    following = [example for example in aspect.examples if _is_about(example, moved, aspect)]
+    new = Aspect(
+        name,
+        parent=aspect.parent,
+        good=aspect.good,
+        bad=aspect.bad,
+        exceptions=frozenset(filter(moved.search, aspect.exceptions)),
+        examples=tuple(_keep_marks(example, moved.search) for example in following),
+    )
+    old = aspect.source
+    trees = sorted(parse_source(aspect).find_data("example"), key=lambda tree: tree.meta.start_pos)
+    for example, tree in reversed(list(zip(aspect.examples, trees, strict=True))):
+        if example in following:
+            rest = _keep_marks(example, lambda span: not moved.search(span))
+            line = print_example(rest) if unmark(rest.text)[1] else ""
+            old = f"{old[: tree.meta.start_pos].rstrip()}\n{line}{old[tree.meta.end_pos :]}"
+    source = f"{format_text(old).rstrip() if following else old}\n\n{print_definition(new)}"
+    return with_moved_words(with_sources(knowledge, {aspect.key: source}), words, name)
+
+
+def _find_any(words: Iterable[str]) -> re.Pattern[str]:
+    """Matches some words, with any short ending."""
+    return re.compile(rf"(?i)\b(?:{'|'.join(map(re.escape, sorted(words)))})(?:e?s|e?d|ing)?\b")
+
+
+def _is_about(example: Example, moved: re.Pattern[str], aspect: Aspect) -> bool:
+    """Whether an example marks a moved word or, with no marks, holds one and no other."""
+    text, spans = unmark(example.text)
+    if spans:
+        return any(moved.search(text[start:end]) for start, end in spans)
+    others = _find_any(aspect.words(*OWNED_KINDS)).search(moved.sub("", text))
+    return bool(moved.search(text)) and not others
+
+
+def _keep_marks(example: Example, wanted: Callable[[str], object]) -> Example:
+    text, spans = unmark(example.text)
+    return replace(example, text=mark(text, [(a, b) for a, b in spans if wanted(text[a:b])]))
 
 
 def add_lists(aspect: Aspect, more: Aspect, origin: str) -> str:

@@ -54,6 +54,28 @@ def test_a_split_moves_words_to_a_new_aspect_beside_the_old(make_base, run):
     assert base.knowledge.rulebook.aspects["Ale"].parent == "Drinks"
 
 
+def test_a_split_keeps_the_examples_true_and_the_words_in_their_senses(make_base):
+    base = make_base("""
+        aspect Food {
+          keywords food, coffee, tea
+          bad cold
+          except "coffee table", "food for thought"
+          expect "The [food] came."  # first
+          expect "The [teas] were cold." negative
+          expect "We had [food] and [coffee]."
+          expect "Coffee is served."
+          reject "It has a coffee table."
+        }""")
+    base.split("Food", "Brews", ["coffee", "tea"])
+    food, brews = (base.knowledge.rulebook.aspects[name] for name in ("Food", "Brews"))
+    assert [each.text for each in food.examples] == [
+        "The [food] came.",
+        "We had [food] and coffee.",
+    ]
+    assert len(brews.examples) == 4 and brews.exceptions == {"coffee table"}
+    assert "# first" in food.source and not base.test().failures
+
+
 @pytest.mark.parametrize(
     ("line", "message"),
     [

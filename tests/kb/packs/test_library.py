@@ -22,6 +22,15 @@ LIBRARY = [
     if pack.library
 ]
 
+COMPILED = {}
+
+
+def compile_once(book, language):
+    """A rule that an earlier pack had too, as most of the opinion pack's, keeps its plans."""
+    program = compile_rules(book, language)
+    rules = (COMPILED.setdefault((language, rule), rule) for rule in program.rules)
+    return replace(program, rules=tuple(rules))
+
 
 def untested(definition):
     return replace(definition, examples=()) if hasattr(definition, "examples") else definition
@@ -33,7 +42,7 @@ def faults(language, book, stems):
         return [str(problem) for problem in problems]
     names = {f"rules/{stem}.rules" for stem in stems}
     opinion = [shipped_file(language, stem) for stem in find_pack("opinion", language).stems]
-    program = compile_rules(Rulebook((*book.files, *opinion)), language)
+    program = compile_once(Rulebook((*book.files, *opinion)), language)
     tested = [
         file
         if file.name in names
