@@ -20,7 +20,7 @@ AUDITS, ANSWERS = 100, 100
 
 def simulate(table: pd.DataFrame, base: KnowledgeBase) -> np.ndarray:
     """Whether each interval covers, its width and the error: audits by figures by those three."""
-    annotation, rng, results = base.workspace.annotation(), np.random.default_rng(0), []
+    annotation, rng, results = base.workspace.annotate_sample(), np.random.default_rng(0), []
     tokens = annotation.tokens
     reviews = Sentences(tokens, tokens.bounds[:-1], tokens.bounds[1:], np.arange(len(table)))
     labelled = {name: reviews.classify(annotation, name) for name in annotation.program.aspects}

@@ -164,12 +164,20 @@ class KnowledgeBase:
 
     # Findings. `where` is a filter of the `reviews` query: `specialty=dentist and date>=2015`.
 
-    def analyze(self, method: Method = "default", seed: int = 0, where: str = "") -> Findings:
+    def analyze(
+        self,
+        method: Method = "default",
+        seed: int = 0,
+        where: str = "",
+        workers: int = 1,
+        scheduler: str | None = None,
+    ) -> Findings:
         """Finds the factors, network, triple rules, impacts and trends, and stores them.
 
-        The findings of a slice are stored beside the overall ones.
+        The findings of a slice are stored beside the overall ones. The shards of a large corpus
+        can be matched by several `workers`, or on the Dask cluster of a `scheduler`.
         """
-        return analyses.analyze(self.workspace, method, seed, where)
+        return analyses.analyze(self.workspace, method, seed, where, workers, scheduler)
 
     def analysis(self, where: str = "") -> Analysis:
         """The stored analysis. A slice that has none is analysed now, and not stored."""

@@ -16,15 +16,18 @@ from .nlp import models
 
 if TYPE_CHECKING:
     from .corpus.corpus import Corpus
-    from .matching.annotation import Annotation, Annotator
+    from .matching.annotation import Annotation
     from .matching.program import Program
+    from .matching.results import Results
+    from .matching.shards import Shard, Shards
 
 
 class Workspace:
     def __init__(self, folder: str | Path = ".", progress: Progress | None = None) -> None:
         self.folder, self.progress = Path(folder), progress
         self.store = Store(self.folder, labels_of)
-        self._opened: tuple[Corpus, Annotator] | None = None
+        self._shards: Shards | None = None
+        self._results: Results | None = None
         self._listed: tuple[CorpusInfo, ...] = ()
 
     @property
@@ -37,27 +40,35 @@ class Workspace:
         return Corpora(self.folder / "corpora", knowledge.language, knowledge.model)
 
     def corpus(self) -> Corpus:
-        """All the stored reviews. They stay in memory until they change on disk."""
-        return self._open()[0]
+        """All the stored reviews, without their parses."""
+        return self.shards().corpus
 
-    def annotator(self) -> Annotator:
-        return self._open()[1]
-
-    def annotation(self, knowledge: Knowledge | None = None) -> Annotation:
-        """The rules' results on the stored reviews. Only rules that changed run again."""
-        return self.annotator().annotate(program_of(knowledge or self.knowledge))
-
-    def _open(self) -> tuple[Corpus, Annotator]:
-        from .matching.annotation import Annotator
-        from .matching.cache import ClaimCache
+    def shards(self) -> Shards:
+        """The stored reviews, ready for matching. They stay open until they change on disk."""
+        from .matching.shards import Shards
 
         corpora = self.corpora()
-        listed = corpora.list()
-        if not self._opened or (self._opened[0].digest, self._listed) != (corpora.digest, listed):
-            corpus = corpora.open(self.progress)
-            cache = ClaimCache(corpora.folder / "matches", corpus.digest)
-            self._opened, self._listed = (corpus, Annotator(corpus.tokens, cache)), listed
-        return self._opened
+        state = corpora.digest, corpora.list()
+        if not self._shards or (self._shards.corpus.digest, self._listed) != state:
+            self._shards = Shards(corpora.open(self.progress), corpora.folder / "matches")
+            self._listed, self._results = state[1], None
+        return self._shards
+
+    def sample(self) -> Shard:
+        """The reviews for a tool that needs no exact counts: all of them, if they are one shard."""
+        return self.shards().sample
+
+    def annotate_sample(self, knowledge: Knowledge | None = None) -> Annotation:
+        return self.sample().annotator.annotate(program_of(knowledge or self.knowledge))
+
+    def results(self, knowledge: Knowledge | None = None) -> Results:
+        """The rules' results on all the stored reviews. Only rules that changed run again."""
+        from .matching.results import Results
+
+        shards, program = self.shards(), program_of(knowledge or self.knowledge)
+        if not self._results or self._results.program != program:
+            self._results = Results(shards, program, self.progress)
+        return self._results
 
     def stamp(self, knowledge: Knowledge, corpus: str | None, seed: int = 0) -> Stamp:
         """What a measurement made now, with this knowledge on that corpus, comes from."""

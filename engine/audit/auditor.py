@@ -36,7 +36,7 @@ class Auditor:
         book = workspace.knowledge.rulebook
         definition = book.find(aspect, Aspect)
         self.aspect, self.description = definition.name, definition.comment
-        self._workspace, self._sentences = workspace, list_sentences(workspace.corpus())
+        self._workspace, self._sentences = workspace, list_sentences(workspace.sample().corpus)
         self._path = record_path(_folder(workspace), self.aspect, book)
         if not len(self._sentences):
             raise AspectryError("No review counts, so there is nothing to audit.")
@@ -106,7 +106,7 @@ class Auditor:
         """Puts the sentences that are new to the audit in strata, which then stay as they are."""
         record, sentences = self._record(), self._sentences
         if (new := ~np.isin(sentences.keys, record.frame)).any():
-            labels = sentences.classify(self._workspace.annotation(), self.aspect)
+            labels = sentences.classify(self._workspace.annotate_sample(), self.aspect)
             strata = stratify(labels[new], self._vocabulary().rate_sentences(sentences)[new])
             first = KINDS * (record.strata.max(initial=-1) // KINDS + 1)
             frame = np.concatenate([record.frame, sentences.keys[new]])
@@ -115,19 +115,19 @@ class Auditor:
         return record
 
     def _vocabulary(self) -> Vocabulary:
-        knowledge, annotation = self._workspace.knowledge, self._workspace.annotation()
+        knowledge, annotation = self._workspace.knowledge, self._workspace.annotate_sample()
         found = np.zeros(len(annotation.tokens), bool)
         found[annotation.mentions.end[annotation.mentions_of(self.aspect)] - 1] = True
         return build_vocabulary(self._sentences, found, split_name(self.aspect), knowledge.language)
 
     def _teacher(self) -> Teacher:
-        annotation, book = self._workspace.annotation(), self._workspace.knowledge.rulebook
+        annotation, book = self._workspace.annotate_sample(), self._workspace.knowledge.rulebook
         return Teacher(self._sentences, annotation, self.aspect, self._vocabulary(), book)
 
     def _ask(self, kind: str, sentence: int) -> Question:
         sentences, place = self._sentences, slice(sentence, sentence + 1)
         (start,), (end,) = sentences.tokens.characters(sentences.start[place], sentences.end[place])
-        (text,) = self._workspace.corpus().texts(
+        (text,) = self._workspace.sample().corpus.texts(
             sentences.tokens.document_of(sentences.start[place])
         )
         id, words = f"{kind}{sentences.keys[sentence]:016x}", " ".join(text[start:end].split())
@@ -155,12 +155,12 @@ def store_audits(workspace: Workspace) -> tuple[Audit, ...]:
 
 
 def _score(workspace: Workspace, knowledge: Knowledge, record: AuditRecord) -> Audit | None:
-    sentences = list_sentences(workspace.corpus())
+    sentences = list_sentences(workspace.sample().corpus)
     strata, asked = _find_strata(sentences, record), sentences.locate(record.asked)
     if not (measures := (asked >= 0) & ~record.teaches).any():
         return None
     framed = np.flatnonzero(strata >= 0)
-    labels = sentences.classify(workspace.annotation(knowledge), record.aspect)[framed]
+    labels = sentences.classify(workspace.annotate_sample(knowledge), record.aspect)[framed]
     sampled = np.searchsorted(framed, asked[measures])
     scores = estimate_scores(strata[framed], labels, sampled, record.answers[measures])
     found = labels[labels != UNRELATED]

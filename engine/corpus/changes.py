@@ -1,7 +1,7 @@
 """Adding, removing and repairing. New files are written beside the old; the index commits them."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -12,16 +12,18 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...dsl.diagnostics import AspectryError
-from ...kb.store.disk import PARTIAL, delete_own, delete_own_folder, partial_path
+from ...kb.store.disk import PARTIAL, delete_own, delete_own_folder, find_own, partial_path
 from ..io.reviews.options import ROLES, ReadOptions
 from ..io.rows.cells import cell_text
 from ..nlp import models
-from ..nlp.tokens import Mask
+from ..nlp.tokens import Mask, Tokens
 from . import parts
 from .copies import load_copies
 from .corpus import Corpus
 from .identity import find_overlap
 from .index import (
+    MATCHES,
+    SUMMARY,
     CorpusInfo,
     Part,
     digest_of,
@@ -30,7 +32,7 @@ from .index import (
     read_index,
     write_index,
 )
-from .parses import SHARD, Keys, Parses, Shard
+from .parses import PARSES, KeyedTokens, Keys, Parses, shard_bounds
 from .reports import AddReport, Progress
 from .revisions import ReviewFile
 
@@ -118,8 +120,8 @@ class CorpusChange:
         self._commit(result)
         if reworded.any() or sum(part.info.reviews for part in result) <= GATHERED_AT_ONCE:
             with suppress(OSError):  # the reviews are in; opening will try again
-                if self.parses.gathered(keys := self._keys(result)) is None:
-                    self.parses.gather(keys, forget=bool(reworded.any()))
+                if reworded.any() or not self.parses.is_gathered(self._keys(result)):
+                    self.parses.gather(self._keys(result), forget=bool(reworded.any()))
         counts, updated = draft.counts, int(reworded.sum())
         return AddReport(
             *(name, draft.columns, draft.scale),
@@ -145,26 +147,39 @@ class CorpusChange:
         else:
             self._delete_parses()
 
-    def try_open(self) -> Corpus | None:
-        """The corpus, if its parses are ready."""
+    def try_open(self, repair: Callable[[], object]) -> Corpus | None:
+        """The corpus, if its parses are ready. A shard that proves damaged calls for `repair`."""
         if not self.parts:
             raise AspectryError(NO_REVIEWS)
         tables = [parts.read_table(self.folder, part) for part in self.parts]
         keys = np.concatenate([parts.numbers(table["key"]) for table in tables])
-        if (tokens := self.parses.gathered(keys)) is None:
+        # A lone shard is read now, before another process can replace it.
+        is_lone = len(shard_bounds(len(keys))) == 2
+        lone = self.parses.read_shard(keys) if is_lone else None
+        if not self.parses.is_gathered(keys) or (is_lone and lone is None):
             return None
+
+        def read(start: int, end: int) -> Tokens:
+            if lone is not None:
+                return lone
+            if (tokens := self.parses.read_shard(keys[start:end])) is None:
+                repair()
+                if (tokens := self.parses.read_shard(keys[start:end])) is None:
+                    raise AspectryError("The reviews changed meanwhile. Run the command again.")
+            return tokens
+
         infos = [part.info for part in self.parts]
         digest = digest_of(self.parts, self.parses.folder)
-        return Corpus(infos, tables, tokens, digest, load_copies(self.folder, self.parts))
+        return Corpus(infos, tables, read, digest, load_copies(self.folder, self.parts))
 
-    def repair(self) -> Corpus:
-        """The corpus, after gathering its parses and making any that are missing."""
-        while not (corpus := self.try_open()):
-            if self.parses.gather(self._keys(self.parts)) is None:
-                log.warning("Parsing the reviews that %s has no parse of", self.identity)
-                self._parse(self.parts)
+    def repair(self) -> None:
+        """Gathers the parses into shards, and makes any that are missing."""
+        for part in self.parts:
+            parts.check(self.folder, part)
+        while not self.parses.gather(self._keys(self.parts)):
+            log.warning("Parsing the reviews that %s has no parse of", self.identity)
+            self._parse(self.parts)
         self._delete_parses(but=self.parses.folder)
-        return corpus
 
     def sweep(self) -> None:
         """Deletes the unfinished files, and the parts that the index no longer names."""
@@ -175,6 +190,8 @@ class CorpusChange:
 
     def _commit(self, result: list[Part]) -> None:
         write_index(self.folder, result)
+        for folder in find_own(self.folder / "matches", MATCHES) if result != self.parts else ():
+            delete_own(folder, SUMMARY)
         self.parts = result
 
     def _recall_scale(
@@ -221,7 +238,7 @@ class CorpusChange:
         if self.progress and total:
             self.progress(0, total)
         for batch, tokens in parse_batches(batches, self.model, self.workers, self.scheduler):
-            self.parses.save(Shard(batch.keys, tokens))
+            self.parses.save(KeyedTokens(batch.keys, tokens))
             done += len(batch.keys)
             if self.progress:
                 self.progress(done, total)
@@ -229,7 +246,7 @@ class CorpusChange:
 
     def _delete_parses(self, but: Path | None = None) -> None:
         for folder in set(parses_folders(self.folder)) - {but}:
-            delete_own_folder(folder, SHARD)
+            delete_own_folder(folder, PARSES)
 
 
 def _choose_name(source: "RowSource", name: str | None) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -78,13 +78,20 @@ class Corpora:
 
         if not read_index(self.folder):
             raise AspectryError(NO_REVIEWS)
-        try:  # without the lock, so that a long `add` holds nobody up
-            if corpus := CorpusChange(self.folder, self.lang, self.model).try_open():
+
+        def repair() -> None:
+            with self._changing(progress) as change:
+                change.repair()
+
+        # Without the lock, so that a long `add` holds nobody up. It may replace a file meanwhile.
+        with suppress(AspectryError, OSError):
+            if corpus := CorpusChange(self.folder, self.lang, self.model).try_open(repair):
                 return corpus
-        except (AspectryError, OSError):
-            pass  # another process may have replaced a file meanwhile
         with self._changing(progress) as change:
-            return change.repair()
+            change.repair()
+            corpus = change.try_open(repair)
+            assert corpus
+            return corpus
 
     @contextmanager
     def _changing(

@@ -1,6 +1,6 @@
 """Every stored review, as columns."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -10,38 +10,64 @@ from numpy.typing import NDArray
 
 from ...dsl.diagnostics import AspectryError, did_you_mean
 from ..io.rows.cells import lookup
+from ..nlp.splicing import concatenate, select
 from ..nlp.tokens import Ints, Mask, Tokens
-from .index import CorpusInfo
+from .index import CorpusInfo, short_digest
+from .parses import shard_bounds, split_rows
 from .parts import CELL, END, FLAGS, numbers
 
 
 class Corpus:
-    """All corpora as one. Every column has an entry for each review; review i is document i."""
+    """All corpora as one, or a subset of their reviews. Every column has an entry for each review,
+    and review i is document i. Parses stay on disk until `tokens` is asked for."""
 
     def __init__(
         self,
         corpora: Sequence[CorpusInfo],
         tables: Sequence[pa.Table],
-        tokens: Tokens,
+        read_shard: Callable[[int, int], Tokens],
         digest: str,
         copies: Mask,
+        within: "tuple[Corpus, Ints] | None" = None,
     ) -> None:
         self.corpora = tuple(corpora)  # a name comes twice if two files were added under it
-        self._tokens = tokens
         self.digest = digest
-        self._tables, self._copies = tables, copies
+        self.whole, self.places = within or (self, np.arange(len(copies)))
+        self._tables, self._read_shard, self._copies = tables, read_shard, copies
 
     def __len__(self) -> int:
-        return self._tokens.documents
+        return len(self._copies)
+
+    def subset(self, reviews: Ints) -> "Corpus":
+        """The reviews at some places, which must be distinct and in order."""
+        if len(reviews) == len(self):
+            return self
+        infos, tables = [], []
+        for number, _, rows in split_rows(np.cumsum([0, *map(len, self._tables)]), reviews):
+            table, kept = self._tables[number][rows[0] : rows[-1] + 1], np.bincount(rows - rows[0])
+            tables.append(table if kept.all() else table.filter(pa.array(kept > 0)))
+            infos.append(self.corpora[number])
+        digest = short_digest(self.digest.encode() + reviews.tobytes())
+        within = self.whole, self.places[reviews]
+        return Corpus(infos, tables, self._read_shard, digest, self._copies[reviews], within)
+
+    def sample(self, size: int) -> "Corpus":
+        """Up to `size` reviews, drawn by their hashes, so that adding others displaces few."""
+        if len(self) <= size:
+            return self
+        return self.subset(np.sort(np.lexsort((self._numbers("row"), ~self.usable))[:size]))
 
     @cached_property
     def tokens(self) -> Tokens:
         """The parses, in which each token knows its text column."""
-        layouts = []
+        bounds, pieces, layouts = shard_bounds(len(self.whole)), [], []
+        for number, _, rows in split_rows(bounds, self.places):
+            shard = self._read_shard(*bounds[number : number + 2])
+            pieces.append(shard if len(rows) == shard.documents else select(shard, rows))
         for info, table in zip(self.corpora, self._tables, strict=True):
             ends = [numbers(table[END + name]) for name in info.columns.several[:-1]]
             layouts.append((info.columns.texts, np.array(ends, int).reshape(-1, len(table)).T))
-        return self._tokens.with_fields(layouts)
+        return (concatenate(pieces) if pieces[1:] else pieces[0]).with_fields(layouts)
 
     @cached_property
     def source(self) -> Ints:
@@ -51,9 +77,12 @@ class Corpus:
     def texts(self, indices: Iterable[int] | Ints) -> list[str]:
         return [self._texts[int(index)].as_py() for index in indices]
 
+    def ids_of(self, indices: Iterable[int] | Ints) -> list[str]:
+        return [self._ids[int(index)].as_py() for index in indices]
+
     @cached_property
-    def ids(self) -> list[str]:
-        return [id for table in self._tables for id in table["id"].to_pylist()]
+    def text_lengths(self) -> Ints:
+        return np.array([len(text) for chunk in self._texts.chunks for text in chunk.to_pylist()])
 
     @cached_property
     def tags(self) -> Ints:
@@ -123,7 +152,14 @@ class Corpus:
 
     @cached_property
     def _texts(self) -> pa.ChunkedArray:
-        return pa.chunked_array([chunk for table in self._tables for chunk in table["text"].chunks])
+        return self._strings("text")
+
+    @cached_property
+    def _ids(self) -> pa.ChunkedArray:
+        return self._strings("id")
+
+    def _strings(self, field: str) -> pa.ChunkedArray:
+        return pa.chunked_array([chunk for table in self._tables for chunk in table[field].chunks])
 
     def _numbers(self, field: str) -> NDArray[Any]:
         return np.concatenate([numbers(table[field]) for table in self._tables])

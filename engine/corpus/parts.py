@@ -33,6 +33,7 @@ FIELDS = {
     "day": pa.int64(),  # as numpy's datetime64[D]
 }
 FLAGS = ("empty", "repeated", "foreign")  # each keeps a review out of the findings
+HELD = 200_000_000  # bytes; a larger file is mapped, and read only where it is needed
 PART = rf"{DIGEST}-[0-9a-f]{{8}}\.arrow"  # the names that `path_of` gives
 
 
@@ -109,7 +110,9 @@ def check(folder: Path, part: Part) -> Path:
 
 
 def read_table(folder: Path, part: Part) -> pa.Table:
-    return pa.ipc.open_stream(check(folder, part).read_bytes()).read_all()
+    path = check(folder, part)
+    source = pa.memory_map(str(path)) if path.stat().st_size > HELD else path.read_bytes()
+    return pa.ipc.open_stream(source).read_all()
 
 
 def _checksum(path: Path) -> int:

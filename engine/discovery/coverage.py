@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ...dsl.model import Polarity
 from ...dsl.rulebook import Rulebook
 from ...kb.query.table import Row
 from ..matching.annotation import Annotation
@@ -34,7 +35,7 @@ class AspectCoverage:
     @cached_property
     def complaints(self) -> dict[str, int]:
         """How many reviews complain of each aspect or its children."""
-        counts = self.annotation.presence(tags_of(self.annotation.mention_scores) == 1).sum(axis=0)
+        counts = self.annotation.presence(Polarity.NEGATIVE).sum(axis=0)
         return dict(zip(self.annotation.program.aspects, counts.tolist(), strict=True))
 
     @cached_property
@@ -122,7 +123,7 @@ def list_uncovered(coverage: AspectCoverage) -> list[Row]:
     sentences, term = sentences[order], term[order]
     reviews = sample.reviews[tokens.document_of(tokens.sentence_bounds[sentences])]
     scores = coverage.sentence_scores[sentences].round(2).tolist()
-    ids = [sample.corpus.ids[review] for review in reviews]
+    ids = sample.corpus.ids_of(reviews)
     cells = zip(term, ids, scores, sample.sentences(sentences), strict=True)
     return [
         {"term": names[place], "review": review, "score": score, "text": text}

@@ -42,7 +42,7 @@ class ReviewSample:
 
     @cached_property
     def notes(self) -> tuple[str, ...]:
-        read, usable = len(self.reviews), self.corpus.usable.sum()
+        read, usable = len(self.reviews), self.corpus.whole.usable.sum()
         return (f"Counts are of a sample: {read:,} of {usable:,} reviews.",) * int(read < usable)
 
     @cached_property

@@ -34,7 +34,7 @@ def discover(
         raise AspectryError(f"Ask for 1 to {MOST_ASPECTS} aspects, not {aspects}.")
     _check_seed(seed)
     rest = without_generated(workspace.knowledge, "discover")
-    sample = ReviewSample(workspace.corpus(), rest, DISCOVERY_TOKENS)
+    sample = ReviewSample(workspace.sample().corpus, rest, DISCOVERY_TOKENS)
     if method == "default":
         proposals = default.find_aspects(sample, aspects, seed, library)
     else:
@@ -67,13 +67,14 @@ def suggest(workspace: Workspace, aspect: str, limit: int) -> Table:
 
 
 def learn_opinions(workspace: Workspace) -> Table:
-    from ..matching.tags import check_direction
+    from ..matching.tags import check_direction, measure_tone
     from .opinion_words import learn_words, with_edited_words, with_words
     from .word_classes import word_classes_of
 
     knowledge = workspace.knowledge
     classes = word_classes_of(knowledge)
-    check_direction(workspace.corpus(), workspace.annotator().runner.index)
+    sample = workspace.sample()
+    check_direction(sample.corpus, measure_tone(sample.annotator.runner.index))
     coverage = measure_coverage(workspace, with_edited_words(knowledge, classes))
     words = learn_words(coverage)
     workspace.store.update(lambda latest: with_words(latest, words, classes))
@@ -81,21 +82,21 @@ def learn_opinions(workspace: Workspace) -> Table:
 
 
 def check_tags(workspace: Workspace, seed: int) -> Table:
-    from ..matching.tags import review_tags
     from .classifiers import cross_validate_tags
     from .sample import ReviewSample
 
     _check_seed(seed)
     knowledge = workspace.knowledge
-    tags = review_tags(workspace.corpus(), workspace.annotation(knowledge))
-    return cross_validate_tags(ReviewSample(workspace.corpus(), knowledge), tags, seed)
+    corpus = workspace.sample().corpus
+    tags = workspace.results(knowledge).tags[corpus.places]
+    return cross_validate_tags(ReviewSample(corpus, knowledge), tags, seed)
 
 
 def measure_coverage(workspace: Workspace, knowledge: Knowledge) -> AspectCoverage:
     from .coverage import AspectCoverage
     from .sample import ReviewSample
 
-    return AspectCoverage(ReviewSample(workspace.corpus(), knowledge), knowledge.rulebook)
+    return AspectCoverage(ReviewSample(workspace.sample().corpus, knowledge), knowledge.rulebook)
 
 
 def _check_seed(seed: int) -> None:

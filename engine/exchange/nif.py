@@ -1,23 +1,26 @@
 """Reviews and their mentions as NIF 2.1 strings with Marl opinions, linked to from the findings."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
 from ...kb.knowledge import Knowledge, Statement
 from ...kb.rdf.turtle import MARL, label, link, literal
 from ...kb.rdf.vocabulary import NAMES
-from ..corpus.corpus import Corpus
-from ..matching.annotation import Annotation, Mention, Review
+from ..corpus.parses import split_rows
+from ..matching.annotation import Mention, Review
+from ..matching.results import Results
+from ..nlp.tokens import Ints
 
 BATCH = 1000  # reviews
 
 
 def describe_reviews(
-    corpus: Corpus, annotation: Annotation, rows: Sequence[int], knowledge: Knowledge, fresh: bool
+    results: Results, rows: Sequence[int], knowledge: Knowledge, fresh: bool
 ) -> Iterator[list[Statement]]:
     """The statements of some stored reviews, in batches. Only `fresh` findings cite them."""
     base, evidence = knowledge.base, _findings(knowledge) if fresh else {}
+    corpus = results.corpus
     groups = corpus.column("group") if corpus.groups is not None else [""] * len(corpus)
     counted = corpus.usable & ((corpus.tags > 0) | ~corpus.tags.any())
     yield [
@@ -25,12 +28,9 @@ def describe_reviews(
         (_scoring(base), "marl:minPolarityValue", literal(-1.0)),
         (_scoring(base), "marl:maxPolarityValue", literal(1.0)),
     ]
-    for at in range(0, len(rows), BATCH):
-        batch, found = rows[at : at + BATCH], []
-        ids, places = [corpus.ids[row] for row in batch], np.array(batch, np.intp)
-        for row, review in zip(
-            batch, annotation.reviews(corpus.texts(batch), ids, places), strict=True
-        ):
+    for batch in _read_batches(results, np.array(rows, np.intp)):
+        found = []
+        for row, review in batch:
             # A review goes by its place in the corpus, as ids need not be unique across files.
             home = link(base, f"review/{row + 1}")[:-1] + ("/" if "#" in base else "#")
             context = f"{home}offset_0_{len(review.text)}>"
@@ -46,6 +46,16 @@ def describe_reviews(
                 (finding, "asp:evidence", context) for key in keys for finding in evidence[key]
             )
         yield found
+
+
+def _read_batches(results: Results, rows: Ints) -> Iterator[Iterable[tuple[int, Review]]]:
+    """The reviews with their places in the corpus, shard by shard."""
+    corpus = results.corpus
+    for shard, places, own in split_rows(results.shards.bounds, rows):
+        for batch in (slice(at, at + BATCH) for at in range(0, len(own), BATCH)):
+            reviews = rows[places[batch]].tolist()
+            given = corpus.texts(reviews), corpus.ids_of(reviews), own[batch]
+            yield zip(reviews, results.annotation(shard).reviews(*given), strict=True)
 
 
 def _findings(knowledge: Knowledge) -> dict[tuple[str, str], list[str]]:

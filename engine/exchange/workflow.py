@@ -49,7 +49,7 @@ def _describe_reviews(
         raise AspectryError('Groups of reviews cannot be exported. Remove "group by".')
     rows = select_rows(query, open_source(workspace, query))[1]
     fresh = not workspace.changed_since(knowledge.analysis, workspace.knowledge)
-    return describe_reviews(workspace.corpus(), workspace.annotation(), rows, knowledge, fresh)
+    return describe_reviews(workspace.results(), rows, knowledge, fresh)
 
 
 def import_rdf(store: Store, path: Path, format: str | None, overwrite: bool) -> ImportReport:

@@ -1,7 +1,7 @@
 """Every place where a pattern matches in the stored reviews."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,14 +13,14 @@ from ...dsl.parser import parse_file
 from ...dsl.printer import print_parts
 from ...dsl.rulebook import Rulebook
 from ...kb.edits.files import free_name
-from ..corpus.corpus import Corpus
-from ..matching.annotation import Annotation
+from ..corpus.parses import split_rows
 from ..matching.excerpts import excerpt
 from ..matching.index import distinct, joined
 from ..matching.plans import Matches
-from ..matching.tags import available_tags
+from ..matching.results import Results
+from ..matching.shards import Shard, Shards
 from ..nlp.spans import Spans
-from ..nlp.tokens import ATTRIBUTES, Ints
+from ..nlp.tokens import ATTRIBUTES, Ints, Tokens
 from .effects import spread
 from .misses import is_anonymous
 
@@ -89,42 +89,48 @@ def match_spans(spans: Spans) -> Matches:
     return Matches({"word": spans.end - 1}, {"word": (spans.start, spans.end)})
 
 
-def find_triple(corpus: Corpus, annotation: Annotation, triple: Triple) -> "Concordance":
+def find_triple(results: Results, triple: Triple) -> "Concordance":
     """The first mention of each part in each review that the triple counts."""
-    counted, mentions = available_tags(corpus, annotation) > 0, annotation.mentions
-    reviews, matches, held = np.flatnonzero(annotation.fires(triple) & counted), Matches({}), []
-    for part, aspect, polarity in zip(
-        print_parts(triple), triple.aspects, triple.polarities, strict=True
-    ):
-        own = np.flatnonzero(annotation.mentions_of(aspect, polarity))
-        held.append(counted & (np.bincount(annotation.documents[own], minlength=len(corpus)) > 0))
-        first, node = (
-            own[np.searchsorted(annotation.documents[own], reviews)],
-            part.replace(" ", "_"),
-        )
-        matches.nodes[node] = mentions.end[first] - 1
-        matches.phrases[node] = mentions.start[first], mentions.end[first]
+    counted = results.available_tags > 0
+    parts = list(zip(print_parts(triple), triple.aspects, triple.polarities, strict=True))
+
+    def search(shard: Shard) -> list[Matches]:
+        annotation, matches = shard.annotator.annotate(results.program), Matches({})
+        reviews = np.flatnonzero(annotation.fires(triple) & counted[shard.corpus.places])
+        for part, aspect, polarity in parts:
+            own = np.flatnonzero(annotation.mentions_of(aspect, polarity))
+            first = annotation.mentions[own[np.searchsorted(annotation.documents[own], reviews)]]
+            matches.nodes[node := part.replace(" ", "_")] = first.end - 1
+            matches.phrases[node] = first.start, first.end
+        return [matches]
+
+    held = [counted & results.documents_with(results.mentions_of(a, p)) for _, a, p in parts]
     two = np.sum(held, axis=0) == 2
-    lacking = (
-        f"{part} in {(two & ~has).sum():,}"
-        for part, has in zip(print_parts(triple), held, strict=True)
-    )
-    return Concordance(corpus, [matches], f"One part alone is missing: {', '.join(lacking)}.")
+    lacking = (f"{p[0]} in {(two & ~has).sum():,}" for p, has in zip(parts, held, strict=True))
+    return Concordance(results.shards, search, f"One part alone is missing: {', '.join(lacking)}.")
 
 
 class Concordance:
-    """Matches in the order of the corpus. Those that differ only in a `_` count as one."""
+    """Matches in the order of the corpus. Those that differ only in a `_` count as one.
 
-    def __init__(self, corpus: Corpus, chunks: Iterable[Matches], note: str = "") -> None:
-        self._corpus, self._tokens, self.note = corpus, corpus.tokens, note
-        self._chunks, size = list[Matches](), 0
-        for chunk in chunks:
-            self._chunks.append(chunk)
-            if (size := size + len(chunk)) > MAX_MATCHES:
-                raise AspectryError(
-                    f"The pattern has over {MAX_MATCHES:,} matches. Give its nodes more conditions."
-                )
-        names = list(dict.fromkeys(name for chunk in self._chunks for name in chunk.nodes))
+    Tokens are numbered through the whole corpus, and read again from their shards when shown.
+    """
+
+    def __init__(
+        self, shards: Shards, search: Callable[[Shard], Iterable[Matches]], note: str = ""
+    ) -> None:
+        self._shards, self.note = shards, note
+        self._chunks, self._bounds, size = list[tuple[Matches, int]](), [0], 0
+        for shard in shards:
+            for chunk in search(shard):
+                self._chunks.append((chunk, self._bounds[-1]))
+                if (size := size + len(chunk)) > MAX_MATCHES:
+                    raise AspectryError(
+                        f"The pattern has over {MAX_MATCHES:,} matches."
+                        " Give its nodes more conditions."
+                    )
+            self._bounds.append(self._bounds[-1] + len(shard.corpus.tokens))
+        names = list(dict.fromkeys(name for chunk, _ in self._chunks for name in chunk.nodes))
         self.nodes = tuple([n for n in names if "." not in n and not is_anonymous(n)] or names)
         columns = [self._gather(name) for name in self.nodes]
         self._rows = _distinct_rows(columns) if columns else joined([])
@@ -138,16 +144,22 @@ class Concordance:
         return joined(
             np.full(len(chunk), UNBOUND)
             if name not in chunk.nodes
-            else (chunk.nodes[name] if edge is None else chunk.span(name)[edge])
-            for chunk in self._chunks
+            else np.int64(shift) + (chunk.nodes[name] if edge is None else chunk.span(name)[edge])
+            for chunk, shift in self._chunks
         )
+
+    def _locate(self, tokens: Ints) -> Iterator[tuple[int, Tokens, Ints, Ints]]:
+        """Each shard with any of these: its number and tokens, and their places here and there."""
+        for number, places, own in split_rows(np.array(self._bounds), tokens):
+            yield number, self._shards[number].corpus.tokens, places, own
 
     def __len__(self) -> int:
         return len(self._rows)
 
     @property
     def reviews(self) -> int:
-        return len(distinct(self._tokens.document_of(self._last)))
+        located = self._locate(self._last)
+        return sum(len(distinct(tokens.document_of(own))) for _, tokens, _, own in located)
 
     def lines(self, limit: int | None = None) -> list[ConcordanceLine]:
         """All the matches, or so many from all over the corpus."""
@@ -155,19 +167,18 @@ class Concordance:
 
     def at(self, numbers: Sequence[int] | Ints) -> list[ConcordanceLine]:
         chosen = np.asarray(numbers, np.intp)
-        rows = self._rows.take(chosen)
-        documents = self._tokens.document_of(self._last.take(chosen)).tolist()
-        places = []
-        for name in self.nodes:
-            start, end = (self._gather(name, side).take(rows) for side in (0, 1))
-            columns = start != UNBOUND, *self._tokens.characters(start, end)
-            triples = zip(*(column.tolist() for column in columns), strict=True)
-            places.append([(a, b) if bound else None for bound, a, b in triples])
-        texts, ids = self._corpus.texts(documents), self._corpus.ids
-        return [
-            _line(ids[document], text, spans)
-            for document, text, *spans in zip(documents, texts, *places, strict=True)
-        ]
+        rows, lines = self._rows.take(chosen), {}
+        edges = [[self._gather(name, side).take(rows) for side in (0, 1)] for name in self.nodes]
+        for number, tokens, places, last in self._locate(self._last.take(chosen)):
+            corpus, documents, spans = self._shards[number].corpus, tokens.document_of(last), []
+            for start, end in edges:
+                own = ((each[places] - self._bounds[number]).clip(0) for each in (start, end))
+                columns = start[places] != UNBOUND, *tokens.characters(*own)
+                triples = zip(*(column.tolist() for column in columns), strict=True)
+                spans.append([(a, b) if bound else None for bound, a, b in triples])
+            found = corpus.ids_of(documents), corpus.texts(documents), zip(*spans, strict=True)
+            lines.update(zip(places.tolist(), map(_line, *found), strict=True))
+        return [lines[place] for place in range(len(chosen))]
 
     def counts(self, node: str, attribute: str = "lemma") -> list[Count]:
         """How many matches give a node each value, commonest first. Lemmas are in lower case."""
@@ -176,16 +187,16 @@ class Concordance:
             raise AspectryError(f'Cannot count by "{attribute}". {remedy}')
         if len(self) and node not in self.nodes:
             raise AspectryError(f'No match binds a node "{node}". {did_you_mean(node, self.nodes)}')
-        tokens, name = self._columns.get(node, joined([])), _COUNTABLE[attribute]
-        bound = np.flatnonzero(tokens != UNBOUND)
-        codes, values = self._tokens.column(name, tokens.take(bound)), self._tokens.values[name]
-        sizes, instance = np.bincount(codes), np.zeros(len(values), np.intp)
-        instance[codes] = bound
-        totals, instances = Counter[str](), {}
-        for code in np.flatnonzero(sizes).tolist():
-            value = values[code].lower() if attribute == "lemma" else values[code]
-            totals[value] += int(sizes[code])
-            instances.setdefault(value, int(instance[code]))
+        column, name = self._columns.get(node, joined([])), _COUNTABLE[attribute]
+        bound, totals, instances = np.flatnonzero(column != UNBOUND), Counter[str](), {}
+        for _, tokens, places, own in self._locate(column.take(bound)):
+            codes, values = tokens.column(name, own), tokens.values[name]
+            sizes, instance = np.bincount(codes), np.zeros(len(values), np.intp)
+            instance[codes] = bound.take(places)
+            for code in np.flatnonzero(sizes).tolist():
+                value = values[code].lower() if attribute == "lemma" else values[code]
+                totals[value] += int(sizes[code])
+                instances[value] = max(instances.get(value, 0), int(instance[code]))
         ordered = sorted(totals, key=lambda value: (-totals[value], value))
         return [Count(value, totals[value], instances[value]) for value in ordered]
 

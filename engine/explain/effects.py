@@ -1,8 +1,8 @@
 """What a change of rules does to the mentions in the stored reviews."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 
@@ -69,6 +69,19 @@ def compare_mentions(
             )
 
 
+def merge_changes(changes: Iterable[MentionChange]) -> tuple[MentionChange, ...]:
+    """Adds up the changes of several shards."""
+    groups: dict[tuple[ChangeKind, str | None], list[MentionChange]] = {}
+    for change in changes:
+        groups.setdefault((change.kind, change.aspect), []).append(change)
+    merged, kinds = [], get_args(ChangeKind)
+    for key, group in groups.items():
+        examples = [example for change in group for example in change.examples]
+        shown = tuple(examples[place] for place in spread(len(examples), EXAMPLES))
+        merged.append(MentionChange(*key, sum(change.mentions for change in group), shown))
+    return tuple(sorted(merged, key=lambda c: (kinds.index(c.kind), not c.aspect, -c.mentions)))
+
+
 def measure_f1(program: Program, gold: ParsedGold) -> float:
     """Of exact spans."""
     mentions = gold.annotator.annotate(program).mentions
@@ -98,11 +111,9 @@ def _others(rows: Ints, size: int) -> Mask:
 
 def _by_aspect(
     kind: ChangeKind, corpus: Corpus, annotation: Annotation, among: Mask
-) -> list[MentionChange]:
+) -> Iterator[MentionChange]:
     mentions, names = annotation.mentions, (*annotation.program.aspects, None)
-    found = []
     for aspect in np.unique(mentions.aspect[among]).tolist():
         rows = np.flatnonzero(among & (mentions.aspect == aspect))
         quoted = quote_spans(corpus, mentions.start.take(rows), mentions.end.take(rows))
-        found.append(MentionChange(kind, names[aspect], len(rows), quoted))
-    return sorted(found, key=lambda change: (change.aspect is None, -change.mentions))
+        yield MentionChange(kind, names[aspect], len(rows), quoted)

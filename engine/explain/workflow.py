@@ -10,12 +10,13 @@ from ...kb.knowledge import Knowledge
 from ...kb.query.table import Row
 from ..learning.workflow import last_gold
 from ..matching.compiler import Compiler
-from ..matching.tags import available_tags
+from ..matching.plans import Matches
+from ..matching.shards import Shard
 from ..matching.usage import count_words, find_word_spans
 from ..workspace import Workspace, labels_of, program_of
 from .concordance import Concordance, find_triple, match_spans, read_pattern
 from .drafts import Draft, measure_drafts, propose_rules
-from .effects import EditEffect, compare_mentions, measure_f1
+from .effects import EditEffect, compare_mentions, measure_f1, merge_changes
 from .profiles import Profile, build_profile
 from .trials import FiredTriple, Outcome, Trial
 from .why import Explanation, explain_rules, explain_triple, find_rules
@@ -26,9 +27,9 @@ def show(workspace: Workspace, definition: Definition, measurements: Row) -> Pro
     if not isinstance(definition, Rule | Triple | Aspect) or not workspace.corpora().list():
         return found
     if isinstance(definition, Aspect):
-        annotation = workspace.annotation()
-        tags = available_tags(workspace.corpus(), annotation)
-        return replace(found, words=tuple(count_words(annotation, definition, tags)))
+        results = workspace.results()
+        words = count_words(results.annotations(results.available_tags), definition)
+        return replace(found, words=tuple(words))
     return replace(found, matches=len(find(workspace, definition.key)))
 
 
@@ -53,21 +54,22 @@ def why(knowledge: Knowledge, name: str, text: str) -> list[Explanation]:
 
 def find(workspace: Workspace, pattern: str) -> Concordance:
     knowledge = workspace.knowledge
-    book, corpus = knowledge.rulebook, workspace.corpus()
+    book = knowledge.rulebook
     if triple := book.triples.get(pattern.removeprefix("triple/")):
-        return find_triple(corpus, workspace.annotation(knowledge), triple)
-    if pattern in book.aspects:
-        annotation = workspace.annotation(knowledge)
-        return Concordance(
-            corpus, [match_spans(annotation.mentions[annotation.mentions_of(pattern)])]
-        )
-    if pattern in book.word_lists:
-        annotation = workspace.annotation(knowledge)
-        spans = find_word_spans(annotation, annotation.program.named[pattern])
-        return Concordance(corpus, [match_spans(spans)])
-    block = read_pattern(pattern, knowledge.rulebook, labels_of(knowledge))
-    plans = Compiler(knowledge.rulebook, knowledge.language).plans(block)
-    return Concordance(corpus, workspace.annotator().runner.run(plans))
+        return find_triple(workspace.results(knowledge), triple)
+
+    def find_named(shard: Shard) -> list[Matches]:
+        annotation = shard.annotator.annotate(program_of(knowledge))
+        if pattern in book.aspects:
+            return [match_spans(annotation.mentions[annotation.mentions_of(pattern)])]
+        return [match_spans(find_word_spans(annotation, annotation.program.named[pattern]))]
+
+    shards = workspace.shards()
+    if pattern in book.aspects or pattern in book.word_lists:
+        return Concordance(shards, find_named)
+    block = read_pattern(pattern, book, labels_of(knowledge))
+    plans = Compiler(book, knowledge.language).plans(block)
+    return Concordance(shards, lambda shard: shard.annotator.runner.run(plans))
 
 
 def draft(workspace: Workspace, sentence: str, aspect: str | None, implicit: bool) -> list[Draft]:
@@ -77,7 +79,7 @@ def draft(workspace: Workspace, sentence: str, aspect: str | None, implicit: boo
     book = knowledge.rulebook
     action = Extract(("term",), (), (), aspect and book.find(aspect, Aspect).name, implicit)
     compiler, listed = Compiler(book, knowledge.language), workspace.corpora().list()
-    stored = (workspace.corpus(), workspace.annotation(knowledge)) if listed else None
+    stored = (workspace.sample().corpus, workspace.annotate_sample(knowledge)) if listed else None
     rules = propose_rules(start_trial(knowledge, text), spans[0], book, compiler, action)
     return measure_drafts(rules, compiler, stored, last_gold(workspace))
 
@@ -85,8 +87,13 @@ def draft(workspace: Workspace, sentence: str, aspect: str | None, implicit: boo
 def measure_effect(workspace: Workspace, before: Knowledge, after: Knowledge) -> EditEffect:
     programs, found = (program_of(before), program_of(after)), None
     if workspace.corpora().list():
-        annotations = workspace.annotator().annotate_changes(*programs)
-        found = tuple(compare_mentions(workspace.corpus(), *annotations))
+        found = merge_changes(
+            change
+            for shard in workspace.shards()
+            for change in compare_mentions(
+                shard.corpus, *shard.annotator.annotate_changes(*programs)
+            )
+        )
     gold = last_gold(workspace)
     f1_before, f1_after = (measure_f1(program, gold) if gold else None for program in programs)
     effect = EditEffect(found, f1_before, f1_after)

@@ -2,7 +2,6 @@
 
 from ...dsl.model import Triple
 from ...kb.knowledge import Analysis
-from ..matching.tags import review_tags
 from ..reporting.evidence import ReviewEvidence
 from ..reporting.recommendations import Adviser, Recommendation, Recommendations
 from ..reporting.translation import Translator
@@ -32,9 +31,8 @@ def make_adviser(
     knowledge, evidence = workspace.knowledge, None
     translate = Translator(language or knowledge.language)
     if workspace.corpora().list():
-        corpus, annotation = workspace.corpus(), workspace.annotation()
-        tags = review_tags(corpus, annotation) * select_reviews(workspace, analysis.where)
-        evidence = ReviewEvidence(corpus, annotation, tags)
+        results = workspace.results()
+        evidence = ReviewEvidence(results, results.tags * select_reviews(workspace, analysis.where))
     children = {name for name, aspect in knowledge.rulebook.aspects.items() if aspect.parent}
     return Adviser(analysis.findings, translate, evidence, quotes, children)
 

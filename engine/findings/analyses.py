@@ -6,6 +6,8 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import reduce
+from operator import add
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
@@ -28,8 +30,21 @@ if TYPE_CHECKING:
 _unstored: WeakKeyDictionary[Workspace, tuple[Knowledge, Analysis]] = WeakKeyDictionary()
 
 
-def analyze(workspace: Workspace, method: Method, seed: int, where: str) -> Findings:
-    analysis = _measure(workspace, workspace.knowledge, method, seed, where)
+def analyze(
+    workspace: Workspace,
+    method: Method,
+    seed: int,
+    where: str,
+    workers: int = 1,
+    scheduler: str | None = None,
+) -> Findings:
+    from ..nlp.workers import check_workers
+
+    check_workers(workers)
+    knowledge = workspace.knowledge
+    if workers > 1 or scheduler:
+        workspace.results(knowledge).match(knowledge.rulebook, workers, scheduler)
+    analysis = _measure(workspace, knowledge, method, seed, where)
     workspace.store.update(lambda latest: with_analysis(latest, analysis))
     if workspace.knowledge.audits:
         from ..audit.auditor import store_audits
@@ -71,9 +86,7 @@ def tag_reviews(workspace: Workspace, knowledge: Knowledge, where: str = "") -> 
     from .matrix import build_matrix
 
     among = select_reviews(workspace, where)
-    reviews = build_matrix(
-        workspace.corpus(), workspace.annotation(knowledge), knowledge.rulebook, among
-    )
+    reviews = build_matrix(workspace.results(knowledge), knowledge.rulebook, among)
     if where.strip() and not len(reviews.matrix):
         raise AspectryError(f'No review that counts has "{where.strip()}". Widen the filter.')
     return reviews
@@ -94,18 +107,14 @@ def _measure(
     workspace: Workspace, knowledge: Knowledge, method: Method, seed: int, where: str
 ) -> Analysis:
     from ..analysis.analysis import analyze
-    from ..matching.tags import review_tags
-    from ..matching.usage import count_rules
+    from ..matching.usage import describe_usage
 
     stamp = workspace.stamp(knowledge, workspace.corpus().digest, seed)
     reviews = tag_reviews(workspace, knowledge, where)
     findings = analyze(
         reviews.matrix, method, hypotheses(knowledge), seed, reviews.others, reviews.notes
     )
-    annotation = workspace.annotation(knowledge)
-    usage = (
-        ()
-        if where.strip()
-        else count_rules(annotation, review_tags(workspace.corpus(), annotation))
-    )
+    results, usage = workspace.results(knowledge), ()
+    if not where.strip():
+        usage = describe_usage(results.program, reduce(add, results.read_each("rule_tallies")))
     return Analysis(stamp, findings, where.strip(), frozenset(usage))

@@ -72,14 +72,13 @@ def compare_segments(workspace: Workspace, by: str, where: str, measure: str) ->
 def find_rising(workspace: Workspace, where: str) -> list[Rise]:
     """The reasons for complaint that are new, or have become more common."""
     knowledge = workspace.knowledge
-    reviews, annotation = tag_reviews(workspace, knowledge, where), workspace.annotation(knowledge)
+    reviews, results = tag_reviews(workspace, knowledge, where), workspace.results(knowledge)
     if not (calendar := find_periods(reviews.matrix.dates)):
         return []
-    reasons, size = annotation.reasons, annotation.tokens.documents
+    reasons = results.reasons
 
     def mark(code: int) -> NDArray[np.bool_]:
-        given = annotation.documents[reasons.code == code]
-        return np.bincount(given, minlength=size)[reviews.reviews] > 0
+        return results.documents_with(reasons.code == code)[reviews.reviews]
 
     keys = enumerate(zip(reasons.topics, reasons.names, strict=True))
     marked = ((key, mark(code)) for code, key in keys if reasons.polarities[code] == "negative")

@@ -175,7 +175,7 @@ def _lesson(
         knowledge.rulebook,
         knowledge.language,
         knowledge.model,
-        workspace.corpus().tokens if reads else None,
+        workspace.sample().corpus.tokens if reads else None,
         seed,
         Path(vectors) if vectors else None,
     )

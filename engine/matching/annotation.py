@@ -7,14 +7,15 @@ from itertools import starmap
 
 import numpy as np
 
-from ...dsl.model import POLARITIES, Entry, Polarity, Scale, Triple, Veto
-from ..nlp.tokens import Floats, Ints, Mask, Tokens
+from ...dsl.model import POLARITIES, Entry, Polarity, Scale, Veto
+from ..nlp.tokens import Floats, Ints, Tokens
 from .aspect_opinions import settle_aspect_opinions
-from .cache import ClaimCache
+from .cache import MatchCache
 from .changes import Subset, find_changed_words, find_documents
 from .claims import Claim, claims_of
 from .index import distinct, joined, ranges
 from .matchers import ColumnMatcher, Matcher
+from .mention_table import MentionTable
 from .mentions import NO_ASPECT, Mentions, prefer_exact, resolve
 from .opinions import Opinions, Ties, pooled, score_mentions, score_words, tags_of, tie_opinions
 from .plans import Runner
@@ -70,7 +71,7 @@ class Annotator:
     on the documents that hold them.
     """
 
-    def __init__(self, source: Tokens | Matcher, cache: ClaimCache | None = None) -> None:
+    def __init__(self, source: Tokens | Matcher, cache: MatchCache | None = None) -> None:
         self._cache = cache
         self.runner = Runner(ColumnMatcher(source) if isinstance(source, Tokens) else source)
         self.tokens = self.runner.index.tokens
@@ -135,7 +136,7 @@ class Annotator:
         return Subset(self.tokens, find_documents(self.runner.index, entries, language))
 
 
-class Annotation:
+class Annotation(MentionTable):
     """With a subset, its results hold only for those documents."""
 
     def __init__(
@@ -219,36 +220,17 @@ class Annotation:
         runner = self.annotator.runner
         return ReasonNamer(self.program, runner, self.mentions, self.opinions, self.ties).assign()
 
-    def mentions_of(self, aspect: str, polarity: Polarity | None = None) -> Mask:
-        """Which mentions count for an aspect: all, or those of one polarity."""
-        counted = np.array([*(aspect in lineage for lineage in self.program.lineages), False])
-        found = counted.take(self.mentions.aspect)  # NO_ASPECT is the last
-        return found & (self._tags == Polarity(polarity).tag) if polarity else found
-
     @cached_property
-    def _tags(self) -> Ints:
+    def mention_tags(self) -> Ints:
         return tags_of(self.mention_scores)
 
-    def fires(self, triple: Triple) -> Mask:
-        """Which documents hold all three parts of a triple."""
-        size = self.tokens.documents
-        parts = map(self.mentions_of, triple.aspects, triple.polarities)
-        held = [np.bincount(self.documents[part], minlength=size) > 0 for part in parts]
-        return np.logical_and.reduce(held)
-
-    def parts_of(self, triple: Triple) -> Mask:
-        """Which mentions are a part of a triple, in a document where it fires."""
-        parts = list(map(self.mentions_of, triple.aspects, triple.polarities))
-        return np.logical_or.reduce(parts) & self.fires(triple).take(self.documents)
+    @cached_property
+    def mention_aspects(self) -> Ints:
+        return self.mentions.aspect
 
     @cached_property
-    def fired(self) -> list[tuple[str, ...]]:
-        """The names of the triples that fire on each document."""
-        names: list[tuple[str, ...]] = [()] * self.tokens.documents
-        for triple in self.program.triples:
-            for document in np.flatnonzero(self.fires(triple)).tolist():
-                names[document] += (triple.name,)
-        return names
+    def size(self) -> int:
+        return self.tokens.documents
 
     def document_scores(self, aspect_words: bool = True) -> Floats:
         """Without `aspect_words`, "helpful" cannot go on to prove that Helpfulness helps."""
@@ -259,18 +241,6 @@ class Annotation:
             apart = (spans.holding(start) < 0) & (spans.holding(self.opinions.end - 1) < 0)
             start, score = start[apart], score[apart]
         return pooled(self.tokens.document_of(start), score, self.tokens.documents)
-
-    def presence(self, among: Mask | None = None) -> Mask:
-        """Which documents mention which aspects, counting a mention for its ancestors too."""
-        aspects = self.program.aspects
-        named = (self.mentions.aspect != NO_ASPECT) & (True if among is None else among)
-        direct = np.zeros((self.tokens.documents, len(aspects)), bool, order="F")
-        direct[self.documents[named], self.mentions.aspect[named]] = True
-        present = direct.copy(order="F")
-        for column, lineage in enumerate(self.program.lineages):
-            for ancestor in lineage[1:]:
-                present[:, aspects.index(ancestor)] |= direct[:, column]
-        return present
 
     def rules_of(self, mentions: Ints) -> list[tuple[str, ...]]:
         found, rules = self.mentions.credits

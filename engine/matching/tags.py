@@ -1,13 +1,11 @@
-"""The tag of each review: from its rating, or with no ratings from the opinion rules."""
+"""Checks that the ratings, from which reviews take their tags, run the way they were read."""
 
 import numpy as np
 
 from ...dsl.diagnostics import AspectryError
 from ..corpus.corpus import Corpus
 from ..nlp.tokens import Ints, Mask
-from .annotation import Annotation
 from .index import Index, joined
-from .opinions import tags_of
 from .patterns import Filter
 
 # Model-written. They only have to show which end of a scale is the good one, whatever the rules.
@@ -17,29 +15,14 @@ _BLAME = """terrible horrible awful worst rude poor disappointed disappointing u
     disgusting avoid péssimo péssima pessimo pessima horrível ruim pior decepção lixo defeito"""
 
 
-def review_tags(corpus: Corpus, annotation: Annotation) -> Ints:
-    """1 negative, 2 objective, 3 positive; 0 for a review that findings leave out."""
-    if corpus.tags.any():
-        check_direction(corpus, annotation.annotator.runner.index)
-        return np.where(corpus.usable, corpus.tags, 0)
-    if not annotation.program.has_opinions:
-        raise AspectryError(
-            "The reviews have no ratings, and there are no opinion rules to judge them by.\n"
-            'Add them again with --rating COLUMN, or run "aspectry pack opinion".'
-        )
-    return np.where(corpus.usable, tags_of(annotation.document_scores(aspect_words=False)), 0)
+def measure_tone(index: Index) -> Ints:
+    """For each review: 1 with a word of plain praise, -1 with one of blame, 0 with both or none."""
+    return _holding(index, _PRAISE).astype(np.int8) - _holding(index, _BLAME)
 
 
-def available_tags(corpus: Corpus, annotation: Annotation) -> Ints:
-    """As `review_tags`, but with nothing to judge by, every usable review is objective."""
-    judged = corpus.tags.any() or annotation.program.has_opinions
-    return review_tags(corpus, annotation) if judged else 2 * corpus.usable.astype(int)
-
-
-def check_direction(corpus: Corpus, index: Index) -> None:
+def check_direction(corpus: Corpus, tone: Ints) -> None:
     """Refuses ratings whose top end is plainly where the complaints are: by a wide gap, and by
     more than chance gives once in thousands of files."""
-    tone = _holding(index, _PRAISE).astype(int) - _holding(index, _BLAME)
     for number, info in enumerate(corpus.corpora):
         rated = (corpus.source == number) & (corpus.tags > 0) & corpus.usable & (tone != 0)
         tags, tones = corpus.tags[rated], tone[rated]

@@ -1,6 +1,6 @@
 """Counts what each rule, and each word of an aspect, does in some reviews."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,8 +13,7 @@ from .annotation import Annotation
 from .claims import Claim
 from .index import distinct, joined
 from .mentions import unvetoed
-from .opinions import tags_of
-from .program import CompiledRule, Extraction, Targeting
+from .program import CompiledRule, Extraction, Program, Targeting
 from .words import WordList
 
 
@@ -29,43 +28,53 @@ class WordCount:
     negative_share: float | None
 
 
-def count_rules(annotation: Annotation, tags: Ints) -> Iterator[RuleUsage]:
-    """Reviews with the tag 0 are left out."""
-    opinions, judged = tags_of(annotation.mention_scores), annotation.program.has_opinions
+def tally_rules(annotation: Annotation, tags: Ints) -> Ints:
+    """For each rule, its reviews and then its mentions, by tag. The tallies of shards add up.
+
+    Reviews with the tag 0 are left out.
+    """
+    tallies = np.zeros((len(annotation.program.rules), 2, len(POLARITIES)), np.int64)
     for number, rule in enumerate(annotation.program.rules):
         tokens, mentions = _reach(annotation, rule, number)
         mentions = mentions[tags.take(annotation.documents.take(mentions)) > 0]
-        reviews = _tags_at(annotation, tokens, tags)
-        if not len(reviews):
+        opinions = annotation.mention_tags.take(mentions)
+        tallies[number] = _tally(_tags_at(annotation, tokens, tags)), _tally(opinions)
+    return tallies
+
+
+def describe_usage(program: Program, tallies: Ints) -> Iterator[RuleUsage]:
+    judged = program.has_opinions
+    for rule, (reviews, mentions) in zip(program.rules, tallies.tolist(), strict=True):
+        if not any(reviews):
             yield RuleUsage(rule.name)
             continue
-        votes = np.bincount(
-            opinions[mentions] if judged and len(mentions) else reviews, minlength=4
-        )[1:]
+        votes = mentions if judged and any(mentions) else reviews
         leaning = 1 + int(np.sign(votes[2] - votes[0]))
-        shares = (
-            float(votes[leaning] / votes.sum()),
-            float(np.mean(reviews == Polarity.NEGATIVE.tag)),
-        )
-        yield RuleUsage(rule.name, len(reviews), len(mentions), POLARITIES[leaning], *shares)
+        shares = votes[leaning] / sum(votes), reviews[0] / sum(reviews)
+        yield RuleUsage(rule.name, sum(reviews), sum(mentions), POLARITIES[leaning], *shares)
 
 
-def count_words(annotation: Annotation, aspect: Aspect, tags: Ints) -> Iterator[WordCount]:
-    """The commonest of each list first."""
-    program, index = annotation.program, annotation.annotator.runner.index
-    for kind in WORD_KINDS:
-        if not aspect.words(kind):
-            continue
-        spans = find_word_spans(annotation, program.named[f"{aspect.name}.{kind}"])
-        counts = []
-        for word in sorted(aspect.words(kind)):
+def count_words(shards: Iterable[tuple[Annotation, Ints]], aspect: Aspect) -> list[WordCount]:
+    """In some annotations, each with its reviews' tags. The commonest of each list first."""
+    words: list[tuple[WordKind, str]] = [
+        (kind, word) for kind in WORD_KINDS for word in sorted(aspect.words(kind))
+    ]
+    totals = np.zeros((len(words), 3), np.int64)
+    for annotation, tags in shards:
+        program, index = annotation.program, annotation.annotator.runner.index
+        lists = {kind: program.named[f"{aspect.name}.{kind}"] for kind, _ in words}
+        spans = {kind: find_word_spans(annotation, rule) for kind, rule in lists.items()}
+        for total, (kind, word) in zip(totals, words, strict=True):
             found = WordList(("LOWER", "LEMMA"), [Entry(word)], program.language).find(index)
-            tokens = spans.start[spans.among(found)]
+            tokens = spans[kind].start[spans[kind].among(found)]
             tokens = tokens[tags.take(annotation.tokens.document_of(tokens)) > 0]
             reviews = _tags_at(annotation, tokens, tags)
-            share = float(np.mean(reviews == Polarity.NEGATIVE.tag)) if len(reviews) else None
-            counts.append(WordCount(kind, word, len(tokens), len(reviews), share))
-        yield from sorted(counts, key=lambda each: -each.count)
+            total += len(tokens), len(reviews), np.sum(reviews == Polarity.NEGATIVE.tag)
+    counts = (
+        WordCount(kind, word, count, reviews, negative / reviews if reviews else None)
+        for (kind, word), (count, reviews, negative) in zip(words, totals.tolist(), strict=True)
+    )
+    return sorted(counts, key=lambda each: (list(WORD_KINDS).index(each.kind), -each.count))
 
 
 def find_word_spans(annotation: Annotation, rule: CompiledRule) -> Spans:
@@ -94,6 +103,10 @@ def _claim_reach(annotation: Annotation, claim: Claim) -> tuple[Ints, Ints]:
         mention = mentions.holding(claim.second[word >= 0])
         return claim.second[word >= 0][mention >= 0], mention[mention >= 0]
     return claim.first[word >= 0], ties.mention[np.isin(ties.word, word, kind="table")]
+
+
+def _tally(tags: Ints) -> Ints:
+    return np.bincount(tags, minlength=1 + len(POLARITIES))[1:]
 
 
 def _tags_at(annotation: Annotation, tokens: Ints, tags: Ints) -> Ints:

@@ -1,17 +1,11 @@
 """Texts to token columns: in this process, on every core, or on a Dask cluster."""
 
-import gc
-import os
-import signal
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, CancelledError
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import cache, lru_cache
 from itertools import chain, islice
-from multiprocessing import Pipe
 from pathlib import Path
-from threading import Lock, Thread
+from threading import Lock
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -20,6 +14,7 @@ from ...dsl.diagnostics import AspectryError
 from . import models
 from .splicing import concatenate
 from .tokens import Tokens
+from .workers import check_workers, count_cores, run_on_workers
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -29,7 +24,6 @@ FEW = 4  # batches that one process parses sooner than a pool can start
 MOST_WORDS = 200_000  # in a pipeline's vocabulary; it is then loaded anew, to keep memory flat
 PROBE = "The staff weren't kind, mas o quarto estava limpo."
 _ONE_AT_A_TIME = Lock()  # a Dask worker may have several threads, but has one pipeline
-ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "BLIS")}
 
 
 class HasTexts(Protocol):
@@ -72,26 +66,19 @@ def parse_batches(
     scheduler: str | None = None,
 ) -> Iterator[tuple[B, Tokens]]:
     """Each batch with the tokens of its `texts`, in order, reading only a few batches ahead."""
-    if workers is not None and workers < 1:
-        raise AspectryError(f"Cannot parse with {workers} workers. Give 1 or more.")
+    check_workers(workers)
     batches = iter(batches)
     first = list(islice(batches, FEW + 1))
     if not first:
         return
-    if not scheduler and (len(first) <= FEW or (workers := workers or _cores()) == 1):
+    if not scheduler and (len(first) <= FEW or (workers := workers or count_cores()) == 1):
         yield from ((batch, parse_texts(batch.texts, model)) for batch in chain(first, batches))
         return
     identity = models.require(model).identity
-    with _cluster(scheduler) if scheduler else _pool(workers or 1) as (submit, slots):
-        by_name = scheduler and not Path(model).exists()  # each machine then finds its own copy
-        where = str(model if by_name else models.locate(model))
-        pending: deque[tuple[B, Any]] = deque()
-        for batch in chain(first, batches):
-            pending.append((batch, submit(parse_shard, batch.texts, where, identity)))
-            if len(pending) > 3 * slots:
-                batch, future = pending.popleft()
-                yield batch, future.result()
-        yield from ((batch, future.result()) for batch, future in pending)
+    by_name = scheduler and not Path(model).exists()  # each machine then finds its own copy
+    where = str(model if by_name else models.locate(model))
+    tasks = ((batch, (batch.texts, where, identity)) for batch in chain(first, batches))
+    yield from run_on_workers(parse_shard, tasks, workers or 1, scheduler, ahead=3)
 
 
 @cache
@@ -129,71 +116,3 @@ def _build_pipeline(nlp: "Language") -> Callable[[Sequence[str]], Tokens]:
 
 def _describe(tokens: Tokens) -> list[Any]:
     return [tokens.head.tolist(), *(tokens.strings(name, slice(None)) for name in tokens.values)]
-
-
-def _cores() -> int:
-    from joblib import cpu_count  # heeds a container's quota, as os.cpu_count does not
-
-    return min(cpu_count(), 61)  # Windows waits on no more
-
-
-@contextmanager
-def _pool(workers: int) -> Iterator[tuple[Callable[..., Any], int]]:
-    """Fresh processes that, unlike multiprocessing's, do not run the user's script again."""
-    from joblib.externals.loky import ProcessPoolExecutor
-
-    lifeline, held = Pipe(duplex=False)
-    pool = ProcessPoolExecutor(
-        workers, initializer=_exit_with_parent, initargs=(lifeline,), env=ONE_THREAD
-    )
-    try:
-        yield pool.submit, workers
-    except BrokenExecutor as error:
-        raise AspectryError(
-            "A parsing process was killed, perhaps for lack of memory.\n"
-            "Run the command again, with fewer --workers."
-        ) from error
-    finally:
-        pool.shutdown(kill_workers=True)
-        lifeline.close()
-        held.close()
-
-
-def _exit_with_parent(lifeline: Any) -> None:
-    """Ends this worker when its parent ends, however that happens: the pipe then closes."""
-
-    def wait() -> None:
-        with suppress(EOFError, OSError):
-            lifeline.recv_bytes()
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to report
-    gc.set_threshold(100_000)  # a pipeline's tables make each collection slow
-    Thread(target=wait, daemon=True).start()
-
-
-@contextmanager
-def _cluster(address: str) -> Iterator[tuple[Callable[..., Any], int]]:
-    """Dask runs a dead worker's shards again by itself."""
-    try:
-        from distributed import Client, KilledWorker
-    except ImportError as error:
-        raise AspectryError('A scheduler needs Dask: pip install "aspectry[cluster]"') from error
-
-    try:
-        client = Client(address, timeout=10, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise AspectryError(
-            f"No Dask scheduler answers at {address}: {error}\n"
-            'Start one with "dask scheduler", and give the address that it prints.'
-        ) from error
-    with client:
-        try:
-            client.wait_for_workers(1, timeout=60)
-            threads: Any = client.nthreads()
-            yield (lambda *call: client.submit(*call, pure=False)), sum(threads.values())
-        except (OSError, CancelledError, KilledWorker, ImportError) as error:
-            raise AspectryError(
-                f"The Dask cluster at {address} could not parse: {error}\n"
-                "Check that it has workers, and that aspectry is installed on each."
-            ) from error

@@ -71,14 +71,14 @@ class Drilldown:
         }
 
     def _describe_reviews(self) -> dict[int, list[Any]]:
-        evidence, annotation = self.evidence, self.evidence.annotation
-        texts = evidence.corpus.texts(self._order)
-        kept = self._choose_texts(np.array([len(text) for text in texts]))
+        evidence, results = self.evidence, self.evidence.results
+        kept = self._choose_texts(evidence.corpus.text_lengths[self._order])
         rows = dict(zip(self._order[kept].tolist(), kept.tolist(), strict=True))
-        reviews = {n: [self._caption(review), texts[n], []] for review, n in rows.items()}
-        found = np.flatnonzero(evidence.counted & np.isin(annotation.documents, list(rows)))
-        columns = annotation.mentions.aspect, evidence.mention_tags, annotation.reasons.code
-        cells = np.array([each[found] for each in (annotation.documents, *columns)]).T.tolist()
+        texts = zip(rows.items(), evidence.corpus.texts(rows), strict=True)
+        reviews = {n: [self._caption(review), text, []] for (review, n), text in texts}
+        found = np.flatnonzero(evidence.counted & np.isin(results.documents, list(rows)))
+        columns = results.mention_aspects, results.mention_tags, results.reasons.code
+        cells = np.array([each[found] for each in (results.documents, *columns)]).T.tolist()
         for (review, *facts), spans in zip(cells, evidence.spans(found), strict=True):
             reviews[rows[review]][2].append([*facts, *(end for span in spans for end in span)])
         return reviews
@@ -101,7 +101,7 @@ class Drilldown:
     def _caption(self, review: int) -> str:
         corpus, translate = self.evidence.corpus, self.translate
         rating, day = corpus.ratings[review], corpus.dates[review]
-        facts = [translate("page.review", corpus.ids[review])]
+        facts = [translate("page.review", *corpus.ids_of([review]))]
         if not np.isnan(rating):
             facts.append(f"{translate('page.rating')} {translate.number(rating, 'plain')}")
         return " · ".join(facts + [str(day)] * (not np.isnat(day)))

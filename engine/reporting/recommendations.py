@@ -189,7 +189,7 @@ class Adviser:
         """The commonest reasons of an aspect's complaints or praise, the first few with a quote."""
         if not (self.evidence and criterion.polarity):
             return ()
-        names, specific, found = self.evidence.annotation.reasons.names, self.evidence.specific, []
+        names, specific, found = self.evidence.results.reasons.names, self.evidence.specific, []
         counts = self.evidence.count_reasons(criterion)
         named = [each for each in counts if specific[each[0]]][:MOST_REASONS]
         named = [each for each in named if each[1] >= RARE * named[0][1]]

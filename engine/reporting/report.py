@@ -150,7 +150,7 @@ class Report:
         if not (self.drilldown and self.findings.unit):
             return None
         evidence = self.drilldown.evidence
-        reasons = evidence.annotation.reasons
+        reasons = evidence.results.reasons
         keys = list(zip(reasons.topics, reasons.names, reasons.polarities, strict=True))
         code = keys.index((rise.aspect, rise.reason, Polarity.NEGATIVE))
         criteria = [Criterion(rise.aspect, Polarity.NEGATIVE, code)]
@@ -162,5 +162,5 @@ class Report:
     def _title(self, criteria: Sequence[Criterion]) -> str:
         title = self.advice.translate("set.criteria", self.adviser.triples.phrase(criteria))
         if (code := criteria[0].reason) is not None and self.drilldown:
-            return f"{title}: {self.drilldown.evidence.annotation.reasons.names[code]}"
+            return f"{title}: {self.drilldown.evidence.results.reasons.names[code]}"
         return title

@@ -13,66 +13,64 @@ from ...kb.query.selection import Column
 from ..analysis.matrix import distinct_rows
 from ..corpus.corpus import Corpus
 from ..matching.annotation import Annotation
-from ..matching.excerpts import excerpt
-from ..matching.opinions import tags_of
 from ..matching.reasons import NO_REASON
-from ..matching.tags import available_tags, review_tags
-from ..nlp.tokens import Ints, Mask
+from ..matching.results import Results
+from ..nlp.tokens import Ints
 from .schema import Field, Rows, Take
 
 _TAGS = np.array([None, *POLARITIES], object)
 _CELLS = np.array([None, "mention", "complaint", "praise", "mixed"], object)
 
 
-def review_rows(corpus: Corpus, annotation: Annotation, fields: Sequence[Field]) -> Rows:
+def review_rows(results: Results, fields: Sequence[Field]) -> Rows:
+    corpus = results.corpus
+
     def mentioned(polarity: Polarity | None = None) -> Any:
         """A tuple of aspects for each review. Reviews that mention the same share one."""
-        present, names = _presence(annotation, polarity), annotation.program.aspects
+        present, names = results.presence(polarity), results.program.aspects
         alike = distinct_rows(present, np.zeros(len(present), int))
         kinds = (tuple(compress(names, row)) for row in present[alike.examples].tolist())
         return np.fromiter(kinds, object).take(alike.row)
 
     def reasons() -> list[tuple[str, ...]]:
-        given: list[dict[Any, None]] = [{} for _ in range(len(corpus))]
-        rows = np.flatnonzero(annotation.reasons.code != NO_REASON)
-        for review, name in zip(
-            annotation.documents[rows].tolist(), annotation.reasons.names_of(rows), strict=True
-        ):
-            given[review][name] = None
-        return list(map(tuple, given))
+        given: list[tuple[Any, ...]] = [()] * len(corpus)
+        rows = np.flatnonzero(results.reasons.code != NO_REASON)
+        names = results.reasons.names_of(rows)
+        for review, name in zip(results.documents[rows].tolist(), names, strict=True):
+            if name not in given[review]:
+                given[review] += (name,)
+        return given
 
     def counted(values: list[tuple[str, ...]]) -> Any:
         """Empty for the reviews that findings leave out, so that the counts agree with theirs."""
-        pairs = zip(values, available_tags(corpus, annotation).tolist(), strict=True)
+        pairs = zip(values, results.available_tags.tolist(), strict=True)
         return np.fromiter((value if tag else () for value, tag in pairs), object)
 
-    judged = corpus.tags.any() or annotation.program.has_opinions
+    judged = results.judged
     columns = {
-        "id": _lazy(lambda: np.array(corpus.ids, object)),
-        "polarity": _lazy(
-            lambda: _TAGS[review_tags(corpus, annotation) if judged else corpus.tags]
-        ),
+        "id": corpus.ids_of,
+        "polarity": _lazy(lambda: _TAGS[results.tags if judged else corpus.tags]),
         "rating": _lazy(lambda: np.ma.masked_invalid(corpus.ratings)),
         "aspects": _lazy(mentioned),
         "complaints": _lazy(lambda: mentioned(Polarity.NEGATIVE)),
         "praise": _lazy(lambda: mentioned(Polarity.POSITIVE)),
         "reasons": _lazy(lambda: counted(reasons())),
-        "triples": _lazy(lambda: counted(annotation.fired)),
+        "triples": _lazy(lambda: counted(results.fired)),
         "text": corpus.texts,
-        "score": _lazy(lambda: annotation.document_scores().round(4)),
+        "score": _lazy(lambda: results.column("scores").round(4)),
     }
     notes = () if judged else ("With no ratings or opinion rules, there is no polarity.",)
     own = _own_columns(corpus, [field.name for field in fields], lambda: slice(None))
     return Rows(len(corpus), columns.__getitem__, notes, own)
 
 
-def matrix_rows(corpus: Corpus, annotation: Annotation, fields: Sequence[Field]) -> Rows:
+def matrix_rows(results: Results, fields: Sequence[Field]) -> Rows:
     """The reviews, with a column for what each says of each aspect."""
 
     @cache
     def cells() -> Ints:
-        complaint, praise = (_presence(annotation, each) for each in QUALIFIERS.values())
-        return annotation.presence().astype(np.int8) + complaint + 2 * praise.astype(np.int8)
+        complaint, praise = map(results.presence, QUALIFIERS.values())
+        return results.presence().astype(np.int8) + complaint + 2 * praise.astype(np.int8)
 
     def column(number: int, aspect: str) -> Column:
         return Column(
@@ -80,61 +78,48 @@ def matrix_rows(corpus: Corpus, annotation: Annotation, fields: Sequence[Field])
         )
 
     taken = {field.name for field in fields}
-    names = [f"{a}_aspect" if a.casefold() in taken else a for a in annotation.program.aspects]
-    own = _own_columns(corpus, [*taken, *names], lambda: slice(None))
+    names = [f"{a}_aspect" if a.casefold() in taken else a for a in results.program.aspects]
+    own = _own_columns(results.corpus, [*taken, *names], lambda: slice(None))
     extra = [*own, *(column(*each) for each in enumerate(names))]
-    return replace(review_rows(corpus, annotation, fields), extra=extra)
+    return replace(review_rows(results, fields), extra=extra)
 
 
-def mention_rows(corpus: Corpus, annotation: Annotation, fields: Sequence[Field]) -> Rows:
-    mentions, tokens = annotation.mentions, annotation.tokens
+def mention_rows(results: Results, fields: Sequence[Field]) -> Rows:
+    corpus, documents = results.corpus, results.documents
 
-    def opinions(rows: Sequence[int]) -> list[list[str]]:
-        texts = _texts(corpus, annotation.documents[_array(rows)])
-        return [
-            [w.text.lower() for w in each] for each in annotation.opinions_of(_array(rows), texts)
-        ]
+    def parsed(describe: Callable[[Annotation, Ints, Corpus], Sequence[Any]]) -> Take:
+        """A column that no summary holds, from the shards that hold the rows."""
 
-    def quote(rows: Sequence[int], margin: int) -> list[str]:
-        return quote_mentions(corpus, annotation, _array(rows), margin)
+        def read(shard: int, own: Ints) -> Sequence[Any]:
+            return describe(results.annotation(shard), own, results.shards[shard].corpus)
 
-    lineages = np.fromiter((*annotation.program.lineages, ()), object)  # NO_ASPECT is the last
+        return lambda rows: results.for_mentions(_array(rows), read)
+
+    lineages = np.fromiter((*results.program.lineages, ()), object)  # NO_ASPECT is the last
     columns: dict[str, Take] = {
-        "review": _lazy(lambda: np.array(corpus.ids, object)[annotation.documents]),
-        "text": lambda rows: [text.lower() for text in quote(rows, 0)],
-        "start": _lazy(lambda: tokens.characters(mentions.start, mentions.end)[0]),
-        "end": _lazy(lambda: tokens.characters(mentions.start, mentions.end)[1]),
-        "aspects": _lazy(lambda: lineages[mentions.aspect]),
-        "implicit": _lazy(lambda: mentions.implicit),
-        "polarity": _lazy(lambda: _TAGS[tags_of(annotation.mention_scores)]),
-        "score": _lazy(lambda: annotation.mention_scores.round(4)),
-        "reason": lambda rows: annotation.reasons.names_of(_array(rows)),
-        "opinions": opinions,
-        "field": lambda rows: tokens.fields_of(mentions.start[_array(rows)]),
-        "rules": lambda rows: annotation.rules_of(_array(rows)),
-        "context": lambda rows: quote(rows, 50),
-        "rating": _lazy(lambda: np.ma.masked_invalid(corpus.ratings)[annotation.documents]),
+        "review": lambda rows: corpus.ids_of(documents[_array(rows)]),
+        "text": lambda rows: [text.lower() for text in results.quote(_array(rows), 0)],
+        "start": _lazy(lambda: results.column("characters")[:, 0]),
+        "end": _lazy(lambda: results.column("characters")[:, 1]),
+        "aspects": _lazy(lambda: lineages[results.mention_aspects]),
+        "implicit": _lazy(lambda: results.column("implicit")),
+        "polarity": _lazy(lambda: _TAGS[results.mention_tags]),
+        "score": _lazy(lambda: results.column("mention_scores").round(4)),
+        "reason": lambda rows: results.reasons.names_of(_array(rows)),
+        "opinions": parsed(_list_opinions),
+        "field": parsed(lambda found, own, _: found.tokens.fields_of(found.mentions.start[own])),
+        "rules": parsed(lambda found, own, _: found.rules_of(own)),
+        "context": lambda rows: results.quote(_array(rows), 50),
+        "rating": _lazy(lambda: np.ma.masked_invalid(corpus.ratings)[documents]),
     }
-    own = _own_columns(corpus, [field.name for field in fields], lambda: annotation.documents)
-    return Rows(len(mentions), columns.__getitem__, (), own)
+    own = _own_columns(corpus, [field.name for field in fields], lambda: documents)
+    return Rows(len(documents), columns.__getitem__, (), own)
 
 
-def quote_mentions(corpus: Corpus, annotation: Annotation, rows: Ints, margin: int) -> list[str]:
-    """Some mentions, each in brackets in its context, or alone if there is no margin."""
-    mentions, documents = annotation.mentions, annotation.documents[rows]
-    starts, ends = annotation.tokens.characters(mentions.start[rows], mentions.end[rows])
-    texts = _texts(corpus, documents)
-    spans = zip(documents.tolist(), starts.tolist(), ends.tolist(), strict=True)
-    return [excerpt(texts[d], a, b, margin) if margin else texts[d][a:b] for d, a, b in spans]
-
-
-def _texts(corpus: Corpus, documents: Ints) -> dict[int, str]:
-    return dict(zip(unique := set(documents.tolist()), corpus.texts(unique), strict=True))
-
-
-def _presence(annotation: Annotation, polarity: Polarity | None) -> Mask:
-    among = tags_of(annotation.mention_scores) == polarity.tag if polarity else None
-    return annotation.presence(among)
+def _list_opinions(annotation: Annotation, mentions: Ints, corpus: Corpus) -> list[list[str]]:
+    reviews = set(annotation.documents[mentions].tolist())
+    texts = dict(zip(reviews, corpus.texts(reviews), strict=True))
+    return [[w.text.lower() for w in each] for each in annotation.opinions_of(mentions, texts)]
 
 
 def _own_columns(

@@ -13,13 +13,13 @@ from .schema import Field, Rows, Schema, aspect_names
 def _reviews(workspace: Workspace, knowledge: Knowledge) -> Rows:
     from .columns import review_rows
 
-    return review_rows(workspace.corpus(), workspace.annotation(knowledge), _REVIEW)
+    return review_rows(workspace.results(knowledge), _REVIEW)
 
 
 def _mentions(workspace: Workspace, knowledge: Knowledge) -> Rows:
     from .columns import mention_rows
 
-    return mention_rows(workspace.corpus(), workspace.annotation(knowledge), _MENTION)
+    return mention_rows(workspace.results(knowledge), _MENTION)
 
 
 def _terms(workspace: Workspace, knowledge: Knowledge) -> Rows:
@@ -51,7 +51,7 @@ def _corpora(workspace: Workspace, knowledge: Knowledge) -> Rows:
 def _matrix(workspace: Workspace, knowledge: Knowledge) -> Rows:
     from .columns import matrix_rows
 
-    return matrix_rows(workspace.corpus(), workspace.annotation(knowledge), _MATRIX)
+    return matrix_rows(workspace.results(knowledge), _MATRIX)
 
 
 def _reasons(workspace: Workspace, knowledge: Knowledge) -> Rows:
@@ -60,14 +60,13 @@ def _reasons(workspace: Workspace, knowledge: Knowledge) -> Rows:
 
     from .reasons import count_reasons
 
-    corpus, annotation, among = workspace.corpus(), workspace.annotation(knowledge), None
+    results, among = workspace.results(knowledge), None
     if knowledge.analysis and knowledge.analysis.where:
-        rows = select_rows(
-            slice_query(knowledge.analysis.where), SCHEMAS[0].open(workspace, knowledge)
-        )[1]
-        among = np.isin(np.arange(len(corpus)), rows)
-    notes = () if annotation.program.has_opinions else (NO_OPINIONS,)
-    return Rows.of(count_reasons(corpus, annotation, among), notes)
+        query = slice_query(knowledge.analysis.where)
+        _, rows = select_rows(query, SCHEMAS[0].open(workspace, knowledge))
+        among = np.isin(np.arange(results.size), rows)
+    notes = () if results.program.has_opinions else (NO_OPINIONS,)
+    return Rows.of(count_reasons(results, among), notes)
 
 
 def _rule_names(knowledge: Knowledge) -> list[str]:

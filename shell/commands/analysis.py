@@ -29,14 +29,18 @@ all_option = click.option(
 )
 @click.option("--seed", type=SEED, default=0, help="Seeds the bootstraps.")
 @where_option
-def analyze(session: Session, method: Method, seed: int, where: str) -> Table | None:
+@click.option("--workers", type=click.IntRange(1), default=1, help="Processes, for a large corpus.")
+@click.option("--scheduler", metavar="ADDRESS", help="Match a large corpus on this Dask cluster.")
+def analyze(
+    session: Session, method: Method, seed: int, where: str, workers: int, scheduler: str | None
+) -> Table | None:
     """Find what reviewers complain about, why, and how much it matters.
 
     The findings of a slice are stored beside the overall ones.
     """
     from ..render.findings import show_findings
 
-    findings = session.base.analyze(method, seed, where)
+    findings = session.base.analyze(method, seed, where, workers, scheduler)
     if session.format == "table":
         return show_findings(session.base, findings, where)
     return session.base.within(where, "aspects")

@@ -80,7 +80,7 @@ def format_count(count: int, noun: str, plural: str = "s") -> str:
 
 
 @contextmanager
-def progress_bar(label: str = "Parsing") -> Iterator[Callable[[int, int], None]]:
+def progress_bar(label: str = "Reviews") -> Iterator[Callable[[int, int], None]]:
     """Gives a callback. The bar appears with its first call, and only on a terminal."""
     bars = []
 

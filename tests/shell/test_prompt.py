@@ -44,7 +44,7 @@ rule pricey { match { word[lemma=dear] } extract word }
 )
 def test_completion_offers_what_fits_and_opens_no_corpus(make_base, typed, offered):
     base = make_base(RULES)
-    base.workspace.corpus = base.workspace.annotation = None
+    base.workspace.shards = None
     completions = Completions(Session(base, seen=base.knowledge))
     found = completions.get_completions(Document(typed), CompleteEvent(completion_requested=True))
     assert [each.text.strip('"') for each in found] == offered

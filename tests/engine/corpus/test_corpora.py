@@ -49,7 +49,7 @@ def test_corpora_open_as_one_with_each_review_beside_its_tokens(corpora, annotat
     corpora.add(visits(0, 3).assign(Ward=["A", "B", None]), name="first")
     corpora.add(["Visit 1 was fine.", "", "New"], name="second")
     corpus = corpora.open()
-    assert corpus.ids == ["v0", "v1", "v2", "1", "2", "3"]
+    assert corpus.ids_of(range(6)) == ["v0", "v1", "v2", "1", "2", "3"]
     assert corpus.tags.tolist() == [1, 1, 2, 0, 0, 0]
     assert corpus.groups.tolist() == [0, 1, 2, 3, 4, 5]
     assert corpus.dates.astype(str).tolist()[2:4] == ["2021-03-03", "NaT"]

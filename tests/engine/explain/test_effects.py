@@ -25,7 +25,7 @@ def test_renaming_an_aspect_changes_no_mention(base):
 
 
 def test_only_the_changed_rule_runs_again(base, monkeypatch):
-    base.workspace.annotation().mention_scores  # noqa: B018
+    base.workspace.annotate_sample().mention_scores  # noqa: B018
     ran, claims_of = [], annotation.claims_of
     for module in annotation, changes:
         monkeypatch.setattr(module, "claims_of", lambda r, m: ran.append(r.name) or claims_of(r, m))

@@ -6,7 +6,7 @@ import spacy
 
 from aspectry import AspectryError
 from aspectry.engine.matching.index import Index
-from aspectry.engine.matching.tags import check_direction
+from aspectry.engine.matching.tags import check_direction, measure_tone
 from aspectry.engine.nlp.tokens import Tokens
 
 TEXTS = ["awful", "we went", "excellent"] * 20
@@ -16,7 +16,8 @@ def check(tags, index):
     info = SimpleNamespace(name="r", scale=SimpleNamespace(stated=False))
     rows = np.zeros(len(tags), int)
     check_direction(
-        SimpleNamespace(corpora=[info], source=rows, tags=tags, usable=rows == 0), index
+        SimpleNamespace(corpora=[info], source=rows, tags=tags, usable=rows == 0),
+        measure_tone(index),
     )
 
 
