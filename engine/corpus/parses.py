@@ -40,6 +40,9 @@ class Parses:
 
     folder: Path
 
+    def files(self) -> list[Path]:
+        return find_own(self.folder, PARSES)
+
     def keys(self) -> Keys:
         """Of every text that is parsed. Damage elsewhere in a file shows when it is gathered."""
         return np.concatenate([np.empty(0, np.uint64), *(keys for _, keys, _ in self._contents())])
@@ -94,7 +97,7 @@ class Parses:
 
     def _contents(self) -> Iterator[tuple[Path, Keys, Ints]]:
         """Each file with its documents' keys and lengths."""
-        for path in reversed(find_own(self.folder, PARSES)):
+        for path in reversed(self.files()):
             try:
                 with path.open("rb") as file, np.load(file) as arrays:
                     keys, bounds = arrays["keys"], arrays["bounds"]

@@ -10,7 +10,7 @@ import numpy as np
 
 from ...kb.knowledge import digest
 from ...kb.store.disk import write_whole
-from ..corpus.parses import Parses, Shard
+from ..corpus.parses import KeyedTokens, Parses
 from ..io.gold.texts import GoldCategory, GoldSet, GoldSpan, GoldText
 from ..nlp import models
 from .mistakes import Mistake
@@ -37,11 +37,11 @@ class GoldCache:
         """Parses the texts, unless this model has lately parsed the very same."""
         texts = [models.require(model).identity, *(text.text for text in gold.texts)]
         key, parses = np.array([int(digest(json.dumps(texts)), 16)], np.uint64), Parses(self.folder)
-        if (tokens := parses.gathered(key)) is not None:
+        if (tokens := parses.read_shard(key)) is not None:
             return ParsedGold.align(gold, tokens)
         parsed = ParsedGold.parse(gold, model)
-        parses.save(Shard(key, parsed.tokens), "corpus")
-        for old in sorted(parses.shards(), key=lambda path: path.stat().st_mtime)[:-KEPT]:
+        parses.save(KeyedTokens(key, parsed.tokens), "corpus")
+        for old in sorted(parses.files(), key=lambda path: path.stat().st_mtime)[:-KEPT]:
             old.unlink(missing_ok=True)
         return parsed
 

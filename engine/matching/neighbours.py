@@ -40,4 +40,4 @@ def count_neighbours(annotation: Annotation, tags: Ints) -> tuple[list[str], Int
             tables.append(np.column_stack(np.broadcast_arrays(topic, side, words, counts)))
     table = np.concatenate(tables)
     used, table[:, 2] = np.unique(table[:, 2], return_inverse=True)
-    return [lowers[code] for code in used.tolist()], table
+    return [lowers[int(code)] for code in used], table

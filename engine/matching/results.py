@@ -43,7 +43,7 @@ class Results(MentionTable):
     def __init__(self, shards: Shards, program: Program, progress: Progress | None = None) -> None:
         self.shards, self.corpus, self.program = shards, shards.corpus, program
         self.rated, self._progress = bool(self.corpus.tags.any()), progress
-        self.column: Callable[[str], NDArray[Any]] = lru_cache(None)(self._join)
+        self._joined: Columns = {}
         self._unsaved: dict[int, Columns] = {}  # the summaries, where the base is read-only
 
     # Reading the shards.
@@ -70,6 +70,12 @@ class Results(MentionTable):
     def read_each(self, name: str) -> list[NDArray[Any]]:
         self.match()
         return [self.read(shard, name) for shard in range(len(self.shards))]
+
+    def column(self, name: str) -> NDArray[Any]:
+        """A column of `Summary` for the whole corpus."""
+        if name not in self._joined:
+            self._joined[name] = np.concatenate(self.read_each(name))
+        return self._joined[name]
 
     def for_mentions(self, mentions: Ints, describe: Callable[[int, Ints], Sequence[T]]) -> list[T]:
         """What `describe` says of each mention, given a shard and mentions' places within it."""
@@ -102,9 +108,6 @@ class Results(MentionTable):
             self._save(shard, columns)
             if self._progress:
                 self._progress(int(self.shards.bounds[shard + 1]), self.size)
-
-    def _join(self, name: str) -> NDArray[Any]:
-        return np.concatenate(self.read_each(name))
 
     def _summarize(self, shard: int) -> Summary:
         return Summary(self.annotation(shard), *self._tagging(shard))

@@ -4,6 +4,7 @@ import gc
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -34,7 +35,7 @@ class Shards:
 
     def __init__(self, corpus: Corpus, folder: Path) -> None:
         self.corpus, self.bounds = corpus, shard_bounds(len(corpus))
-        names = [*range(len(self)), "sample"]
+        names = [*pairwise(self.bounds.tolist()), self.bounds[1]]  # each shard's, and the sample's
         *self.caches, self._sampled = (MatchCache(folder, f"{corpus.digest} {n}") for n in names)
         self._open = lru_cache(1)(self._open_shard)
         delete_other_caches(folder, [*self.caches, self._sampled])

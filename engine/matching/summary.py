@@ -151,7 +151,8 @@ class Summary:
         """The start and end of the text to quote, and whether its sentence is cut at each."""
         tokens, start, end = self.annotation.tokens, self._passages.start, self._passages.end
         first, last = (tokens.sentence_bounds[self._sentences + step] for step in (0, 1))
-        return np.column_stack([*tokens.characters(start, end), start > first, end < last])
+        columns = *tokens.characters(start, end), start > first, end < last
+        return np.array(columns, np.int32).T
 
     # Tables of their own.
 
