@@ -1,54 +1,108 @@
-"""Half a million distinct reviews through `add` and `analyze`: does time grow in step?"""
+"""Two million reviews through `analyze`: does memory stay flat, and do Dask workers agree?"""
 
 import csv
 import re
 import subprocess
+from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
-from random import Random
+from shutil import rmtree
 from tempfile import TemporaryDirectory
 from time import perf_counter, sleep
+from unittest.mock import patch
 
+import numpy as np
 import psutil
+import pyarrow as pa
+from distributed import LocalCluster
 
 from aspectry import KnowledgeBase
+from aspectry.engine.corpus import copies, parts
+from aspectry.engine.corpus.identity import hash_text
+from aspectry.engine.corpus.index import parses_folders, read_index, write_index
+from aspectry.engine.corpus.parses import KeyedTokens, Parses, shard_bounds
+from aspectry.engine.nlp.splicing import select
 
 from .processes import ASPECTRY, CORPORA
 
+SENTENCES = 6_000  # real ones, which are all that is parsed
+ON_CLUSTER = 200_000  # reviews
 
-def main(data: Path) -> None:
-    print("| Reviews | Tokens | Step | Seconds | CPU seconds | Peak MB, all processes |")
+
+def main(data: Path, sizes: tuple[int, ...] = (ON_CLUSTER, 2_000_000)) -> None:
+    print("| Reviews | Tokens | Step | Seconds | CPU seconds | Peak MB |")
     print("|--:|--:|---|--:|--:|--:|")
-    for size in (5_000, 50_000, 500_000):
+    for size in sizes:
         with TemporaryDirectory() as folder:
-            base = KnowledgeBase.create(Path(folder) / "base", packs=["doctors"])
-            file = _spliced(data, size, Path(folder) / "reviews.csv")
-            costs = [
-                (step[0], _cost("--kb", base.folder, *step))
-                for step in (["add", file], ["analyze"])
-            ]
-            for step, cost in costs:
-                print(
-                    f"| {size:,} | {len(base.workspace.corpus().tokens):,} | {step} | {cost} |",
-                    flush=True,
-                )
+            base = KnowledgeBase.create(folder, packs=["doctors", "opinion"])
+            base.add(_read_sentences(data), group="doctor", workers=1)
+            tokens = _multiply(base, size)
+            for step in (["analyze"], ["query", "reasons"], ["query", "mentions limit 10"]):
+                cost = _cost("--kb", folder, *step)
+                print(f"| {size:,} | {tokens:,} | {' '.join(step)} | {cost} |", flush=True)
+            if size == ON_CLUSTER:
+                _compare_with_cluster(base)
 
 
-def _spliced(data: Path, size: int, path: Path) -> Path:
-    """Synthetic reviews: each is five real sentences, from reviews with the same rating."""
-    sentences: dict[int, list[str]] = {}
+def _compare_with_cluster(base: KnowledgeBase) -> None:
+    expected = base.analysis()
+    rmtree(base.folder / "corpora" / "matches")
+    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(n_workers=2, threads_per_worker=1, **local) as cluster:
+        cost = _cost("--kb", base.folder, "analyze", "--scheduler", cluster.scheduler_address)
+    verdict = "the same" if base.analysis() == expected else "OTHER"
+    print(f"| | | analyze, two Dask workers (not counted): {verdict} findings | {cost} |")
+
+
+def _read_sentences(data: Path) -> list[dict[str, object]]:
+    """Short sentences, each with the rating of its review."""
+    stars: dict[str, int] = {}
     with (data / CORPORA["doctors"][0]).open(encoding="utf-8") as file:
         for row in csv.DictReader(file):
-            stars = round(float(row["rating"]))
-            sentences.setdefault(stars, []).extend(re.split(r"(?<=[.!?]) +", row["text"]))
-    rng, reviews = Random(0), {}
-    while len(reviews) < size:
-        (stars,) = rng.choices(list(sentences), list(map(len, sentences.values())))
-        reviews[" ".join(rng.choices(sentences[stars], k=5))] = stars, rng.randrange(size // 8)
-    with path.open("w", encoding="utf-8", newline="") as file:
-        rows = ((text, *others) for text, others in reviews.items())
-        csv.writer(file).writerows([("text", "rating", "doctor_id"), *rows])
-    return path
+            for sentence in re.split(r"(?<=[.!?]) +", row["text"]):
+                if re.fullmatch(r"(\w+,? ){3,9}\w+[.!]", sentence):
+                    stars[sentence] = round(float(row["rating"]))
+    chosen = list(stars)[:: len(stars) // SENTENCES]
+    return [{"text": text, "rating": stars[text], "doctor": "0"} for text in chosen]
+
+
+def _multiply(base: KnowledgeBase, size: int) -> int:
+    """Replaces the stored sentences by synthetic reviews, and counts their tokens. Each review is
+    two sentences with one rating, and its parse is theirs, end to end."""
+    folder, corpus, rng = base.folder / "corpora", base.workspace.corpus(), np.random.default_rng(0)
+    (seed,), parses, total = read_index(folder), Parses(*parses_folders(folder)), []
+    table, (old,) = parts.read_table(folder, seed).combine_chunks(), parses.files()
+    texts, order = corpus.texts(range(len(corpus))), np.argsort(corpus.ratings)
+
+    def write_shards() -> Iterator[pa.RecordBatch]:
+        for ids in np.split(np.arange(size), shard_bounds(size)[1:-1]):
+            first = rng.integers(len(corpus), size=len(ids))
+            peers = (
+                corpus.ratings[order].searchsorted(corpus.ratings[first], s)
+                for s in ("left", "right")
+            )
+            pairs = np.column_stack([first, order[rng.integers(*peers)]])
+            joined = [f"{texts[a]} {texts[b]}" for a, b in pairs.tolist()]
+            keys = np.array(list(map(hash_text, joined)), np.uint64)
+            tokens = select(corpus.tokens, pairs.ravel())
+            shifts = np.outer(corpus.text_lengths[first] + 1, [0, 1]).ravel().astype(np.int32)
+            offset = tokens.offset + np.repeat(shifts, np.diff(tokens.bounds))
+            tokens = replace(tokens, offset=offset, bounds=tokens.bounds[::2])
+            parses.save(KeyedTokens(keys, tokens), "corpus")
+            total.append(len(tokens))
+            own = {"text": joined, "key": keys, "row": keys, "id": ids.astype(str)}
+            own[f"{parts.CELL}doctor"] = rng.integers(size // 8, size=len(ids)).astype(str)
+            rows = table.take(first)
+            columns = [own.get(name, rows[name]) for name in table.column_names]
+            yield from pa.table(columns, schema=table.schema).to_batches()
+
+    parts.write_batches(draft := folder / "draft", write_shards())
+    write_index(folder, [part := parts.seal(folder, draft, replace(seed.info, reviews=size))])
+    with patch.object(copies, "find_copies", lambda _: np.zeros(size, bool)):  # none is pasted
+        copies.load_copies(folder, [part])
+    old.unlink()
+    return sum(total)
 
 
 def _cost(*arguments: object) -> str:
