@@ -74,7 +74,7 @@ def find_factors(
                 notes.append(note)
     top = next(iter(models.values()))
     return Factors(
-        _decide(effects, matrix.topics if adjusted else None),
+        _decide(effects, matrix.topics if adjusted else None, others.effects if others else {}),
         _cut_points(top),
         concordance(top.leaning, top.model.level, top.rows.counts) if top.places else None,
         tuple(notes),
@@ -164,13 +164,23 @@ def _explain(
 
 
 def _decide(
-    effects: Mapping[Indicator, AspectEffect], topics: Sequence[str] | None
+    effects: Mapping[Indicator, AspectEffect],
+    topics: Sequence[str] | None,
+    elsewhere: Mapping[Indicator, AspectEffect],
 ) -> dict[Indicator, AspectEffect]:
     """Keeps an effect only where its test passes. Given `topics`, the tests are corrected: theirs
-    apart from their children's, so that adding children takes no finding from a topic."""
+    apart from their children's, so that adding children takes no finding from a topic.
+
+    An effect that the reviews outside a slice have shown is no chance find, and is not corrected.
+    """
     tested = {part: each.p for part, each in effects.items() if each.p is not None}
     if topics is not None:
-        tested = adjust_p_values(tested, lambda part: part[0] in topics, shared=False)
+        known = {
+            part: p
+            for part, p in tested.items()
+            if part in elsewhere and elsewhere[part].effect == effects[part].effect
+        }
+        tested = adjust_p_values(tested, lambda part: part[0] in topics, shared=False) | known
     return {
         part: replace(
             each,

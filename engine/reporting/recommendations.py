@@ -103,7 +103,8 @@ class Adviser:
             return f"{counts} {self.translate('summary.nothing')}"
         basis = "fix" if ranking[0].effect == "negative" else "counted"
         basis = "mention" if ranking[0].measure == "mention" else basis
-        return f"{counts} {self.translate(f'summary.{basis}', [i.aspect for i in ranking[:3]])}"
+        first = [each.aspect for each in ranking[:3] if each.effect == ranking[0].effect]
+        return f"{counts} {self.translate(f'summary.{basis}', first)}"
 
     def items(self, aspect: str | None = None) -> tuple[Recommendation, ...]:
         """Everything worth saying, or all that there is to say of one aspect."""

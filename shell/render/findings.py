@@ -73,7 +73,7 @@ def _priorities(advice: Recommendations) -> Iterator[RenderableType]:
         (i.rank, _title(i), i.reviews, i.tied_share, _name_reasons(i, 3) or None, _rising(i))
         for i in fixes
     )
-    counted = "complaints" if advice.findings.has_complaints else "reviews"
+    counted = "complaints" if fixes[0].measure == "complaint" else "reviews"
     yield draw_table(Table.of(f"rank aspect {counted} tied_share reasons trend", rows))
     if any(each.tied_share for each in fixes):
         yield _indent("tied_share: the share of all negative reviews that is tied to it.")

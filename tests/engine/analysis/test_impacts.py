@@ -115,3 +115,20 @@ def test_without_ratings_only_a_separate_verdict_can_show_an_effect(voiced):
     findings = analyze(replace(matrix, tags=echo, verdicts=matrix.tags, rated=False))
     assert [each.aspect for each in findings.aspects if each.effect != "none"] == ["A"]
     assert {(each.change, each.tied_share) for each in findings.impacts} == {(None, None)}
+
+
+def test_a_slice_needs_no_correction_for_what_the_others_have_shown(voiced):
+    matrix = voiced()[0]
+    inside = np.arange(len(matrix)) < 200
+    others = find_factors(matrix.where(~inside), measures=OPINIONS)
+    effects = find_factors(matrix.where(inside), measures=OPINIONS, others=others).effects
+    uncorrected = {part for part, each in effects.items() if each.p_adjusted == each.p < 0.05}
+    assert {("A", "complaint"), ("B", "complaint")} <= uncorrected
+
+
+def test_a_complaint_that_just_misses_the_corrected_test_is_listed_after_the_sure_ones(voiced):
+    matrix = voiced()[0]
+    factors = find_factors(matrix, measures=OPINIONS)
+    unsure = {("A", "complaint"): replace(factors.effects["A", "complaint"], effect="none")}
+    impacts = find_impacts(matrix, [replace(factors, effects={**factors.effects, **unsure})])
+    assert {each.aspect: each.rank for each in impacts if each.rank} == {"B": 1, "A": 2}
