@@ -12,7 +12,7 @@ import click
 from ..dsl.diagnostics import AspectryError
 from ..engine.knowledge_base import KnowledgeBase
 from ..kb.query.table import Table
-from .commands.phrases import unquote_text
+from .commands.phrases import requote_query, unquote_text
 from .commands.registry import (
     COMMANDS,
     HELP_OPTIONS,
@@ -64,7 +64,7 @@ class _Group(click.Group):
         if (found := find_command(verb, " ".join(rest))) and found.only != "repl":
             return verb, found, rest
         if verb in KnowledgeBase.sources():
-            return "query", query, args
+            return "query", query, [verb, *requote_query(rest)]
         return super().resolve_command(ctx, args)
 
     def list_commands(self, ctx: click.Context) -> list[str]:

@@ -4,12 +4,15 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
+from itertools import pairwise
 
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 
 from ...dsl.syntax import Mistake, extent
 
 STRING = r'"(?:\\.|[^"\\\n])*"|[“”][^“”"\n]*[“”"]'
+_SIGN = "[!<>]=|[=<>]"
+_CLAUSE = re.compile(r"\b(where|contains|limit|order by|group by|not|desc)\b|[\"'(]|, ", re.I)
 
 
 @cache
@@ -56,11 +59,35 @@ def unquote_text(text: str) -> str:
 
 def requote_words(words: Sequence[str]) -> str:
     """Joins a shell's arguments, with the quotes that the shell took away put back."""
+    return " ".join(
+        _requote_comparison(word, before) or _quote(word) for before, word in pairwise(["", *words])
+    )
 
-    def quote(word: str) -> str:
-        if not re.search(r"\s", word) or word.startswith("{"):
-            return word
-        text = re.sub(r'["\\]', r"\\\g<0>", word.removesuffix(",")).replace("\n", " ")
-        return f'"{text}"' + "," * word.endswith(",")
 
-    return " ".join(map(quote, words))
+def requote_query(words: Sequence[str]) -> list[str]:
+    """The same for a query, where one argument may also be a whole clause."""
+
+    def requote(before: str, word: str) -> str:
+        is_value = re.fullmatch(r"contains|[!<>]?=|[<>]", before, re.I)
+        is_one = is_value or not (_CLAUSE.search(word) or re.search(_SIGN, word))
+        return _requote_comparison(word, before) or (_quote(word) if is_one else word)
+
+    return [requote(before, word) for before, word in pairwise(["", *words])]
+
+
+def _requote_comparison(word: str, before: str) -> str | None:
+    """`"Class Name"=Dresses` reaches the program as one argument with no quotes."""
+    sides = re.split(f"({_SIGN})", word)
+    opens = before.lower() in ("where", "and", "or", "not", "with")
+    if not opens or len(sides) != 3 or _CLAUSE.search(sides[0]) or re.search("[\"'()]", word):
+        return None
+    if re.search(r"\s(limit \d|(order|group) by\s|(and|or) .*\b(contains|in)\b)", sides[2], re.I):
+        return None
+    return _quote(sides[0].strip()) + sides[1] + _quote(sides[2].strip())
+
+
+def _quote(word: str) -> str:
+    if not re.search(r"\s", word) or word.startswith("{"):
+        return word
+    text = re.sub(r'["\\]', r"\\\g<0>", word.removesuffix(",")).replace("\n", " ")
+    return f'"{text}"' + "," * word.endswith(",")

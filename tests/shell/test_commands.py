@@ -43,6 +43,8 @@ def called(make_base, run, monkeypatch):
         ("probability of A given B, and not C?", {"aspect": "A", "given": ("B", "not C")}),
         ("independent A of B given C", {"aspect": "A", "other": "B", "given": ("C",)}),
         ("network n.bif where a=1", {"output": "n.bif", "where": "a=1"}),
+        ('analyze where "Class Name"="Fine gauge"', {"where": '"Class Name"="Fine gauge"'}),
+        ('suggest "Long wait"', {"aspect": "Long wait"}),
         ("network dot", {"format": "dot"}),
         ("suggest Staff limit 3", {"aspect": "Staff", "limit": 3}),
         ("suggest Staff --limit 3", {"aspect": "Staff", "limit": 3}),
@@ -72,6 +74,20 @@ def test_a_query_needs_no_quotes_in_a_shell_and_takes_a_format_at_the_prompt(mak
     base, line = make_base("aspect Staff { keywords nurse }"), "aspects limit 1 --format csv"
     assert run(*line.split(), base=base).stdout == run(base=base, input=line).stdout
     assert run(base=base, input=line).stdout.startswith("aspect,")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        'aspects where keyword="front desk"',
+        'aspects where keyword contains "front desk" limit 1',
+        'aspects where aspect="Front desk" and parent != "Front desk"',
+        'aspects "where keyword contains front limit 1"',
+    ],
+)
+def test_a_query_gets_back_the_quotes_that_the_shell_took(make_base, run, line):
+    base = make_base('aspect FrontDesk { keywords "front desk" }')
+    assert "FrontDesk" in run(*shlex.split(line), base=base).stdout
 
 
 def test_help_starts_with_the_everyday_commands_and_cuts_no_line_short(run):
