@@ -235,7 +235,8 @@ class _Explainer:
                     return step("outranked", reason, mention.rules)
                 if effect.aspect not in (None, mention.aspect):
                     return step("outranked", f"is made {what}", mention.rules)
-                return step("matched", f"is {what}, {mention.polarity}")
+                tone = mention.polarity.replace("objective", "neutral")
+                return step("matched", f"is {what}, {tone}")
             case Veto():
                 removed = [
                     each.rule.name

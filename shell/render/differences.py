@@ -82,7 +82,7 @@ def _describe_gap(row: Row, share: float, other: float, who: str = "") -> str:
     subject = _SUBJECTS[row["measure"]].format(display_name(row["aspect"] or ""))
     amount = "more" if share > other else "less" if row["measure"] == "praise" else "fewer"
     verdict = "differs" if row["verdict"] == "none" else row["verdict"]
-    return f"{verdict:8}{who}{amount} {subject}: {_percent(share)} against {_percent(other)}"
+    return f"{verdict:9}{who}{amount} {subject}: {_percent(share)} against {_percent(other)}"
 
 
 def _percent(share: float) -> str:

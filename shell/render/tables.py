@@ -157,7 +157,7 @@ def format_cell(name: str, value: Any) -> str:
         case float() if name.endswith(("share", "frequency")):
             return f"{value:.1%}"
         case float():
-            return f"{value:.3f}" if name in ("coef", "se") else f"{value:.2f}"
+            return f"{value:z.3f}" if name in ("coef", "se") else f"{value:z.2f}"
         case list() | tuple():
             return ", ".join(map(str, value))
     return str(value)

@@ -160,6 +160,9 @@ def _choose(
         return next((c for c, pairs in rows if len(set(c.cells)) > 0.7 * len(pairs)), None)
     if role == "date":
         dates = named or [c for c in free if c.share(_is_written_date) == 1]
+        if not dates and (unread := _find_named(NAMES[role], [c for c in free if c.values])):
+            message = '%s: the column "%s" is not read as dates. It has cells such as "%s".'
+            log.warning(message, source, unread[0].name, unread[0].values[0][:60])
         return max(dates, key=lambda column: len(column.values), default=None)
     if role == "group":
         if others := named[1:] or ([] if named else list(filter(_may_group, free))):

@@ -70,7 +70,7 @@ def test_dates_and_numbers_are_cut_into_segments(base):
 def test_peers_and_compare_say_only_the_real_differences(base, run):
     for arguments in (("peers", "[red]Ajet"), ("compare", 'group="[red]Ajet"')):
         text = run(*arguments, base=base).stdout
-        assert "worse   more complaints about Staff" in text and "Food" not in text
+        assert "worse    more complaints about Staff" in text and "Food" not in text
         assert "Food" in run(*arguments, "--all", base=base).stdout
 
 

@@ -110,3 +110,9 @@ def test_the_user_can_name_several_text_columns(text):
 def test_the_name_of_what_is_reviewed_is_no_title():
     films = [{"title": f"The Long Road {n // 10}", "review": A} for n in range(30)]
     assert ReviewReader(films).columns.texts == ("review",)
+
+
+def test_a_date_column_that_names_no_day_is_not_dropped_in_silence(caplog):
+    rows = [{"date": f"{n} weeks ago", "text": "The staff were kind."} for n in range(2, 9)]
+    assert ReviewReader(rows, ReadOptions(), ROLES).columns.date is None
+    assert '"2 weeks ago"' in caplog.text
