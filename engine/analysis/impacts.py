@@ -63,10 +63,10 @@ def _rank(impacts: list[Impact], rated: bool) -> list[Impact]:
     counted = sorted(
         (e for e in complaints if e.reviews >= FEWEST_MENTIONS), key=lambda e: -e.reviews
     )
+    # Among a few hundred reviews, the commonest complaint may just miss the corrected test.
+    likely = [e for e in counted if (e.ci_low or 0) > 1 and e.tied_share]
     if sure := harmful("complaint") if rated else []:
-        # Among a few hundred reviews, the commonest complaint may just miss the corrected test.
-        likely = (e for e in counted if (e.ci_low or 0) > 1 and e.tied_share)
         return sure + sorted(likely, key=lambda e: -round(e.tied_share or 0, 9))
-    if rated:
+    if rated and not likely:
         return harmful("mention") or counted
     return counted or harmful("mention")
