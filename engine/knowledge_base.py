@@ -92,7 +92,7 @@ class KnowledgeBase:
     @staticmethod
     def detect_language(source: RowSource, **options: str | None) -> str | None:
         """The language of most of some reviews, as a code such as "en". `options` are `add`'s."""
-        return detect_source_language(source, ReadOptions(**options))
+        return detect_source_language(source, ReadOptions.of(options))
 
     def add(
         self,
@@ -108,7 +108,7 @@ class KnowledgeBase:
         `options` are `text`, `rating`, `group`, `date`, `id`, `scale`, `date_order` and `sheet`.
         """
         self.store.read()
-        reading, progress = ReadOptions(**options), self.workspace.progress
+        reading, progress = ReadOptions.of(options), self.workspace.progress
         return self.workspace.corpora().add(source, reading, name, progress, workers, scheduler)
 
     def remove(self, name: str) -> CorpusInfo:
@@ -126,7 +126,7 @@ class KnowledgeBase:
         """Streams each review of `source` with its mentions, in order. Nothing is stored."""
         from .extraction import extract_reviews
 
-        return extract_reviews(self.knowledge, source, ReadOptions(**options), workers, scheduler)
+        return extract_reviews(self.knowledge, source, ReadOptions.of(options), workers, scheduler)
 
     def annotate(self, text: str) -> Review:
         """One text with its mentions."""

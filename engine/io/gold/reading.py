@@ -44,7 +44,9 @@ def read_gold(path: str | Path, language: str) -> GoldSet:
             raise flaws[0]
     if not any(text.spans or text.categories for text in texts):
         raise AspectryError(f"{path} marks no aspect. Gold data is text with its aspects marked.")
-    log.info("Read %s as %s: %s texts.", path.name, format, f"{len(texts):,}")
+    log.info(
+        "Read %s as %s: %s.", path.name, format, f"{len(texts):,} text{'s' * (len(texts) != 1)}"
+    )
     if unlabelled := rows.count(None):
         log.info("Left out as rejected, ignored or not labelled: %s.", f"{unlabelled:,}")
     if flaws:

@@ -1,7 +1,10 @@
 """What a user says about a review file, and what was made of it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from typing import Any, Self
+
+from ....dsl.diagnostics import require_choice
 
 ROLES = ("text", "rating", "group", "date", "id")
 
@@ -18,6 +21,13 @@ class ReadOptions:
     scale: str | None = None  # worst to best: "1..5", "5..1", "0..6,7..8,9..10", "poor,fair,good"
     date_order: str | None = None  # "dmy", "mdy" or "ymd", where no date of the file shows which
     sheet: str | None = None  # of an Excel workbook
+
+    @classmethod
+    def of(cls, options: Mapping[str, Any]) -> Self:
+        """From the keywords of a call, which may hold a slip."""
+        for name in options:
+            require_choice("option", name, [each.name for each in fields(cls)])
+        return cls(**options)
 
     @property
     def texts(self) -> tuple[str, ...]:

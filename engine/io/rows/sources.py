@@ -67,7 +67,7 @@ def open_sheet(
     if not isinstance(source, str | PathLike):
         if (pandas := sys.modules.get("pandas")) and isinstance(source, pandas.DataFrame):
             return _read_frame(source)
-        if isinstance(source, Mapping | IOBase | bytes):
+        if isinstance(source, Mapping | IOBase | bytes) or not isinstance(source, Iterable):
             kind = type(source).__name__
             raise AspectryError(f"Cannot read a {kind}. Give a path, a DataFrame or a list.")
         return _read_items(iter(source), pandas.NA if pandas else None)

@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
+from aspectry import AspectryError
 from aspectry.shell.cli import cli
 
 RULES = """aspect Battery { keywords battery }
@@ -61,3 +62,11 @@ def test_a_column_with_a_space_can_be_named_wherever_a_field_can(base):
     assert base.query('mentions group by "Class Name"')[0]["Class Name"] == "Big phones"
     for line in ["peers", "--by", "Class Name"], ["query", 'peers by "Class Name"']:
         assert CliRunner().invoke(cli, ["--kb", str(base.folder), *line]).exit_code == 0
+
+
+@pytest.mark.parametrize("method", ["add", "extract", "detect_language"])
+def test_a_slip_in_a_call_gets_a_plain_error(base, method):
+    with pytest.raises(AspectryError, match=r'option "txt".*text'):
+        getattr(base, method)(["Fine."], txt="text")
+    with pytest.raises(AspectryError, match="Cannot read"):
+        list(getattr(base, method)(None))
