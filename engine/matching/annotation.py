@@ -1,7 +1,8 @@
 """A program's results on some tokens, each part worked out when it is first asked for."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import starmap
 
@@ -81,7 +82,9 @@ class Annotator:
         self._subset = lru_cache(4)(self._find_subset)
 
     def annotate(self, program: Program) -> "Annotation":
-        if self._last is None or self._last.program != program:
+        if self._last and replace(self._last.program, triples=program.triples) == program:
+            self._last = self._last.with_triples(program)
+        else:
             earlier = self._last.program.runnable if self._last else ()
             wanted = {*program.runnable, *earlier}
             self._earlier = {rule.outline: rule for rule in earlier}
@@ -144,6 +147,15 @@ class Annotation(MentionTable):
     ) -> None:
         self.annotator, self.program, self.tokens = annotator, program, annotator.tokens
         self._subset, self._restricted = subset, dict[CompiledRule, list[Claim]]()
+
+    def with_triples(self, program: Program) -> "Annotation":
+        """The results of a program that differs at most in its triples, as after mining."""
+        if program.triples == self.program.triples:
+            return self
+        other = copy(self)
+        other.program = program
+        vars(other).pop("fired", None)
+        return other
 
     def _claims_of(self, rule: CompiledRule) -> list[Claim]:
         if not self._subset:

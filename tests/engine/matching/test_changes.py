@@ -98,3 +98,14 @@ def test_a_new_word_is_sought_only_in_the_reviews_that_hold_it(make_base, monkey
     base.effect(edit.before, edit.after)
     assert searched == [("denied", 1)]
     assert base.query("mentions where text=stale")[0]["polarity"] == "positive"
+
+
+def test_a_new_triple_fires_without_resolving_the_mentions_again(tokens):
+    aspects = "aspect A { keywords water } aspect B { keywords nurse } aspect C { keywords rude }"
+    annotator = Annotator(tokens)
+    before = annotator.annotate(compile_rules(Rulebook.parse(aspects), "en"))
+    mentions, fired = before.mentions, before.fired
+    text = f"{aspects} triple all {{ A -> B -> C }}"
+    after = annotator.annotate(compile_rules(Rulebook.parse(text), "en"))
+    assert after.mentions is mentions
+    assert (fired[4], after.fired[4]) == ((), ("all",))
