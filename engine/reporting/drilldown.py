@@ -45,9 +45,13 @@ class Drilldown:
         return f"{list(self.columns).index(column)}:{self.columns[column][0].index(value)}"
 
     def data(self) -> dict[str, Any]:
-        """As the page's script reads it. A review is its caption, text and mentions; a mention is
-        its aspect, tag and reason, then the start and end of each span to mark."""
+        """As the page's script reads it. A review is its caption, text, mentions and segments; a
+        mention is its aspect, tag and reason, then the start and end of each span to mark.
+
+        A set lists only the reviews whose text is kept, so the page does not grow with the corpus.
+        """
         codes, translate = self.evidence.aspect_codes, self.translate
+        described = self._describe_reviews() if self.quotes else {}
         return {
             "sets": [
                 {
@@ -56,12 +60,13 @@ class Drilldown:
                         {"aspects": codes(c.aspect), "tag": c.tag, "reason": c.reason}
                         for c in criteria
                     ],
-                    "reviews": reviews.tolist(),
+                    "sizes": self._count_segments(reviews),
+                    "reviews": reviews[np.isin(reviews, list(described))].tolist(),
                 }
                 for (title, criteria), reviews in self._sets.items()
             ],
-            "columns": [{"values": v, "codes": c.tolist()} for v, c in self.columns.values()],
-            "reviews": self._describe_reviews() if self.quotes else {},
+            "columns": [{"values": values} for values, _ in self.columns.values()],
+            "reviews": described,
             "polarities": POLARITIES,
             "words": {
                 "review": translate("words.reviews", 1).split()[1],
@@ -70,12 +75,23 @@ class Drilldown:
             },
         }
 
+    def _count_segments(self, reviews: Ints) -> dict[str, int]:
+        """By `segment_key`, and under "" all of them."""
+        sizes = {"": len(reviews)}
+        for column, (_, codes) in enumerate(self.columns.values()):
+            counts = enumerate(np.bincount(codes[reviews] + 1)[1:].tolist())
+            sizes |= {f"{column}:{value}": count for value, count in counts if count}
+        return sizes
+
     def _describe_reviews(self) -> dict[int, list[Any]]:
         evidence, results = self.evidence, self.evidence.results
         kept = self._choose_texts(evidence.corpus.text_lengths[self._order])
         rows = dict(zip(self._order[kept].tolist(), kept.tolist(), strict=True))
         texts = zip(rows.items(), evidence.corpus.texts(rows), strict=True)
-        reviews = {n: [self._caption(review), text, []] for (review, n), text in texts}
+        reviews = {
+            n: [self._caption(review), text, [], [int(c[n]) for _, c in self.columns.values()]]
+            for (review, n), text in texts
+        }
         found = np.flatnonzero(evidence.counted & np.isin(results.documents, list(rows)))
         columns = results.mention_aspects, results.mention_tags, results.reasons.code
         cells = np.array([each[found] for each in (results.documents, *columns)]).T.tolist()

@@ -112,8 +112,9 @@ def draft(
 ) -> View | None:
     """Propose rules that find the marked term, from narrow to general.
 
-    Each comes with its hits in the stored reviews, and its precision where there is gold data. At
-    the prompt one key keeps a rule. Elsewhere, add "keep" and its number.
+    Each comes with its hits in the stored reviews (in a sample, past 50,000), and its precision
+    where there is gold data. At the prompt one key keeps a rule. Elsewhere, add "keep" and its
+    number.
     """
     from ..render.rules import draw_menu
 

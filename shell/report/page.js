@@ -16,9 +16,12 @@ function element(tag, ...children) {
 }
 
 // A segment is "column:value", by their numbers; the empty one is all reviews.
+const countIn = (set, segment) => data.sets[set].sizes[segment] ?? 0;
+
+// The reviews whose text the page holds.
 function members(set, segment) {
   const [column, value] = segment.split(":").map(Number), { reviews } = data.sets[set];
-  return segment ? reviews.filter((review) => data.columns[column].codes[review] === value) : reviews;
+  return segment ? reviews.filter((review) => data.reviews[review][3][column] === value) : reviews;
 }
 
 function markedText(text, mentions, criteria) {
@@ -44,12 +47,12 @@ function markedText(text, mentions, criteria) {
 
 function showReviews(button) {
   const { set, segment = filter?.value ?? "" } = button.dataset, { title, criteria } = data.sets[set];
-  const found = members(set, segment), kept = found.filter((review) => data.reviews[review]);
+  const size = countIn(set, segment), kept = [...members(set, segment)];
   const [column, value] = segment.split(":"), [list, more] = [all(".list")[0], all(".more")[0]];
   all("h2", dialog)[0].textContent = title + (segment && ` · ${data.columns[column].values[value]}`);
-  const count = `${number(found.length)} ${data.words[found.length === 1 ? "review" : "reviews"]}`;
+  const count = `${number(size)} ${data.words[size === 1 ? "review" : "reviews"]}`;
   all(".help", dialog)[0].textContent =
-    kept.length < found.length ? `${count}. ${data.words.kept} ${number(kept.length)}.` : count;
+    kept.length < size ? `${count}. ${data.words.kept} ${number(kept.length)}.` : count;
   more.onclick = () => {
     for (const review of kept.splice(0, PAGE)) {
       const [caption, text, mentions] = data.reviews[review];
@@ -64,7 +67,7 @@ function showReviews(button) {
 }
 
 function recount() {
-  const segment = filter.value, size = (set) => members(set, segment).length;
+  const segment = filter.value, size = (set) => countIn(set, segment);
   document.body.classList.toggle("filtered", Boolean(segment));
   for (const button of all("[data-set]:not([data-segment])")) {
     const { set, of } = button.dataset;

@@ -120,10 +120,11 @@ def test_no_quotes_leaves_every_review_out(run, analysed, page, tmp_path):
 def test_a_large_corpus_keeps_exact_counts_and_some_text_for_each(analysed, page, monkeypatch):
     monkeypatch.setattr(drilldown, "MOST_CHARACTERS", 8000)
     whole, small = data_of(page), data_of(render_report(analysed))
-    assert small["sets"] == whole["sets"] and len(small["reviews"]) < 100
-    assert all(
-        str(each["reviews"][0]) in small["reviews"] for each in small["sets"] if each["reviews"]
-    )
+    assert len(small["reviews"]) < 100
+    for ours, theirs in zip(small["sets"], whole["sets"], strict=True):
+        assert ours["sizes"] == theirs["sizes"] and ours["sizes"][""] == len(theirs["reviews"])
+        assert ours["reviews"][:1] == theirs["reviews"][:1]
+        assert all(str(review) in small["reviews"] for review in ours["reviews"])
 
 
 def test_a_stale_clone_without_reviews_reports_in_portuguese(clinic, edit):
