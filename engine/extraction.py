@@ -1,5 +1,6 @@
 """Runs the rules over reviews as they are read, and stores nothing."""
 
+import gc
 import logging
 from collections.abc import Iterator
 from itertools import islice
@@ -37,4 +38,6 @@ def extract_reviews(
         texts = [text for batch, _ in group for text in batch.texts]
         ids = [name for batch, _ in group for name in batch.ids]
         yield from Annotator(tokens).annotate(program_of(knowledge)).reviews(texts, ids)
+        if len(group) == TOGETHER:
+            gc.collect()  # an annotator's parts refer to each other, and memory must stay flat
         size = TOGETHER  # the first results come early

@@ -32,11 +32,12 @@ class Splitter:
                 self._ask(word)
 
     def __call__(self, entry: str) -> tuple[str, ...]:
-        if entry.isalpha() and entry not in self._known:
-            return (entry,)
+        words = entry.split()
+        if all(map(str.isalpha, words)) and self._known.keys().isdisjoint(words):
+            return tuple(words)
         return tuple(
             token
-            for word in entry.split()
+            for word in words
             for token in self._known.get(word) or ([word] if word.isalpha() else self._ask(word))
         )
 
