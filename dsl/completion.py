@@ -9,7 +9,7 @@ from lark import Token, UnexpectedInput
 from lark.grammar import Rule
 
 from .check import PARTS_OF_SPEECH, Labels
-from .model import QUALIFIERS, SIDES, Attribute
+from .model import DEFINITION_KEYWORDS, QUALIFIERS, SIDES, Attribute
 from .printer import print_word, quote
 from .rulebook import Rulebook
 from .syntax import Mistake, parser
@@ -32,11 +32,8 @@ def rule_completions(text: str, book: Rulebook, labels: Labels | None) -> list[s
     deps = labels.deps if labels else ()
     if re.search(r"(^|[\s\]<])-([\w:]+\|)*$", done):
         return _starting(partial, deps)
-    starts = [
-        m.start()
-        for m in re.finditer(r"^(lexicon|aspect|pattern|rule|triple|reasons)\b", done, re.M)
-    ]
-    done = done[max(starts, default=0) :]
+    headers = re.finditer(rf"^({'|'.join(DEFINITION_KEYWORDS)})\b", done, re.M)
+    done = done[max((header.start() for header in headers), default=0) :]
     if "#" in done.rpartition("\n")[2] or not (place := _place("rules", done)):
         return []
     nodes = re.findall(

@@ -38,6 +38,7 @@ POLARITIES = tuple(Polarity)
 WORD_KINDS: tuple[WordKind, ...] = get_args(WordKind)
 OWNED_KINDS = WORD_KINDS[:4]  # such a word belongs to one aspect; the others may be in many
 QUALIFIERS = {"complaint": Polarity.NEGATIVE, "praise": Polarity.POSITIVE}
+DEFINITION_KEYWORDS = ("lexicon", "aspect", "pattern", "rule", "triple", "reasons")
 SIDES = ("left", "right")  # stand in for a label where a span grows over its neighbours
 
 

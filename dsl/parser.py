@@ -13,6 +13,7 @@ from lark.exceptions import VisitError
 
 from .diagnostics import Diagnostic, LocatedError, did_you_mean
 from .model import (
+    DEFINITION_KEYWORDS,
     QUALIFIERS,
     WORD_KINDS,
     Action,
@@ -48,7 +49,7 @@ MAX_NAME_CHARACTERS = 100
 MAX_BLOCK_FACTS = 200
 SCORES = {"positive": 1.0, "objective": 0.0, "negative": -1.0}
 
-_HEADER = re.compile(r"^[ \t]*(lexicon|aspect|pattern|rule|triple|reasons)[ \t]+(\w+)\s*[{(]", re.M)
+_HEADER = re.compile(rf"^[ \t]*({'|'.join(DEFINITION_KEYWORDS)})[ \t]+(\w+)\s*[{{(]", re.M)
 _RESERVED = re.compile(r"_\d+|before|after|just|up|in|refers|sibling|unless|maybe|either|or")
 _LINE_END = re.compile(r"[ \t]*#[^\n]*|")
 _FILLER = re.compile(r"(\n[ \t]*(#[^\n]*)?)*+")

@@ -7,6 +7,7 @@ from typing import Literal
 
 from lark import Token
 
+from .model import DEFINITION_KEYWORDS
 from .syntax import extent, parse_tree, unquote
 
 Role = Literal[
@@ -33,7 +34,6 @@ _ROLES: dict[str, Role] = {
     "label": "label",
     "value": "value",
 }
-_DEFINITIONS: tuple[Role, ...] = ("lexicon", "aspect", "pattern", "rule", "triple", "reasons")
 
 
 @dataclass(frozen=True, order=True)
@@ -54,7 +54,7 @@ def symbols(source: str) -> list[Symbol]:
 
 def _symbols(source: str) -> Iterator[Symbol]:
     for tree in parse_tree("rules", source).iter_subtrees():
-        for role in _DEFINITIONS:
+        for role in DEFINITION_KEYWORDS:
             if tree.data == role:
                 name = next(tree.scan_values(lambda value: isinstance(value, Token)))
                 yield Symbol(*extent(name), role, str(name), defines=True)

@@ -13,8 +13,8 @@ from ..dsl.formatter import format_text
 from ..dsl.model import Aspect, Definition, Lexicon, Rule
 from ..dsl.references import find_references
 from ..dsl.rulebook import Rulebook
-from ..kb.edits.files import with_sources, with_texts
-from ..kb.knowledge import Knowledge, Maker, fingerprint
+from ..kb.edits.files import refresh_fingerprints, with_sources, with_texts
+from ..kb.knowledge import Knowledge, Maker
 from ..kb.packs.catalogue import find_pack, packs_of, shipped_file
 from ..kb.packs.installing import installed_stems, with_packs, with_updated_packs
 from ..kb.query.table import Table
@@ -144,12 +144,7 @@ def without_failing_examples(knowledge: Knowledge, maker: Maker) -> Knowledge:
         for start, copy in (each for each in file.with_offsets() if each[1].key in copies):
             lines = enumerate(copy.source.split("\n"), text.count("\n", 0, start) + 1)
             sources[copy.key] = "\n".join(s for n, s in lines if (file.name, n) not in failures)
-    trimmed = with_sources(knowledge, sources)
-    prints = {d.key: fingerprint(d) for d in trimmed.rulebook if d.key in sources}
-    origins = (
-        replace(o, fingerprint=prints.get(o.definition, o.fingerprint)) for o in trimmed.origins
-    )
-    return replace(trimmed, origins=frozenset(origins))
+    return refresh_fingerprints(with_sources(knowledge, sources), sources)
 
 
 def import_lexicon(store: Store, path: Path, name: str | None, replace: bool) -> ImportedLexicon:

@@ -1,5 +1,6 @@
 """Everything that a knowledge base knows, as one immutable value."""
 
+import re
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from hashlib import sha256
@@ -36,8 +37,9 @@ def word_key(word: str) -> str:
 
 
 def fingerprint(definition: Definition) -> str:
-    """Changes with any edit but one to white space."""
-    return digest("".join(definition.source.split()))
+    """Changes with any edit but one to the white space outside quotes."""
+    quoted = re.findall(r'["“][^"”\n]*["”]', definition.source)
+    return digest("".join(definition.source.split())) + digest("".join(quoted))[:4]
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,10 @@ class Origin:
     used: str | None = None  # the name of the data that it worked from
     date: str | None = field(default=None, compare=False)  # when it first wrote just this
     release: str | None = field(default=None, compare=False)  # of aspectry
+
+    def matches(self, definition: Definition) -> bool:
+        """Whether the definition is still as it was written."""
+        return fingerprint(definition).startswith(self.fingerprint)  # format 1's are shorter
 
 
 @dataclass(frozen=True)
@@ -148,9 +154,7 @@ class Knowledge:
     def is_unedited(self, definition: Definition, maker: Maker) -> bool:
         """Whether `maker` wrote the definition and nobody has edited it since."""
         origin = self.origin(definition)
-        return bool(
-            origin and (origin.maker, origin.fingerprint) == (maker, fingerprint(definition))
-        )
+        return bool(origin and origin.maker == maker and origin.matches(definition))
 
     def is_mined(self, definition: Definition) -> bool:
         """Whether it is a triple that the next analysis will replace."""

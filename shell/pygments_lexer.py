@@ -7,7 +7,7 @@ from typing import get_args
 from pygments.lexer import RegexLexer, bygroups, words
 from pygments.token import Comment, Keyword, Name, Number, Operator, Punctuation, String, Text
 
-from ..dsl.model import Attribute
+from ..dsl.model import DEFINITION_KEYWORDS, Attribute
 
 
 def _keywords(grammar: str) -> list[str]:
@@ -27,7 +27,7 @@ class RulesLexer(RegexLexer):
             (r'"(\\.|[^"\\\n])*"?|“[^”\n]*”?', String.Double),
             (r"(!?~)(\s*)(/(?:\\.|[^/\\\n])+/)", bygroups(Operator, Text.Whitespace, String.Regex)),
             (
-                r"(lexicon|aspect|pattern|rule|triple|reasons)(\s+)(\w+)(?=\s*[{(])",
+                rf"({'|'.join(DEFINITION_KEYWORDS)})(\s+)(\w+)(?=\s*[{{(])",
                 bygroups(Keyword.Declaration, Text.Whitespace, Name.Class),
             ),
             (r"(-|<<?-)([\w:|]+)(->>?|-)", bygroups(Operator, Name.Label, Operator)),

@@ -6,7 +6,7 @@ from typing import Any
 from ...dsl.model import Aspect, Definition, Rule, Triple
 from ...dsl.references import find_users
 from ...dsl.word_lists import word_rules
-from ...kb.knowledge import Knowledge, fingerprint
+from ...kb.knowledge import Knowledge
 from ...kb.query.table import Row
 from ..matching.compiler import Compiler, compile_rules, dependency_patterns
 from ..matching.usage import WordCount
@@ -59,4 +59,4 @@ def _provenance(definition: Definition, knowledge: Knowledge) -> str:
         else f"written by {origin.maker} ({origin.method})"
     )
     used = f" from {origin.used}" if origin.used else ""
-    return made + used + ", and edited since" * (origin.fingerprint != fingerprint(definition))
+    return made + used + ", and edited since" * (not origin.matches(definition))

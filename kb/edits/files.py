@@ -108,6 +108,16 @@ def record_origins(
     return replace(knowledge, origins=frozenset(kept | new))
 
 
+def refresh_fingerprints(knowledge: Knowledge, keys: Collection[str]) -> Knowledge:
+    """Makes these definitions count as unedited again, after a change that was no person's."""
+    prints = {each.key: fingerprint(each) for each in knowledge.rulebook if each.key in keys}
+    origins = (
+        replace(origin, fingerprint=prints.get(origin.definition, origin.fingerprint))
+        for origin in knowledge.origins
+    )
+    return replace(knowledge, origins=frozenset(origins))
+
+
 def free_name(name: str, taken: Iterable[str]) -> str:
     """`name`, numbered if need be so that it is none of those `taken` in any letter case."""
     folded = {each.casefold() for each in taken}

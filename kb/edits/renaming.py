@@ -7,9 +7,9 @@ from dataclasses import replace
 from ...dsl.diagnostics import AspectryError
 from ...dsl.model import Definition
 from ...dsl.symbols import Symbol, symbols
-from ..knowledge import Knowledge, fingerprint
+from ..knowledge import Knowledge
 from ..rdf.turtle import link
-from .files import with_sources
+from .files import refresh_fingerprints, with_sources
 
 
 def find_uses(source: str, definition: Definition) -> Iterator[Symbol]:
@@ -50,18 +50,11 @@ def rename_definition(knowledge: Knowledge, definition: Definition, name: str) -
     """The definition now counts as a person's. Those that merely refer to it stay as they were."""
     check_rename(knowledge, definition, symbols(definition.source)[0], name)
     sources = replace_uses(knowledge.rulebook, definition, name)
-    result, key = with_sources(knowledge, sources), replace(definition, name=name).key
-    before, after = ({d.key: fingerprint(d) for d in k.rulebook} for k in (knowledge, result))
-    origins = frozenset(
-        replace(origin, definition=key)
-        if origin.definition == definition.key
-        else replace(origin, fingerprint=after[origin.definition])
-        if origin.fingerprint == before[origin.definition]
-        else origin
-        for origin in knowledge.origins
-    )
+    unedited = {d.key for d in knowledge.rulebook if (o := knowledge.origin(d)) and o.matches(d)}
+    result = refresh_fingerprints(with_sources(knowledge, sources), unedited)
+    key, origin = replace(definition, name=name).key, knowledge.origin(definition)
     # The old name keeps its origin for now, and so is recorded as deleted.
-    origins |= {origin for origin in knowledge.origins if origin.definition == definition.key}
+    origins = result.origins | ({replace(origin, definition=key)} if origin else set())
     old, new = link(knowledge.base, definition.key), link(knowledge.base, key)
     annotations = frozenset(
         (new if subject == old else subject, predicate, new if value == old else value)

@@ -3,14 +3,15 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from ...dsl.model import DEFINITION_KEYWORDS
 from ..commands.phrases import STRING
 
-DEFINITIONS = ("rule", "aspect", "lexicon", "pattern", "triple")
+DEFINITIONS = tuple(word for word in DEFINITION_KEYWORDS if word != "reasons")  # also a query
 
 # Braces and comment signs mean nothing in a string, a regular expression or a SPARQL IRI.
 _OPAQUE = rf"{STRING}|(?<!\w)'[^'\n]*'|~\s*/(?:\\.|[^/\\\n])+/|<\w+:[^\s<>]*>"
 _COMMENTS = re.compile(r"(\s|#.*)*+")
-_HEADER = re.compile(rf"({'|'.join(DEFINITIONS)}|reasons) \w+(\(.*\))? *\{{")
+_HEADER = re.compile(rf"({'|'.join(DEFINITION_KEYWORDS)}) \w+(\(.*\))? *\{{")
 
 
 def first_word(statement: str) -> str:
@@ -21,7 +22,7 @@ def first_word(statement: str) -> str:
 def is_definition(statement: str) -> bool:
     """Whether it has a definition's first word and a brace. Without one, `reasons` is a query."""
     text = re.sub(_OPAQUE, "", strip_comments(statement))
-    return first_word(statement) in (*DEFINITIONS, "reasons") and "{" in text
+    return first_word(statement) in DEFINITION_KEYWORDS and "{" in text
 
 
 def strip_comments(statement: str) -> str:

@@ -70,6 +70,11 @@ def test_format_1_is_stored_again_with_nothing_left_over(tmp_path):
     }
 
 
+def test_what_format_1_learned_is_still_unedited(tmp_path):
+    knowledge = KnowledgeBase(shutil.copytree(FORMATS / "1", tmp_path / "base")).knowledge
+    assert any(knowledge.is_unedited(each, "learn") for each in knowledge.rulebook)
+
+
 def test_an_export_of_format_1_imports(tmp_path):
     base = KnowledgeBase(tmp_path)
     assert "aspect/Staff" in base.import_rdf(FORMATS / "1" / "kb.ttl").added

@@ -39,6 +39,14 @@ def test_what_a_person_deletes_is_remembered_until_it_is_back(make_base):
     assert "rule/noun" not in base.knowledge.deleted
 
 
+def test_a_space_is_an_edit_inside_quotes_alone(make_base):
+    generate(base := make_base(), 'aspect Net { keywords "wi fi" }\naspect Food { keywords soup }')
+    edit(base, "wi fi", "wifi")
+    edit(base, "{ keywords soup }", "{keywords  soup}")
+    aspects = generate(base, "").rulebook.aspects
+    assert {name: each.keywords for name, each in aspects.items()} == {"Net": {"wifi"}}
+
+
 def test_what_a_program_replaces_is_no_deletion(make_base):
     generate(base := make_base())
     assert not generate(base, "aspect Food { keywords food }").deleted
