@@ -28,6 +28,7 @@ from .findings import analyses, network
 from .io.reviews.options import ReadOptions
 from .learning import workflow as learning
 from .nlp import models
+from .packs import add_packs, install_packs, list_packs, update_packs
 from .tables import registry
 from .tables.rules import measurements_of
 from .workspace import Workspace, labels_of, program_of
@@ -77,9 +78,7 @@ class KnowledgeBase:
         require_choice("language", language, models.DEFAULT_MODELS)
         name = models.stored_name(model, language) if model else models.DEFAULT_MODELS[language]
         base = cls(folder)
-        base.store.create(
-            rules.install_packs(Knowledge(language, name, base=new_base()), _listed(packs))
-        )
+        base.store.create(install_packs(Knowledge(language, name, base=new_base()), _listed(packs)))
         return base
 
     @property
@@ -321,15 +320,15 @@ class KnowledgeBase:
 
     def add_packs(self, packs: Iterable[str]) -> None:
         """Copies shipped rule packs into the rules folder."""
-        rules.add_packs(self.store, _listed(packs))
+        add_packs(self.store, _listed(packs))
 
     def packs(self, language: str | None = None) -> Table:
         """The packs on offer, by default in the knowledge base's language."""
-        return rules.list_packs(self.store, language)
+        return list_packs(self.store, language)
 
     def update_packs(self) -> Edit:
         """Takes in this release's version of the installed packs. Edits and deletions stay."""
-        return rules.update_packs(self.store)
+        return update_packs(self.store)
 
     def import_lexicon(
         self, path: StrPath, name: str | None = None, *, replace: bool = False

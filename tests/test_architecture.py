@@ -7,8 +7,8 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 LAYERS = ["grammars", "dsl", "kb", "engine", "examples", "shell"]
-ENGINE = """nlp io corpus matching analysis workspace extraction rules discovery learning audit
-    explain reporting tables findings exchange knowledge_base factory""".split()  # noqa: SIM905
+ENGINE = """nlp io corpus matching analysis workspace extraction rules packs discovery learning
+    audit explain reporting tables findings exchange knowledge_base factory""".split()  # noqa: SIM905
 TERMINALS = {"click", "prompt_toolkit", "rich"}
 NUMBERS = {"spacy", "numpy", "scipy", "statsmodels", "pgmpy", "gensim"}
 UNKNOWN = {
