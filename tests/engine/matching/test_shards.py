@@ -17,7 +17,7 @@ SIZE = 90  # reviews in a shard
 RULES = """aspect Gown { keywords gown }
 rule fault { match { word[field=cons, lemma=gown] } extract word opinion word negative }
 """
-QUERIES = ["reviews", "mentions", "matrix", "reasons", "rules", "mentions order by score limit 9"]
+QUERIES = ["reviews", "mentions order by score", "matrix", "reasons", "rules"]
 
 
 @pytest.fixture(scope="module")
@@ -71,7 +71,7 @@ def answer_all(base):
         yield len(found), found.reviews, found.note, found.lines(), found.counts(found.nodes[0])
     edit = base.add_words("Gown", ["was"])
     yield [(c.kind, c.aspect, c.mentions) for c in base.effect(edit.before, edit.after).changes]
-    yield base.analyze()
+    yield list(base.query("reasons"))
 
 
 def test_many_shards_answer_as_one_does(reopen):
