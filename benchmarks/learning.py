@@ -19,10 +19,10 @@ from aspectry.engine.io.gold.reading import read_gold
 from aspectry.engine.learning.default.learner import learn
 from aspectry.engine.learning.default.likeness import nearest_aspects
 from aspectry.engine.learning.default.vectors import vectors_of
-from aspectry.engine.learning.lesson import Lesson
+from aspectry.engine.learning.task import LearningTask
 from aspectry.engine.learning.metrics import score
 from aspectry.engine.learning.parsed import ParsedGold
-from aspectry.engine.learning.predictions import Predictions, predict
+from aspectry.engine.learning.predictions import Predictions, pool_folds, predict
 from aspectry.engine.nlp.models import DEFAULT_MODELS
 from aspectry.engine.nlp.tokens import Ints
 from aspectry.kb.knowledge import Knowledge
@@ -71,8 +71,8 @@ def learning_timings(data: Path) -> Iterator[tuple[str, str, float, str, float]]
         for size in 3_000, 30_000:
             gold = whole.subset(np.arange(size) * 3_000 // size)
             peer = crf_spans(gold, gold.subset(np.arange(1)).tokens, model)[2]
-            lesson, began = _lesson(gold, "en"), process_time()
-            learn(lesson)
+            task, began = _make_task(gold, "en"), process_time()
+            learn(task)
             yield "Learn", f"{size:,} sentences, {name}", process_time() - began, "CRFsuite", peer
 
 
@@ -80,9 +80,9 @@ def _parsed(path: Path, language: str) -> ParsedGold:
     return ParsedGold.parse(read_gold(path, language), DEFAULT_MODELS[language])
 
 
-def _lesson(gold: ParsedGold, language: str) -> Lesson:
+def _make_task(gold: ParsedGold, language: str) -> LearningTask:
     model = DEFAULT_MODELS[language]
-    return Lesson(
+    return LearningTask(
         gold, with_packs(Knowledge(language, model), ["opinion"]).rulebook, language, model
     )
 
@@ -90,9 +90,9 @@ def _lesson(gold: ParsedGold, language: str) -> Lesson:
 def _ours(language: str, splits: list[Split]) -> Predictions:
     parts = []
     for training, test in splits:
-        lesson = _lesson(training, language)
-        parts.append(predict(_written(lesson.given, learn(lesson)), language, test))
-    return Predictions.pooled(parts)
+        task = _make_task(training, language)
+        parts.append(predict(_written(task.given, learn(task)), language, test))
+    return pool_folds(parts)
 
 
 def _written(given: Rulebook, learned: list[Definition]) -> Rulebook:
@@ -105,7 +105,7 @@ def _compared(name: str, language: str, splits: list[Split], gold: ParsedGold) -
         _bare(*crf_spans(training, test.tokens, DEFAULT_MODELS[language])[:2], test)
         for training, test in splits
     ]
-    found = {"rules": _ours(language, splits), "CRF": Predictions.pooled(peer)}
+    found = {"rules": _ours(language, splits), "CRF": pool_folds(peer)}
     return [(name, by, *_figures(score(gold, each))) for by, each in found.items()]
 
 

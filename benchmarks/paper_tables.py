@@ -17,13 +17,13 @@ from spacy.vocab import Vocab
 from aspectry.dsl.rulebook import Rulebook
 from aspectry.engine.io.gold.clues import with_clues
 from aspectry.engine.io.gold.reading import read_gold
-from aspectry.engine.learning.lesson import Lesson
+from aspectry.engine.learning.task import LearningTask
 from aspectry.engine.learning.metrics import evaluate, score
 from aspectry.engine.learning.paper import frequency, patterns, word2vec
-from aspectry.engine.learning.paper.candidates import Coverage, candidates
+from aspectry.engine.learning.paper.candidates import TokenCoverage, list_candidates
 from aspectry.engine.learning.parsed import ParsedGold
-from aspectry.engine.learning.predictions import Predictions, predict
-from aspectry.engine.learning.training import cross_validate
+from aspectry.engine.learning.predictions import Predictions, pool_folds, predict
+from aspectry.engine.learning.training import predict_folds
 from aspectry.engine.matching.compiler import compile_rules
 from aspectry.engine.nlp.models import DEFAULT_MODELS
 from aspectry.engine.nlp.parsing import parse_texts
@@ -84,32 +84,32 @@ def main(data: Path) -> None:
     texts = pd.read_csv(data / "products-pt" / "reviews.csv")["review_text"].dropna()
     model = DEFAULT_MODELS["pt"]
     unlabelled = parse_texts(texts[:UNLABELLED], model)
-    lessons = {d: Lesson(_domain(data, d), Rulebook(), "pt", model, unlabelled) for d in DOMAINS}
+    tasks = {d: LearningTask(_domain(data, d), Rulebook(), "pt", model, unlabelled) for d in DOMAINS}
     scores = {
         (domain, method): score(
-            lesson.gold, cross_validate(Knowledge("pt", model), method, lesson, FOLDS)
+            task.gold, predict_folds(Knowledge("pt", model), method, task, FOLDS)
         )
-        for domain, lesson in lessons.items()
+        for domain, task in tasks.items()
         for method in METHODS
     }
-    selections = {domain: patterns.select(lesson.gold) for domain, lesson in lessons.items()}
+    selections = {domain: patterns.select(task.gold) for domain, task in tasks.items()}
 
     rows = []
     for (domain, method), theirs in TABLE_3.items():
-        prune = word2vec.pruning(lessons[domain]) if "w2v" in method else frozenset
-        cutoff = 100 * frequency.frequent_terms(lessons[domain], prune).cutoff
+        prune = word2vec.make_pruner(tasks[domain]) if "w2v" in method else frozenset
+        cutoff = 100 * frequency.find_frequent_terms(tasks[domain], prune).cutoff
         rows += _beside((domain, method), theirs, (cutoff, *_figures(scores[domain, method])))
     _print("Table 3. Frequency", f"domain method by cutoff% {FIGURES} exact", rows)
 
     rows = []
     for domain, chosen in selections.items():
-        grid = chosen.precision, chosen.support, len(patterns.common([chosen]))
+        grid = chosen.precision, chosen.support, len(patterns.find_common([chosen]))
         rows += _beside((domain,), TABLE_4[domain], (*grid, *_figures(scores[domain, "paper"])))
     _print("Table 4. Learned rules", f"domain by laplace support rules {FIGURES} exact", rows)
 
     rows = []
     for domains, theirs in TABLE_5.items():
-        ours = [each.name for each in patterns.common([selections[d] for d in domains])]
+        ours = [each.name for each in patterns.find_common([selections[d] for d in domains])]
         rows += [(list(domains), "paper", name) for name in theirs]
         rows += [(list(domains), "ours", name) for name in ours or ["none"]]
     _print("Table 5. Common rules", "domains by rule", rows)
@@ -134,10 +134,10 @@ def timings(data: Path) -> Iterator[tuple[str, str, float, str, float]]:
     """Counts the hits and matches of about as many candidate rules as the paper had."""
     for domain in DOMAINS:
         gold = _domain(data, domain)
-        every = candidates(gold)
+        every = list_candidates(gold)
         sample = every[:: len(every) // 1_200]
         began = process_time()
-        coverage = Coverage(gold)
+        coverage = TokenCoverage(gold)
         covered = map(coverage.of, sample)
         counts = [((each & coverage.aspects).bit_count(), each.bit_count()) for each in covered]
         ours = process_time() - began
@@ -148,7 +148,7 @@ def timings(data: Path) -> Iterator[tuple[str, str, float, str, float]]:
         for rule in compile_rules(Rulebook().plus(rules), "pt").rules:
             matcher.add(rule.name, rule.patterns())
             places[rule.name] = [step.name for step in rule.plans[0].steps].index("aspect")
-        aspects = set(gold.start[gold.end - gold.start == 1].tolist())
+        aspects = set(gold.terms.start[gold.terms.end - gold.terms.start == 1].tolist())
         began = process_time()
         for doc, first in zip(docs, gold.tokens.bounds.tolist(), strict=False):
             for key, tokens in matcher(doc):
@@ -181,9 +181,9 @@ def _common_scores(data: Path, domain: str, domains: Sequence[str]) -> Scores:
     others = [patterns.select(_domain(data, each)) for each in domains if each != domain]
     for training, test in gold.folds(FOLDS):
         own = [patterns.select(training)] if domain in domains else []
-        rules = patterns.rules_for(patterns.common([*own, *others]))
+        rules = patterns.write_patterns(patterns.find_common([*own, *others]))
         parts.append(predict(Rulebook().plus(rules), "pt", test))
-    return score(gold, Predictions.pooled(parts))
+    return score(gold, pool_folds(parts))
 
 
 def _pack_scores(data: Path) -> Iterator[tuple[object, ...]]:

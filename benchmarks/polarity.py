@@ -16,7 +16,7 @@ from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 from aspectry.dsl.model import POLARITIES
 from aspectry.dsl.rulebook import Rulebook
 from aspectry.engine.io.gold.reading import read_gold
-from aspectry.engine.learning.lesson import Lesson
+from aspectry.engine.learning.task import LearningTask
 from aspectry.engine.learning.metrics import evaluate
 from aspectry.engine.learning.parsed import ParsedGold
 from aspectry.engine.learning.polarity import learn_polarity
@@ -82,7 +82,7 @@ def score_learning(path: Path) -> Iterator[Figures]:
     """Learns on the first half of the reviews, and scores the terms of the second."""
     model, book = DEFAULT_MODELS["pt"], _pack("pt")
     held_out, training = next(ParsedGold.parse(read_gold(path, "pt"), model).folds(2))
-    learned = book.plus(learn_polarity(Lesson(training, book, "pt", model)))
+    learned = book.plus(learn_polarity(LearningTask(training, book, "pt", model)))
     positive = [span.polarity == "positive" for span in held_out.spans if span.polarity]
     for name, rules in ("the pack", book), ("after learn", learned):
         case, ours = f"ABSAPT, three-way accuracy, {name}", _accuracy(rules, held_out)

@@ -292,6 +292,7 @@ class Pattern(Definition):
 
     parameters: tuple[str, ...] = ()
     body: Block = Block()
+    growths: tuple[Growth, ...] = ()  # of any term that is extracted from its first parameter
 
 
 @dataclass(frozen=True)

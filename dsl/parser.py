@@ -290,7 +290,8 @@ class _Builder(Transformer[Token, Any]):
         return QUALIFIERS[word]
 
     def pattern(self, name: Token, *items: Any) -> Pattern:
-        return Pattern(_identifier(name), items[:-1], items[-1])
+        growths = sum(_named(items, "growths"), ())
+        return Pattern(_identifier(name), _words(items), *_all(items, Block), growths=growths)
 
     def rule(self, name: Token, *items: Any) -> Rule:
         priority = _single(items, "priority")

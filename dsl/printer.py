@@ -67,7 +67,8 @@ def print_definition(definition: Definition) -> str:
         case _:
             raise TypeError(definition)
     comment = [f"# {line}".rstrip() for line in definition.comment.splitlines()]
-    return "\n".join([*comment, *_brace(head, body)])
+    tail = _growths("with", definition.growths) if isinstance(definition, Pattern) else ""
+    return "\n".join([*comment, *_brace(head, body)]) + tail
 
 
 def print_path(triple: Triple) -> str:

@@ -1,6 +1,6 @@
 """How rules scored against gold data, as plain values."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,7 @@ class PRFScore:
     precision: float = 0.0
     recall: float = 0.0
     f1: float = 0.0
+    baseline: float | None = field(default=None, compare=False)  # the F1 of a trivial guess
 
     @classmethod
     def of(cls, right: int, found: int, recalled: int, wanted: int) -> "PRFScore":
@@ -34,6 +35,7 @@ class Rate:
 
     right: int
     cases: int
+    baseline: float | None = field(default=None, compare=False)  # the share of a trivial guess
 
     @property
     def share(self) -> float:

@@ -13,7 +13,7 @@ from ...kb.store.disk import write_whole
 from ..corpus.parses import KeyedTokens, Parses
 from ..io.gold.texts import GoldCategory, GoldSet, GoldSpan, GoldText
 from ..nlp import models
-from .mistakes import Mistake
+from .mistakes import Mismatch
 from .parsed import ParsedGold
 
 KEPT = 4  # parsed gold files
@@ -26,14 +26,14 @@ class LastRun:
 
     gold: GoldSet
     rules: str
-    mistakes: Sequence[Mistake]
+    mistakes: Sequence[Mismatch]
 
 
 @dataclass(frozen=True)
 class GoldCache:
     folder: Path
 
-    def parsed(self, gold: GoldSet, model: str) -> ParsedGold:
+    def parse(self, gold: GoldSet, model: str) -> ParsedGold:
         """Parses the texts, unless this model has lately parsed the very same."""
         texts = [models.require(model).identity, *(text.text for text in gold.texts)]
         key, parses = np.array([int(digest(json.dumps(texts)), 16)], np.uint64), Parses(self.folder)
@@ -45,11 +45,11 @@ class GoldCache:
             old.unlink(missing_ok=True)
         return parsed
 
-    def remember(self, run: LastRun) -> None:
+    def save_run(self, run: LastRun) -> None:
         self.folder.mkdir(parents=True, exist_ok=True)
         write_whole(self.folder / LAST_RUN, _json(run).encode(), durable=False)
 
-    def last(self) -> LastRun | None:
+    def load_run(self) -> LastRun | None:
         """None if there was none, or if its file is damaged."""
         try:
             gold, rules, mistakes = json.loads((self.folder / LAST_RUN).read_bytes())
@@ -57,7 +57,7 @@ class GoldCache:
             return LastRun(
                 GoldSet(name, tuple(_text(*each) for each in texts), language),
                 rules,
-                [Mistake(*each[:-1], rules=tuple(each[-1])) for each in mistakes],
+                [Mismatch(*each[:-1], rules=tuple(each[-1])) for each in mistakes],
             )
         except (OSError, ValueError, TypeError):
             return None

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 from ...dsl.diagnostics import AspectryError, did_you_mean
 
 if TYPE_CHECKING:
-    from .lesson import Learner
+    from .task import Learner
 
 METHODS = {
-    "default": "default.learner",
+    "default": "default",
     "frequency": "paper.frequency",
     "frequency-w2v": "paper.word2vec",
     "poria": "paper.poria",
@@ -17,7 +17,7 @@ METHODS = {
 }
 
 
-def learner(method: str) -> "Learner":
+def load_learner(method: str) -> "Learner":
     if method not in METHODS:
         raise AspectryError(f'Unknown method "{method}". {did_you_mean(method, METHODS)}')
     return import_module(f".{METHODS[method]}", __package__).learn

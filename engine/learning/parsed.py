@@ -10,7 +10,7 @@ from itertools import pairwise
 import numpy as np
 
 from ...dsl.diagnostics import AspectryError
-from ..io.gold.texts import GoldSet, GoldSpan
+from ..io.gold.texts import GoldCategory, GoldSet, GoldSpan, name_key
 from ..matching.annotation import Annotator
 from ..nlp.parsing import parse_texts
 from ..nlp.spans import Spans
@@ -19,7 +19,7 @@ from ..nlp.tokens import Ints, Mask, Tokens
 
 
 @dataclass(frozen=True)
-class Unaligned:
+class UnalignedSpan:
     """A gold span that starts or ends inside a token. No rule can find it exactly."""
 
     document: int
@@ -28,7 +28,7 @@ class Unaligned:
 
 @dataclass(frozen=True, eq=False)
 class ParsedGold:
-    """Document d of `tokens` is `gold.texts[d]`. `spans[i]` is the tokens start[i]:end[i].
+    """Document d of `tokens` is `gold.texts[d]`. `spans[i]` is the tokens of `terms[i]`.
 
     The spans are distinct and in order. A few may overlap.
     """
@@ -36,9 +36,8 @@ class ParsedGold:
     gold: GoldSet
     tokens: Tokens
     spans: tuple[GoldSpan, ...]
-    start: Ints
-    end: Ints
-    unaligned: tuple[Unaligned, ...]
+    terms: Spans
+    unaligned: tuple[UnalignedSpan, ...]
 
     @classmethod
     def parse(cls, gold: GoldSet, model: str) -> ParsedGold:
@@ -59,18 +58,23 @@ class ParsedGold:
             gold,
             tokens,
             tuple(placed[row][1] for row in np.flatnonzero(fits)),
-            edges[0][fits],
-            edges[1][fits] + 1,
-            tuple(Unaligned(*placed[row]) for row in np.flatnonzero(~fits)),
+            Spans(edges[0][fits], edges[1][fits] + 1),
+            tuple(UnalignedSpan(*placed[row]) for row in np.flatnonzero(~fits)),
         )
 
     def __len__(self) -> int:
         return len(self.gold.texts)
 
+    @property
+    def marks_spans(self) -> bool:
+        """False for a table of topics."""
+        return bool(self.spans or self.unaligned or not self.labels)
+
     @cached_property
-    def document(self) -> Ints:
-        """The document of each aligned span."""
-        return self.tokens.document_of(self.start)
+    def labels(self) -> dict[tuple[int, str], GoldCategory]:
+        """The categories, by document and `name_key`. Of two alike, a named one stands."""
+        listed = ((d, each) for d, text in enumerate(self.gold.texts) for each in text.categories)
+        return {(d, name_key(c.aspect)): c for d, c in sorted(listed, key=lambda p: p[1].named)}
 
     @cached_property
     def implicit(self) -> Mask:
@@ -83,10 +87,11 @@ class ParsedGold:
 
     def holds(self, spans: Spans) -> Mask:
         """Which of these token spans are gold spans."""
-        return spans.among(Spans(self.start, self.end))
+        return spans.among(self.terms)
 
-    def written(self, start: Ints, end: Ints) -> list[str]:
+    def quote(self, spans: Spans) -> list[str]:
         """The text of some token spans."""
+        start, end = spans.start, spans.end
         columns = self.tokens.document_of(start), *self.tokens.characters(start, end)
         rows = zip(*(column.tolist() for column in columns), strict=True)
         return [self.gold.texts[document].text[a:b] for document, a, b in rows]
@@ -106,8 +111,3 @@ class ParsedGold:
         every = np.arange(len(self))
         for low, high in pairwise(np.arange(count + 1) * len(self) // count):
             yield self.subset(np.delete(every, every[low:high])), self.subset(every[low:high])
-
-
-def span_keys(start: Ints, end: Ints) -> Ints:
-    """Each span as one number, which sorts as the spans do."""
-    return start.astype(np.int64) << 32 | end

@@ -17,11 +17,9 @@ from ...dsl.model import Definition, Entry, Polarity
 from ...dsl.rulebook import Rulebook
 from ..matching.opinions import THRESHOLD, tags_of, tie_opinions
 from ..matching.program import Targeting
-from ..matching.spans import ranks, winners
-from ..nlp.spans import Spans
+from ..matching.spans import drop_overlaps
 from ..nlp.tokens import Floats, Ints
-from .lesson import Lesson
-from .predictions import annotate
+from .task import LearningTask
 
 NAME = "learned_opinions"
 FEWEST_SPANS = 50
@@ -93,28 +91,28 @@ class _Regression:
         return np.where(abs(scores) >= FAINTEST, scores, 0)
 
 
-def learn_polarity(lesson: Lesson) -> list[Definition]:
+def learn_polarity(task: LearningTask) -> list[Definition]:
     """A scored lexicon and its rules; nothing, unless they help on spans that they did not see."""
-    if NAME in lesson.given.lexicons:  # a person has edited it, so it stands and keeps its rules
-        return [each for each in _write(lesson, ())[1:] if each.name not in lesson.given.rules]
-    judged = sum(bool(span.polarity) for span in lesson.gold.spans)
-    if judged < FEWEST_SPANS or not (words := _find_candidates(lesson)):
+    if NAME in task.given.lexicons:  # a person has edited it, so it stands and keeps its rules
+        return [each for each in _write(task, ())[1:] if each.name not in task.given.rules]
+    judged = sum(bool(span.polarity) for span in task.gold.spans)
+    if judged < FEWEST_SPANS or not (words := _find_candidates(task)):
         return []
-    regression = _build_regression(lesson, words)
+    regression = _build_regression(task, words)
     if (penalty := _choose_penalty(regression)) is None:
         return []
     # Other rules read @scored, so the weights are measured again with only the words that stay.
     words = [word for word, score in zip(words, regression.fit(penalty), strict=True) if score]
-    scores = _build_regression(lesson, words).fit(penalty).tolist() if words else []
+    scores = _build_regression(task, words).fit(penalty).tolist() if words else []
     entries = [Entry(word, score) for word, score in zip(words, scores, strict=True) if score]
-    return _write(lesson, entries) if entries else []
+    return _write(task, entries) if entries else []
 
 
-def _find_candidates(lesson: Lesson) -> list[str]:
+def _find_candidates(task: LearningTask) -> list[str]:
     """The content words of several texts that no rule ever scores."""
-    tokens = lesson.gold.tokens
+    tokens = task.gold.tokens
     every = np.arange(len(tokens))
-    scored = annotate(lesson.given, lesson.language, lesson.gold).opinions.holding(every) >= 0
+    scored = task.annotate().opinions.holding(every) >= 0
     lower, size = tokens.column("LOWER").astype(np.int64), len(tokens.values["LOWER"])
     content = np.isin(tokens.strings("POS", every), CONTENT) & ~scored
     uses = np.unique(tokens.document_of(every[content]) * size + lower[content])
@@ -122,24 +120,24 @@ def _find_candidates(lesson: Lesson) -> list[str]:
     return [word for code in common if (word := tokens.values["LOWER"][code]).isalpha()]
 
 
-def _write(lesson: Lesson, entries: Iterable[Entry]) -> list[Definition]:
-    given = annotate(lesson.given, lesson.language, lesson.gold).program.rules
+def _write(task: LearningTask, entries: Iterable[Entry]) -> list[Definition]:
+    given = task.annotate().program.rules
     ties = any(isinstance(effect, Targeting) for rule in given for effect in rule.effects)
     book = Rulebook.parse(_SCORING + ("" if ties else _TYING))
     lexicon = replace(book.lexicons[NAME], entries=frozenset(entries), source="")
     return [lexicon, *book.rules.values()]
 
 
-def _build_regression(lesson: Lesson, words: Sequence[str]) -> _Regression:
+def _build_regression(task: LearningTask, words: Sequence[str]) -> _Regression:
     """Runs the rules with a score of 1 for each word, which lays its weights bare."""
-    gold, probe = lesson.gold, _write(lesson, (Entry(word, 1.0) for word in words))
-    known = annotate(lesson.given, lesson.language, gold).opinions
-    annotation = annotate(lesson.given.plus(probe), lesson.language, gold)
-    apart = winners(gold.start, gold.end, ranks(gold.start - gold.end, gold.start))
+    gold, probe = task.gold, _write(task, (Entry(word, 1.0) for word in words))
+    known = task.annotate().opinions
+    annotation = task.annotate(*probe)
+    apart = gold.terms.among(drop_overlaps(gold.terms))
     tags = np.array([Polarity(span.polarity).tag if span.polarity else 0 for span in gold.spans])
     rows = np.flatnonzero(apart & (tags > 0))
     opinions = annotation.opinions
-    ties = tie_opinions(annotation.claims(Targeting), opinions, Spans(gold.start, gold.end)[rows])
+    ties = tie_opinions(annotation.claims(Targeting), opinions, gold.terms[rows])
     terms, tokens = opinions.score[ties.word] * ties.weight, opinions.start[ties.word]
     numbers = {word: number for number, word in enumerate(words)}
     column = np.array([numbers.get(w, -1) for w in gold.tokens.strings("LOWER", tokens)], np.intp)

@@ -14,70 +14,73 @@ from ..matching.annotation import Annotation
 from ..matching.compiler import compile_rules
 from ..matching.index import joined
 from ..matching.opinions import score_mentions, tags_of, tie_opinions
-from ..matching.program import Extraction, Scoring, Targeting
-from ..matching.spans import ranks, winners
+from ..matching.program import Extraction, Targeting
+from ..matching.spans import drop_overlaps
 from ..nlp.spans import Spans
-from ..nlp.tokens import Ints
+from ..nlp.tokens import Mask
 from .parsed import ParsedGold
 
 
-@dataclass(frozen=True)
-class Predictions:
+@dataclass(frozen=True, eq=False)
+class Predictions(Spans):
     """Mentions as token spans in order, and the polarity that the rules give each gold span."""
 
-    start: Ints
-    end: Ints
     aspects: Sequence[tuple[str, ...]]  # of each mention: its aspect and that one's ancestors
     rules: Sequence[tuple[str, ...]]  # of each mention
+    is_term: Mask  # of each mention: whether it is judged as a span, or only by its text's topics
     polarities: Sequence[Polarity | None]  # None where no rule scores an opinion
     extractors: tuple[str, ...]  # every rule that could have found something
     bounds: tuple[int, ...]  # the tokens at which folds start, and the end of the last
 
-    @classmethod
-    def pooled(cls, parts: Sequence[Predictions]) -> Predictions:
-        """Those of consecutive folds, as if made on the whole."""
-        bounds = tuple(accumulate((part.bounds[-1] for part in parts), initial=0))
-        shifted = list(zip(parts, bounds, strict=False))
-        return cls(
-            joined(part.start + shift for part, shift in shifted),
-            joined(part.end + shift for part, shift in shifted),
-            [each for part in parts for each in part.aspects],
-            [each for part in parts for each in part.rules],
-            [each for part in parts for each in part.polarities],
-            (),  # each fold has rules of its own
-            bounds,
-        )
+    @property
+    def terms(self) -> Spans:
+        return self[self.is_term]
 
 
-def annotate(book: Rulebook, language: str, parsed: ParsedGold) -> Annotation:
-    return parsed.annotator.annotate(compile_rules(book, language))
+def pool_folds(parts: Sequence[Predictions]) -> Predictions:
+    """The predictions of consecutive folds, as if made on the whole."""
+    bounds = tuple(accumulate((part.bounds[-1] for part in parts), initial=0))
+    shifted = list(zip(parts, bounds, strict=False))
+    return Predictions(
+        joined(part.start + shift for part, shift in shifted),
+        joined(part.end + shift for part, shift in shifted),
+        [each for part in parts for each in part.aspects],
+        [each for part in parts for each in part.rules],
+        np.concatenate([part.is_term for part in parts]),
+        [each for part in parts for each in part.polarities],
+        (),  # each fold has rules of its own
+        bounds,
+    )
 
 
 def predict(book: Rulebook, language: str, parsed: ParsedGold) -> Predictions:
-    annotation = annotate(book, language, parsed)
+    return read_predictions(parsed.annotator.annotate(compile_rules(book, language)), parsed)
+
+
+def read_predictions(annotation: Annotation, parsed: ParsedGold) -> Predictions:
     mentions, program = annotation.mentions, annotation.program
     lineages = (*program.lineages, ())  # NO_ASPECT is the last
+    rules = annotation.rules_of(np.arange(len(mentions)))
+    # Weighted clues say that a sentence has a topic, and not that a word is a term.
+    terms = [any(not name.endswith(".weights") for name in names) for names in rules]
     return Predictions(
         mentions.start,
         mentions.end,
         [lineages[aspect] for aspect in mentions.aspect.tolist()],
-        annotation.rules_of(np.arange(len(mentions))),
-        _polarities(annotation, parsed),
+        rules,
+        np.array(terms, bool) & parsed.marks_spans,
+        _judge_gold_spans(annotation, parsed),
         tuple(r.name for r in program.rules if any(isinstance(e, Extraction) for e in r.effects)),
         (0, len(parsed.tokens)),
     )
 
 
-def _polarities(annotation: Annotation, parsed: ParsedGold) -> list[Polarity | None]:
+def _judge_gold_spans(annotation: Annotation, parsed: ParsedGold) -> list[Polarity | None]:
     """Scores the gold spans as if they were the mentions. Overlapping ones share a score."""
-    effects = (effect for rule in annotation.program.rules for effect in rule.effects)
-    if not any(isinstance(e, Scoring) for e in effects) or not any(
-        s.polarity for s in parsed.spans
-    ):
+    if not (annotation.program.has_opinions and any(span.polarity for span in parsed.spans)):
         return [None] * len(parsed.spans)
-    apart = winners(parsed.start, parsed.end, ranks(parsed.start - parsed.end, parsed.start))
-    spans = Spans(parsed.start, parsed.end)[apart]
+    spans = drop_overlaps(parsed.terms)
     ties = tie_opinions(annotation.claims(Targeting), annotation.opinions, spans)
     tags = tags_of(score_mentions(ties, annotation.opinions, len(spans)))
-    owner = np.maximum(spans.holding(parsed.start), spans.holding(parsed.end - 1))
+    owner = np.maximum(spans.holding(parsed.terms.start), spans.holding(parsed.terms.end - 1))
     return [POLARITIES[tag - 1] for tag in tags[owner].tolist()]

@@ -24,31 +24,31 @@ _OFF = re.compile(r"\s+".join(["", *map(re.escape, OFF.split())]))
 
 
 @dataclass(frozen=True)
-class Outcome:
+class LearnedRules:
     """What a method made of a gold file: new definitions, and pack rules to do without."""
 
     method: str
     gold: str
     definitions: Sequence[Definition]
-    needless: Collection[str]
+    harmful: Collection[str]
 
 
-def unlearned(knowledge: Knowledge) -> Knowledge:
+def undo_learning(knowledge: Knowledge) -> Knowledge:
     """Undoes the last run of `learn`, but for whatever a person has edited since."""
     knowledge = without_generated(knowledge, "learn")
     for file in knowledge.files:
         if file.name == FILE and file.text.replace("# ", "").strip() == HEADER:
             knowledge = with_texts(knowledge, {FILE: None})
     rules = (r for r in knowledge.rulebook.rules.values() if knowledge.is_unedited(r, "pack"))
-    return _rewritten(knowledge, {rule: _OFF.sub("", rule.source) for rule in rules if rule.off})
+    return _rewrite(knowledge, {rule: _OFF.sub("", rule.source) for rule in rules if rule.off})
 
 
-def prepared(knowledge: Knowledge, method: str) -> Knowledge:
+def prepare(knowledge: Knowledge, method: str) -> Knowledge:
     """What a method starts from."""
-    return with_packs(unlearned(knowledge), ["poria"] if method == "poria" else [])
+    return with_packs(undo_learning(knowledge), ["poria"] if method == "poria" else [])
 
 
-def dispensable(knowledge: Knowledge) -> list[Rule]:
+def find_optional_rules(knowledge: Knowledge) -> list[Rule]:
     """The unedited pack rules that only find terms. Those that name aspects feed the analysis."""
     return [
         rule
@@ -59,15 +59,15 @@ def dispensable(knowledge: Knowledge) -> list[Rule]:
     ]
 
 
-def with_outcome(knowledge: Knowledge, outcome: Outcome) -> Knowledge:
-    knowledge = prepared(knowledge, outcome.method)
+def record(knowledge: Knowledge, outcome: LearnedRules) -> Knowledge:
+    knowledge = prepare(knowledge, outcome.method)
     off = {
         rule: _OPENING.sub(lambda opening: opening[0] + OFF, rule.source, count=1)
-        for rule in dispensable(knowledge)
-        if rule.name in outcome.needless
+        for rule in find_optional_rules(knowledge)
+        if rule.name in outcome.harmful
     }
     return write_generated(
-        _rewritten(knowledge, off),
+        _rewrite(knowledge, off),
         FILE,
         outcome.definitions,
         "learn",
@@ -77,7 +77,7 @@ def with_outcome(knowledge: Knowledge, outcome: Outcome) -> Knowledge:
     )
 
 
-def _rewritten(knowledge: Knowledge, sources: Mapping[Rule, str]) -> Knowledge:
+def _rewrite(knowledge: Knowledge, sources: Mapping[Rule, str]) -> Knowledge:
     """Gives pack rules new text, which does not count as a person's edit."""
     packs = {rule.key: origin.method for rule in sources if (origin := knowledge.origin(rule))}
     knowledge = with_sources(knowledge, {rule.key: source for rule, source in sources.items()})

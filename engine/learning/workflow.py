@@ -10,19 +10,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...dsl.diagnostics import AspectryError
-from ...dsl.model import Rule
+from ...dsl.model import Aspect, Rule
 from ...dsl.printer import print_definition
 from ...kb.knowledge import Evaluation, Knowledge, Stamp
 from ...kb.query.table import Table
 from ...kb.scores import Scores
 from ..workspace import Workspace, program_of
-from .methods import learner
+from .methods import load_learner
 
 if TYPE_CHECKING:
     from .cache import GoldCache
-    from .lesson import Lesson
     from .mistakes import Assessment
     from .parsed import ParsedGold
+    from .task import LearningTask
 
 File = str | Path
 
@@ -38,6 +38,7 @@ class Learned:
     rules: tuple[str, ...]
     switched_off: tuple[str, ...]
     scores: Scores
+    aspects: tuple[str, ...] = ()
 
 
 def learn(
@@ -48,27 +49,28 @@ def learn(
     vectors: File | None,
     seed: int,
 ) -> Learned:
-    from .recording import FILE, with_outcome
+    from .recording import FILE, record
     from .training import train
 
     knowledge = workspace.knowledge
-    lesson = _lesson(workspace, knowledge, gold, method, clues, vectors, seed)
-    outcome = train(knowledge, method, lesson)
+    task = _make_task(workspace, knowledge, gold, method, clues, vectors, seed)
+    outcome = train(knowledge, method, task)
     scores = _assess(
-        workspace, lesson.gold, lambda latest: with_outcome(latest, outcome), seed
+        workspace, task.gold, lambda latest: record(latest, outcome), seed
     ).scores
-    rules = tuple(each.name for each in outcome.definitions if isinstance(each, Rule))
-    return Learned(method, FILE, rules, tuple(outcome.needless), scores)
+    written = [each for each in outcome.definitions if each.key in workspace.knowledge.rulebook.homes]
+    rules, aspects = (tuple(d.name for d in written if isinstance(d, kind)) for kind in (Rule, Aspect))
+    return Learned(method, FILE, rules, tuple(outcome.harmful), scores, aspects)
 
 
 def unlearn(workspace: Workspace) -> None:
-    from .recording import unlearned
+    from .recording import undo_learning
 
-    workspace.store.update(unlearned)
+    workspace.store.update(undo_learning)
 
 
 def evaluate(workspace: Workspace, gold: File, clues: File | None) -> Assessment:
-    parsed = _parsed(workspace, workspace.knowledge, gold, clues)
+    parsed = _parse_gold(workspace, workspace.knowledge, gold, clues)
     return _assess(workspace, parsed, lambda latest: latest, 0)
 
 
@@ -81,31 +83,30 @@ def cross_validate(
     vectors: File | None,
     seed: int,
 ) -> Assessment:
-    from .metrics import score
-    from .mistakes import Assessment, mistakes
-    from .training import cross_validate as predict_folds
+    from .mistakes import assess
+    from .training import predict_folds
 
     knowledge = workspace.knowledge
-    lesson = _lesson(workspace, knowledge, gold, method, clues, vectors, seed)
-    found = predict_folds(knowledge, method, lesson, folds)
-    return Assessment(score(lesson.gold, found), mistakes(lesson.gold, found))
+    task = _make_task(workspace, knowledge, gold, method, clues, vectors, seed)
+    found = predict_folds(knowledge, method, task, folds)
+    return assess(task.gold, found)
 
 
 def common_rules(workspace: Workspace, golds: Iterable[File]) -> Table:
-    from .paper.patterns import common, rules_for, select
+    from .paper.patterns import find_common, select, write_patterns
 
     knowledge = workspace.knowledge
-    selections = [select(_parsed(workspace, knowledge, gold, None)) for gold in golds]
+    selections = [select(_parse_gold(workspace, knowledge, gold, None)) for gold in golds]
     if len(selections) < 2:
         raise AspectryError("Common rules need two gold files or more, one for each domain.")
-    shared = common(selections)
+    shared = find_common(selections)
     rows = (
         (
             rule.name,
             [s.passed[each] for s in selections],
             " ".join(print_definition(rule).split()),
         )
-        for each, rule in zip(shared, rules_for(shared), strict=True)
+        for each, rule in zip(shared, write_patterns(shared), strict=True)
     )
     return Table.of("name support rule", rows)
 
@@ -123,9 +124,9 @@ def _load_gold(workspace: Workspace, stamp: Stamp, model: str) -> ParsedGold | N
     from .cache import gold_digest
 
     cache = _cache(workspace)
-    last = cache.last()
+    last = cache.load_run()
     return (
-        cache.parsed(last.gold, model) if last and gold_digest(last.gold) == stamp.corpus else None
+        cache.parse(last.gold, model) if last and gold_digest(last.gold) == stamp.corpus else None
     )
 
 
@@ -135,7 +136,7 @@ def _cache(workspace: Workspace) -> GoldCache:
     return GoldCache(workspace.folder / "corpora" / "cache" / "gold")
 
 
-def _parsed(
+def _parse_gold(
     workspace: Workspace, knowledge: Knowledge, path: File, clues: File | None
 ) -> ParsedGold:
     from ..io.gold.clues import with_clues
@@ -143,7 +144,7 @@ def _parsed(
 
     program_of(knowledge)  # faulty rules are refused before a long parse
     gold = read_gold(path, knowledge.language)
-    parsed = _cache(workspace).parsed(with_clues(gold, clues) if clues else gold, knowledge.model)
+    parsed = _cache(workspace).parse(with_clues(gold, clues) if clues else gold, knowledge.model)
     if parsed.unaligned:
         log.warning(
             "%s: %d spans start or end inside a word, and count as misses. One is at line %d.",
@@ -154,7 +155,7 @@ def _parsed(
     return parsed
 
 
-def _lesson(
+def _make_task(
     workspace: Workspace,
     knowledge: Knowledge,
     gold: File,
@@ -162,15 +163,15 @@ def _lesson(
     clues: File | None,
     vectors: File | None,
     seed: int,
-) -> Lesson:
-    from .lesson import Lesson
+) -> LearningTask:
+    from .task import LearningTask
 
-    learner(method)
+    load_learner(method)
     if vectors and method != "frequency-w2v":
         raise AspectryError('Only the method "frequency-w2v" loads vectors. Name it too.')
-    parsed = _parsed(workspace, knowledge, gold, clues)
+    parsed = _parse_gold(workspace, knowledge, gold, clues)
     reads = method in ("default", "frequency-w2v") and workspace.corpora().list()
-    return Lesson(
+    return LearningTask(
         parsed,
         knowledge.rulebook,
         knowledge.language,
@@ -186,29 +187,28 @@ def _assess(
 ) -> Assessment:
     """Stores a change and its scores in one step."""
     from .cache import LastRun, gold_digest
-    from .metrics import score
-    from .mistakes import Assessment, absent_from, mistakes
+    from .mistakes import assess, subtract
     from .predictions import predict
 
     made: list[Assessment] = []
 
-    def evaluated(latest: Knowledge) -> Knowledge:
+    def store_scores(latest: Knowledge) -> Knowledge:
         before, latest = latest.evaluation, change(latest)
         stamp = workspace.stamp(latest, gold_digest(parsed.gold), seed)
         found = predict(latest.rulebook, latest.language, parsed)
-        now = Assessment(score(parsed, found), mistakes(parsed, found))
+        now = assess(parsed, found)
         if before and before.stamp.corpus == stamp.corpus:
-            now, last = replace(now, previous=before.scores), _cache(workspace).last()
+            now, last = replace(now, previous=before.scores), _cache(workspace).load_run()
             if last and (last.gold.texts, last.rules) == (
                 parsed.gold.texts,
                 before.stamp.rules,
             ):
-                fixed = absent_from(last.mistakes, now.mistakes)
-                now = replace(now, fixed=fixed, introduced=absent_from(now.mistakes, last.mistakes))
+                fixed = subtract(last.mistakes, now.mistakes)
+                now = replace(now, fixed=fixed, introduced=subtract(now.mistakes, last.mistakes))
         made.append(now)
         return replace(latest, evaluation=Evaluation(stamp, now.scores))
 
-    knowledge = workspace.store.update(evaluated)
-    _cache(workspace).remember(LastRun(parsed.gold, knowledge.rules_digest, made[-1].mistakes))
+    knowledge = workspace.store.update(store_scores)
+    _cache(workspace).save_run(LastRun(parsed.gold, knowledge.rules_digest, made[-1].mistakes))
     _load_gold.cache_clear()
     return made[-1]

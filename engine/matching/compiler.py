@@ -141,7 +141,8 @@ class Compiler:
         self._book, self._language = book, language
 
     def rule(self, rule: Rule) -> CompiledRule:
-        effects = tuple(effect for action in rule.actions for effect in self._effects(action))
+        actions = (self._add_growths(action, rule.body) for action in rule.actions)
+        effects = tuple(effect for action in actions for effect in self._effects(action))
         lexicons = list(map(self._book.lexicon, rule_lexicons(rule, self._book)))
         tests = rule_tests(rule, self._book)
         aspect, _, kind = rule.name.partition(".")  # a list follows from its name and its words
@@ -171,6 +172,14 @@ class Compiler:
     @cached_property
     def _patterns_digest(self) -> str:
         return digest(str(list(map(meaning, self._book.patterns.values()))))
+
+    def _add_growths(self, action: Action, body: Block) -> Action:
+        """Gives an extraction the `with` of each pattern that the rule calls on its node."""
+        if not isinstance(action, Extract):
+            return action
+        calls = (call for call in body.calls if call.arguments[0] in action.nodes)
+        shared = (growth for call in calls for growth in self._book.patterns[call.pattern].growths)
+        return replace(action, growths=(*action.growths, *shared))
 
     def plans(self, block: Block) -> tuple[Plan, ...]:
         return self._plans(inline(block, self._book.patterns), ())

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..nlp.spans import Spans
-from ..nlp.tokens import Floats, Ints, Mask, Tokens
+from ..nlp.tokens import Floats, Ints, Tokens
 from .claims import Claim
 from .index import distinct, joined
 from .mentions import NO_ASPECT, Mentions, vetoed_tokens
@@ -80,7 +80,7 @@ def _place(
         sentences = tokens.sentence.take(mentions.start[named]).astype(np.int64)
         served = np.isin(group[rows], sentences << 32 | np.take(ancestors, mentions.aspect[named]))
         spans = Spans(start[rows], end[rows])
-        taken = np.where(inside[rows], _touches(spans, mentions[named]), _touches(spans, mentions))
+        taken = np.where(inside[rows], spans.touches(mentions[named]), spans.touches(mentions))
         if not len(rows := rows[~taken & (naming[rows] | ~served)]):
             return mentions
         bidding = naming[rows]
@@ -88,11 +88,6 @@ def _place(
         won = rows[bidding]
         won = won[winners(start[won], end[won], np.arange(len(won)))]
         mentions = _merge(mentions, Spans(start[won], end[won]), aspect[won], rule[won])
-
-
-def _touches(spans: Spans, ordered: Spans) -> Mask:
-    begun = np.searchsorted(ordered.start, spans.end)
-    return begun > np.searchsorted(ordered.end, spans.start, side="right")
 
 
 def _merge(mentions: Mentions, spans: Spans, aspect: Ints, rule: Ints) -> Mentions:

@@ -44,6 +44,11 @@ class Spans:
     def among(self, others: Spans) -> Mask:
         return np.isin(self.keys, others.keys)
 
+    def touches(self, others: Spans) -> Mask:
+        """Which spans share a token with one of the others."""
+        begun = np.searchsorted(np.sort(others.start), self.end)
+        return begun > np.searchsorted(np.sort(others.end), self.start, side="right")
+
     def holding(self, tokens: Ints) -> Ints:
         """Which span holds each token, or -1. The spans must be in order and must not overlap."""
         if not len(self):

@@ -32,7 +32,7 @@ class Slot:
 
 
 @dataclass(frozen=True, order=True)
-class Candidate:
+class PatternCandidate:
     """An aspect token with one to four of the tokens that are directly related to it."""
 
     aspect: Slot
@@ -59,12 +59,12 @@ def _node(name: str, slot: Slot) -> Node:
     return Node(name, tuple(Condition((test,)) for test in tests if ANY not in test.values))
 
 
-def candidates(gold: ParsedGold) -> list[Candidate]:
+def list_candidates(gold: ParsedGold) -> list[PatternCandidate]:
     """The patterns around each aspect of one token, with wildcards."""
     tokens = gold.tokens
     pos, dep = (tokens.strings(attribute, slice(None)) for attribute in ("POS", "DEP"))
     children: dict[int, list[int]] = {
-        t: [] for t in gold.start[gold.end - gold.start == 1].tolist()
+        t: [] for t in gold.terms.start[gold.terms.end - gold.terms.start == 1].tolist()
     }
     heads = tokens.head.tolist()
     for token, head in enumerate(heads):
@@ -77,17 +77,17 @@ def candidates(gold: ParsedGold) -> list[Candidate]:
         slots += [Slot("head", pos[head], dep[head]) for head in {heads[token]} - {token}]
         for size in range(1, MOST_TOKENS):
             aspect = Slot("aspect", pos[token], dep[token])
-            plain |= {Candidate(aspect, others) for others in combinations(sorted(slots), size)}
-    return sorted({each for candidate in plain for each in _loosened(candidate)}, key=_simplest)
+            plain |= {PatternCandidate(aspect, others) for others in combinations(sorted(slots), size)}
+    return sorted({each for candidate in plain for each in _loosen(candidate)}, key=_simplest)
 
 
-def _simplest(candidate: Candidate) -> tuple[int, list[tuple[str, str, str]]]:
+def _simplest(candidate: PatternCandidate) -> tuple[int, list[tuple[str, str, str]]]:
     return len(candidate.others), [
         (s.role, s.pos, s.dep) for s in (candidate.aspect, *candidate.others)
     ]
 
 
-def _loosened(candidate: Candidate) -> Iterator[Candidate]:
+def _loosen(candidate: PatternCandidate) -> Iterator[PatternCandidate]:
     """A pair takes wildcards anywhere, as in Table 2. In a larger pattern the other tokens keep
     their labels, and all keep or all lose their classes."""
     aspect, others = candidate.aspect, candidate.others
@@ -99,10 +99,10 @@ def _loosened(candidate: Candidate) -> Iterator[Candidate]:
             loose = (
                 Slot(s.role, s.pos if classes else ANY, s.dep if labels else ANY) for s in others
             )
-            yield Candidate(Slot("aspect", pos, dep), tuple(sorted(loose)))
+            yield PatternCandidate(Slot("aspect", pos, dep), tuple(sorted(loose)))
 
 
-class Coverage:
+class TokenCoverage:
     """A set of tokens is an integer with a bit for each, so a pattern costs a few ANDs."""
 
     def __init__(self, gold: ParsedGold) -> None:
@@ -110,10 +110,10 @@ class Coverage:
         self._dependent = tokens.head != np.arange(len(tokens))
         self._fitting = cache(self._find)
         aspects = np.zeros(len(tokens), bool)
-        aspects[gold.start[gold.end - gold.start == 1]] = True
+        aspects[gold.terms.start[gold.terms.end - gold.terms.start == 1]] = True
         self.aspects = bitset(aspects)
 
-    def of(self, candidate: Candidate) -> int:
+    def of(self, candidate: PatternCandidate) -> int:
         """The tokens that the candidate extracts. Slots that are alike need a child each."""
         covered = self._fitting(candidate.aspect, 1)
         for slot in candidate.others:

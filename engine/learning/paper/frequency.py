@@ -2,22 +2,19 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ....dsl.model import Block, Condition, Definition, Entry, Extract, Lexicon, Node, Rule, Test
 from ....dsl.rulebook import Rulebook
 from ....kb.edits.files import free_name
-from ...matching.index import distinct, joined
 from ...matching.program import Extraction
-from ...matching.spans import ranks, winners
-from ...nlp.tokens import Ints
-from ..lesson import Lesson
-from ..metrics import exact
-from ..parsed import span_keys
-from ..predictions import annotate
-from .evidence import with_evidence
+from ...matching.spans import drop_overlaps
+from ...nlp.spans import Spans
+from ..metrics import score_exact
+from ..task import LearningTask
+from .evidence import add_evidence
 
 CUTOFFS = np.arange(1, 1001) / 10_000  # 0.01% to 10% of the sentences
 NOUNS = frozenset({"NOUN", "PROPN"})
@@ -37,19 +34,19 @@ rule phrase {
 """
 
 # From the candidates, most frequent first, to those that stay.
-Pruning = Callable[[Sequence[str]], Collection[str]]
+Pruner = Callable[[Sequence[str]], Collection[str]]
 
 
 @dataclass(frozen=True)
-class Frequent:
+class FrequentTerms:
     """The terms that reach the best cut-off."""
 
     terms: frozenset[str]
     cutoff: float
 
 
-def learn(lesson: Lesson, prune: Pruning = frozenset) -> list[Definition]:
-    found, given = frequent_terms(lesson, prune), lesson.given
+def learn(task: LearningTask, prune: Pruner = frozenset) -> list[Definition]:
+    found, given = find_frequent_terms(task, prune), task.given
     lexicon = Lexicon(
         free_name("frequent_terms", given.lexicons),
         frozenset(map(Entry, found.terms)),
@@ -62,32 +59,24 @@ def learn(lesson: Lesson, prune: Pruning = frozenset) -> list[Definition]:
         (Extract(("term",)),),
         comment="A frequent term, where it is a noun.",
     )
-    return with_evidence([lexicon, rule], lesson) if found.terms else []
+    return add_evidence(task, [rule], lexicon) if found.terms else []
 
 
-def frequent_terms(lesson: Lesson, prune: Pruning = frozenset) -> Frequent:
+def find_frequent_terms(task: LearningTask, prune: Pruner = frozenset) -> FrequentTerms:
     """Searches for the cut-off with the best exact F1 on the training data."""
-    gold = lesson.gold
-    start, end = _candidates(lesson)
-    terms = [term.lower() for term in gold.written(start, end)]
-    sentences = gold.tokens.sentence[start].tolist()
+    gold = task.gold
+    claims = replace(task, given=Rulebook.parse(CANDIDATES)).annotate().claims(Extraction)
+    spans = Spans.union(claim.spans for claim in claims)
+    terms = [term.lower() for term in gold.quote(spans)]
+    sentences = gold.tokens.sentence[spans.start].tolist()
     counts = Counter(term for term, _ in set(zip(terms, sentences, strict=True)))
     kept = prune(sorted(counts, key=lambda term: (-counts[term], term)))
     count = np.array([counts[term] * (term in kept) for term in terms], int)
-    rank = ranks(start - end, start)
 
     def f1(least: int) -> float:
-        rows = np.flatnonzero(count >= least)
-        rows = rows[winners(start[rows], end[rows], ranks(rank[rows]))]
-        return exact(gold, start[rows], end[rows]).f1
+        return score_exact(gold, drop_overlaps(spans[count >= least])).f1
 
     needed = np.ceil(CUTOFFS * (len(gold.tokens.sentence_bounds) - 1) - 1e-9).astype(int)
     cutoffs = dict(zip(needed.tolist(), CUTOFFS.tolist(), strict=True))  # the highest for each
     least = max(cutoffs, key=lambda least: (f1(least), least))
-    return Frequent(frozenset(term for term in kept if counts[term] >= least), cutoffs[least])
-
-
-def _candidates(lesson: Lesson) -> tuple[Ints, Ints]:
-    claims = annotate(Rulebook.parse(CANDIDATES), lesson.language, lesson.gold).claims(Extraction)
-    keys = distinct(joined(span_keys(claim.first, claim.second) for claim in claims))
-    return keys >> 32, keys & 0xFFFFFFFF
+    return FrequentTerms(frozenset(term for term in kept if counts[term] >= least), cutoffs[least])

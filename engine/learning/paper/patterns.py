@@ -9,10 +9,10 @@ import numpy as np
 
 from ....dsl.model import Definition, Rule
 from ....kb.edits.files import free_name
-from ..lesson import Lesson
 from ..parsed import ParsedGold
-from .candidates import Candidate, Coverage, candidates
-from .evidence import with_evidence
+from ..task import LearningTask
+from .candidates import PatternCandidate, TokenCoverage, list_candidates
+from .evidence import add_evidence
 
 TENTHS = range(10, 0, -1)  # the least Laplace precision, from 1.0 down to 0.1
 SUPPORTS = range(60, 0, -1)
@@ -20,30 +20,30 @@ FOLDS = 5
 
 
 @dataclass(frozen=True)
-class Selection:
+class GridChoice:
     """The best point of the grid, and every candidate that passes it, with its support."""
 
     precision: float
     support: int
-    passed: Mapping[Candidate, int]
-    coverage: Coverage
+    passed: Mapping[PatternCandidate, int]
+    coverage: TokenCoverage
 
 
-def learn(lesson: Lesson) -> list[Definition]:
-    chosen = select(lesson.gold)
+def learn(task: LearningTask) -> list[Definition]:
+    chosen = select(task.gold)
     note = f"Passed Laplace precision {chosen.precision} and support {chosen.support}."
-    rules = rules_for(common([chosen]), [*lesson.given.rules, *lesson.given.triples])
-    return with_evidence([replace(rule, comment=note) for rule in rules], lesson)
+    rules = write_patterns(find_common([chosen]), [*task.given.rules, *task.given.triples])
+    return add_evidence(task, [replace(rule, comment=note) for rule in rules])
 
 
-def select(gold: ParsedGold) -> Selection:
+def select(gold: ParsedGold) -> GridChoice:
     """The paper judges its grid on the test set. Here, folds of the training data stand in."""
-    coverage = Coverage(gold)
+    coverage = TokenCoverage(gold)
     edges = gold.tokens.bounds[np.arange(FOLDS + 1) * len(gold) // FOLDS].tolist()
     folds = [(1 << high) - (1 << low) for low, high in pairwise(edges)]
     cells: defaultdict[tuple[int, int], int] = defaultdict(int)  # the held-out tokens found
     figures = {}
-    for candidate in candidates(gold):
+    for candidate in list_candidates(gold):
         covered = coverage.of(candidate)
         right = covered & coverage.aspects
         hits, found = right.bit_count(), covered.bit_count()
@@ -63,7 +63,7 @@ def select(gold: ParsedGold) -> Selection:
     passed = {
         c: hits for c, (level, hits) in figures.items() if level >= tenths and hits >= support
     }
-    return Selection(tenths / 10, support, passed, coverage)
+    return GridChoice(tenths / 10, support, passed, coverage)
 
 
 def _tenths(hits: int, found: int) -> int:
@@ -71,7 +71,7 @@ def _tenths(hits: int, found: int) -> int:
     return 10 * (hits + 1) // (found + 2)
 
 
-def common(selections: Sequence[Selection]) -> list[Candidate]:
+def find_common(selections: Sequence[GridChoice]) -> list[PatternCandidate]:
     """The candidates that passed in every domain, best supported first, as in Table 5.
 
     One that finds no aspect beyond those before it is left out.
@@ -87,7 +87,7 @@ def common(selections: Sequence[Selection]) -> list[Candidate]:
     return kept
 
 
-def rules_for(chosen: Iterable[Candidate], taken: Iterable[str] = ()) -> list[Rule]:
+def write_patterns(chosen: Iterable[PatternCandidate], taken: Iterable[str] = ()) -> list[Rule]:
     names, rules = list(taken), []
     for candidate in chosen:
         names.append(free_name(candidate.name, names))

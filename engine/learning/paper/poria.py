@@ -3,19 +3,21 @@
 import re
 from dataclasses import replace
 
+import numpy as np
+
 from ....dsl.diagnostics import AspectryError
 from ....dsl.model import Definition, Entry, Extract, Lexicon
 from ....dsl.rulebook import Rulebook
 from ....kb.edits.files import free_name
-from ..lesson import Lesson
-from .evidence import with_evidence
+from ..task import LearningTask
+from .evidence import add_evidence
 
 CLUES = re.compile(r"@poria_clues\b")
 
 
-def learn(lesson: Lesson) -> list[Definition]:
+def learn(task: LearningTask) -> list[Definition]:
     """A lexicon of the clues, and a copy of each of the pack's clue rules that reads it."""
-    given = lesson.given
+    given = task.given
     readers = [
         rule
         for rule in given.rules.values()
@@ -28,7 +30,7 @@ def learn(lesson: Lesson) -> list[Definition]:
             "No rule that is on reads @poria_clues, which this method fills.\n"
             "Delete rules/poria.rules and learn again, to start from a fresh copy of the pack."
         )
-    if not (clues := training_clues(lesson)):
+    if not (clues := list_training_clues(task)):
         return []
     name = free_name("training_clues", given.lexicons)
     lexicon = Lexicon(name, frozenset(map(Entry, clues)), comment="The clues of the training data.")
@@ -41,14 +43,14 @@ def learn(lesson: Lesson) -> list[Definition]:
         )
         for rule in readers
     ]
-    return with_evidence([lexicon, *copies], lesson)
+    return add_evidence(task, copies, lexicon)
 
 
-def training_clues(lesson: Lesson) -> set[str]:
+def list_training_clues(task: LearningTask) -> set[str]:
     """The implicit spans. Where none is marked, those that hold no noun stand in."""
-    gold = lesson.gold
+    gold = task.gold
     implicit = gold.implicit
     if not implicit.any():
-        spans = (slice(a, b) for a, b in zip(gold.start, gold.end, strict=True))
+        spans = (slice(a, b) for a, b in zip(gold.terms.start, gold.terms.end, strict=True))
         implicit = [{"NOUN", "PROPN"}.isdisjoint(gold.tokens.strings("POS", s)) for s in spans]
-    return {term.lower() for term in gold.written(gold.start[implicit], gold.end[implicit])}
+    return {term.lower() for term in gold.quote(gold.terms[np.array(implicit)])}

@@ -13,7 +13,7 @@ from spacy.util import get_lang_class
 from ....dsl.diagnostics import AspectryError
 from ....dsl.model import Definition
 from ...nlp.tokens import Tokens
-from ..lesson import Lesson
+from ..task import LearningTask
 from . import frequency
 
 DOMAIN_WORDS = 10  # the most frequent candidates
@@ -23,16 +23,16 @@ EFFORT = 2_000_000  # tokens seen in training, so that a small corpus gets more 
 log = logging.getLogger(__name__)
 
 
-def learn(lesson: Lesson) -> list[Definition]:
-    return frequency.learn(lesson, pruning(lesson))
+def learn(task: LearningTask) -> list[Definition]:
+    return frequency.learn(task, make_pruner(task))
 
 
-def pruning(lesson: Lesson) -> frequency.Pruning:
+def make_pruner(task: LearningTask) -> frequency.Pruner:
     """Compares each candidate with two centroids. The domain's own words stay, and so does
     a candidate that has no vector."""
-    sentences = _sentences(lesson.gold.tokens)
-    vectors = _loaded(lesson.vectors) if lesson.vectors else _trained(sentences, lesson)
-    stop_words = get_lang_class(lesson.language).Defaults.stop_words
+    sentences = _sentences(task.gold.tokens)
+    vectors = _load(task.vectors) if task.vectors else _train(sentences, task)
+    stop_words = get_lang_class(task.language).Defaults.stop_words
     common = Counter(w for words in sentences for w in words if len(w) > 2 and w in stop_words)
 
     def centroid(terms: Sequence[str]) -> np.ndarray:
@@ -50,17 +50,17 @@ def pruning(lesson: Lesson) -> frequency.Pruning:
     return prune
 
 
-def _trained(sentences: list[list[str]], lesson: Lesson) -> KeyedVectors:
-    if lesson.unlabelled:
-        sentences = sentences + _sentences(lesson.unlabelled)
+def _train(sentences: list[list[str]], task: LearningTask) -> KeyedVectors:
+    if task.unlabelled:
+        sentences = sentences + _sentences(task.unlabelled)
     else:
         log.info("No reviews are stored, so Word2Vec trains on the gold text alone.")
     epochs = min(50, max(3, EFFORT // sum(map(len, sentences))))
     # One worker, as threads would make the vectors differ from run to run.
-    return Word2Vec(sentences, min_count=1, epochs=epochs, workers=1, seed=lesson.seed).wv
+    return Word2Vec(sentences, min_count=1, epochs=epochs, workers=1, seed=task.seed).wv
 
 
-def _loaded(path: Path) -> KeyedVectors:
+def _load(path: Path) -> KeyedVectors:
     try:
         name = str(path.resolve(strict=True))  # gensim would fetch a name that looks like a URL
         return KeyedVectors.load_word2vec_format(name, binary=path.suffix == ".bin")

@@ -6,7 +6,7 @@ import pytest
 from aspectry.dsl.examples import unmark
 from aspectry.dsl.rulebook import Rulebook
 from aspectry.engine.io.gold.reading import read_gold
-from aspectry.engine.learning.lesson import Lesson
+from aspectry.engine.learning.task import LearningTask
 from aspectry.engine.learning.parsed import ParsedGold
 
 MODEL = "en_core_web_md"
@@ -40,5 +40,5 @@ def cafe_file(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def cafe_lesson(cafe_file):
-    return Lesson(ParsedGold.parse(read_gold(cafe_file, "en"), MODEL), Rulebook(), "en", MODEL)
+def cafe_task(cafe_file):
+    return LearningTask(ParsedGold.parse(read_gold(cafe_file, "en"), MODEL), Rulebook(), "en", MODEL)

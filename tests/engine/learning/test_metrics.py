@@ -8,7 +8,7 @@ from aspectry.engine.io.gold.texts import GoldCategory, GoldSet, GoldSpan, GoldT
 from aspectry.engine.learning.metrics import evaluate, score
 from aspectry.engine.learning.mistakes import mistakes
 from aspectry.engine.learning.parsed import ParsedGold
-from aspectry.engine.learning.predictions import Predictions, predict
+from aspectry.engine.learning.predictions import Predictions, pool_folds, predict
 from aspectry.kb.scores import PRFScore, Rate, RuleScore
 
 MODEL = "en_core_web_md"
@@ -94,7 +94,7 @@ def test_a_subset_keeps_its_spans_without_parsing_again(parsed):
 def test_pooled_folds_score_as_the_whole_but_each_pays_for_its_own_terms(parsed):
     folds = list(parsed.folds(2))
     assert [[t.line for t in part.gold.texts] for part in folds[0]] == [[3, 4], [1, 2]]
-    pooled = score(parsed, Predictions.pooled([predict(BOOK, "en", test) for _, test in folds]))
+    pooled = score(parsed, pool_folds([predict(BOOK, "en", test) for _, test in folds]))
     assert pooled.exact == evaluate(BOOK, "en", parsed).exact
     assert pooled.weighted.precision == 2 / 5
     with pytest.raises(AspectryError, match="5 folds of 4 texts"):

@@ -4,7 +4,7 @@ from aspectry.dsl.examples import unmark
 from aspectry.dsl.printer import print_definition
 from aspectry.dsl.rulebook import Rulebook
 from aspectry.engine.io.gold.texts import GoldCategory, GoldSet, GoldSpan, GoldText
-from aspectry.engine.learning.lesson import Lesson
+from aspectry.engine.learning.task import LearningTask
 from aspectry.engine.learning.parsed import ParsedGold
 from aspectry.engine.matching.annotation import Annotator
 from aspectry.engine.matching.compiler import compile_rules
@@ -23,10 +23,10 @@ def _text(line):
 
 
 @pytest.fixture(scope="session")
-def lesson_of():
+def task_of():
     def make(lines, given="", **more):
         gold = ParsedGold.parse(GoldSet("synthetic", tuple(map(_text, lines))), MODEL)
-        return Lesson(gold, Rulebook.parse(given), "en", MODEL, **more)
+        return LearningTask(gold, Rulebook.parse(given), "en", MODEL, **more)
 
     return make
 
@@ -34,8 +34,8 @@ def lesson_of():
 @pytest.fixture(scope="session")
 def written():
     """The given rules, and the learned ones as read back from their text."""
-    return lambda lesson, learned: Rulebook(
-        lesson.given.files + Rulebook.parse("\n".join(map(print_definition, learned)), "new").files
+    return lambda task, learned: Rulebook(
+        task.given.files + Rulebook.parse("\n".join(map(print_definition, learned)), "new").files
     )
 
 

@@ -15,7 +15,7 @@ from aspectry.engine.io.gold.reading import read_gold
 from aspectry.engine.learning.default.learner import learn
 from aspectry.engine.learning.default.lexicons import families, known_phrases
 from aspectry.engine.learning.default.sample import Sample
-from aspectry.engine.learning.lesson import Lesson
+from aspectry.engine.learning.task import LearningTask
 from aspectry.engine.learning.metrics import evaluate
 from aspectry.engine.learning.parsed import ParsedGold
 from aspectry.engine.matching.compiler import compile_rules
@@ -44,27 +44,27 @@ def bistro():
 
 
 @pytest.fixture(scope="module")
-def lesson(lesson_of):
-    return lesson_of(bistro())
+def task(task_of):
+    return task_of(bistro())
 
 
 @pytest.fixture(scope="module")
-def book(lesson, written):
-    return written(lesson, learn(lesson))
+def book(task, written):
+    return written(task, learn(task))
 
 
-def assert_sound(book, lesson):
+def assert_sound(book, task):
     assert check(book) == []
     run = run_examples(
-        book, compile_rules(book, lesson.language), lambda texts: parse_texts(texts, lesson.model)
+        book, compile_rules(book, task.language), lambda texts: parse_texts(texts, task.model)
     )
     assert run.failures == ()
     assert 0 < len(book.rules) <= min(run.passed, 60)
 
 
-def test_every_rule_is_measured_and_passes_on_a_gold_sentence(book, lesson):
-    assert_sound(book, lesson)
-    texts = {text.text for text in lesson.gold.gold.texts}
+def test_every_rule_is_measured_and_passes_on_a_gold_sentence(book, task):
+    assert_sound(book, task)
+    texts = {text.text for text in task.gold.gold.texts}
     for rule in book.rules.values():
         assert re.search(r"\d", rule.comment)
         assert unmark(rule.examples[0].text)[0] in texts
@@ -83,9 +83,9 @@ def test_a_known_phrase_is_found_whole(book, mentions):
     assert mentions(book, "We chose the fruit of the day.")[0][0] == "fruit of the day"
 
 
-def test_a_plural_that_is_a_term_does_not_make_its_singular_one(lesson_of, written, mentions):
-    lesson = lesson_of(["I like the [drinks].", "I like the [drinks].", "I like the drink."] * 8)
-    book = written(lesson, learn(lesson))
+def test_a_plural_that_is_a_term_does_not_make_its_singular_one(task_of, written, mentions):
+    task = task_of(["I like the [drinks].", "I like the [drinks].", "I like the drink."] * 8)
+    book = written(task, learn(task))
     assert mentions(book, "I like the drinks.") == [("drinks", None, False)]
     assert mentions(book, "I like the drink.") == []
 
@@ -104,40 +104,40 @@ def test_no_word_stands_for_a_catch_all_category(book):
     assert "Other" not in book.aspects
 
 
-def test_given_rules_are_kept_and_only_what_they_miss_is_learned(lesson_of, written, mentions):
+def test_given_rules_are_kept_and_only_what_they_miss_is_learned(task_of, written, mentions):
     lines = [f"The [{thing}] was {view}." for thing, view in product(["soup", "waiter"], VIEWS * 3)]
-    assert learn(lesson_of(lines, "aspect Meal { keywords soup, waiter }")) == []
-    lesson = lesson_of(lines, "aspect Meal { keywords soup } lexicon sure_nouns { other }")
-    book = written(lesson, learn(lesson))
-    assert_sound(book, lesson)
+    assert learn(task_of(lines, "aspect Meal { keywords soup, waiter }")) == []
+    task = task_of(lines, "aspect Meal { keywords soup } lexicon sure_nouns { other }")
+    book = written(task, learn(task))
+    assert_sound(book, task)
     found = mentions(book, "The soup and the waiter were slow.")
     assert found == [("soup", "Meal", False), ("waiter", None, False)]
 
 
-def test_a_clue_is_given_the_defined_aspect_that_it_is_most_like(lesson_of, written, mentions):
+def test_a_clue_is_given_the_defined_aspect_that_it_is_most_like(task_of, written, mentions):
     lines = ["It is [expensive].", "They were [rude].", "I went home."] * 6
-    lesson = lesson_of(
+    task = task_of(
         lines, "aspect Price { keywords costly } aspect Manner { keywords impolite }"
     )
-    book = written(lesson, learn(lesson))
+    book = written(task, learn(task))
     assert mentions(book, "It was expensive.") == [("expensive", "Price", True)]
     assert mentions(book, "He is rude.") == [("rude", "Manner", True)]
 
 
-def test_a_clue_that_the_gold_data_lacks_is_found_and_named(lesson_of, written, mentions):
+def test_a_clue_that_the_gold_data_lacks_is_found_and_named(task_of, written, mentions):
     lines = ["It is [expensive]. > Price", "It is [beautiful]. > Design", "It is [cheap]. > Price"]
-    lesson = lesson_of([*lines, "It is mine.", "It is good.", "It is [gorgeous]. > Design"] * 4)
-    book = written(lesson, learn(lesson))
+    task = task_of([*lines, "It is mine.", "It is good.", "It is [gorgeous]. > Design"] * 4)
+    book = written(task, learn(task))
     assert mentions(book, "It is pricey.") == [("pricey", "Price", True)]
 
 
-def test_stored_reviews_vouch_for_the_rare_words_that_vectors_propose(lesson_of):
+def test_stored_reviews_vouch_for_the_rare_words_that_vectors_propose(task_of):
     dishes = [*DISHES, "lasagna", "risotto", "ravioli", "gnocchi", "omelette", "noodles", "salmon"]
     lines = [line for dish in dishes for line in (f"We had [{dish}].", "We had time.")]
 
     def words(stored):
-        lesson = lesson_of(lines)
-        sample = Sample(replace(lesson, unlabelled=parse_texts([stored], lesson.model)))
+        task = task_of(lines)
+        sample = Sample(replace(task, unlabelled=parse_texts([stored], task.model)))
         families(sample, known_phrases(sample), Spans(sample.every, sample.every + 1))
         return {entry.word for each in sample.lexicons.values() for entry in each.entries}
 
@@ -154,11 +154,11 @@ def test_stored_reviews_vouch_for_the_rare_words_that_vectors_propose(lesson_of)
         ["I went. The [soup] was cold. I left."],
     ],
 )
-def test_a_tiny_gold_file_gives_rules_that_find_its_terms(lines, lesson_of, written):
-    lesson = lesson_of(lines)
-    book = written(lesson, learn(lesson))
-    assert_sound(book, lesson)
-    assert evaluate(book, "en", lesson.gold).exact.recall == 1
+def test_a_tiny_gold_file_gives_rules_that_find_its_terms(lines, task_of, written):
+    task = task_of(lines)
+    book = written(task, learn(task))
+    assert_sound(book, task)
+    assert evaluate(book, "en", task.gold).exact.recall == 1
 
 
 def test_the_rules_are_the_same_under_any_hash_seed(tmp_path):
@@ -187,10 +187,10 @@ def test_the_rules_are_the_same_under_any_hash_seed(tmp_path):
     assert first == second
 
 
-def test_real_portuguese_reviews_give_sound_rules_that_carry_over(real_data, written, lesson):
+def test_real_portuguese_reviews_give_sound_rules_that_carry_over(real_data, written, task):
     gold = read_gold(real_data / "implicit-pt" / "domain_livro_IOB.csv", "pt")
     training, test = next(ParsedGold.parse(gold, "pt_core_news_md").folds(3))
-    portuguese = Lesson(training, lesson.given, "pt", "pt_core_news_md")
+    portuguese = LearningTask(training, task.given, "pt", "pt_core_news_md")
     book = written(portuguese, learn(portuguese))
     assert_sound(book, portuguese)
     assert evaluate(book, "pt", test).exact.f1 > 0.65

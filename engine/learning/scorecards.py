@@ -1,0 +1,213 @@
+"""Fits weighted clues to the topics of texts.
+
+A teacher, which also reads sentence vectors, learns the labels and marks each sentence of the gold
+data and of the stored reviews. A linear model over words copies those marks, and is then pruned.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+from scipy import sparse
+from scipy.optimize import minimize
+from scipy.special import expit
+from threadpoolctl import threadpool_limits
+
+from ...dsl.model import OWNED_KINDS, Entry
+from ..matching.compiler import WORD_ATTRIBUTES
+from ..matching.index import Index
+from ..matching.words import WordList
+from ..nlp.embeddings import Vectors
+from ..nlp.splicing import select
+from ..nlp.tokens import Ints, Mask, Tokens
+from .task import LearningTask
+from .vocabulary import embed_centred, library_aspects
+
+MOST_UNLABELLED = 60_000  # tokens of the stored reviews
+MOST_WORDS = 6000
+MOST_LIBRARY_WORDS = 1500
+PAIR_SUPPORT = 5
+PENALTY = 2.0
+STUDENT_PENALTY = 1.0
+VECTOR_SCALE, LIBRARY_SCALE, SENTENCE_SCALE = 1.5, 0.5, 4.0  # how far each may move a weight
+LONE_WORD = 0.3  # what a word by itself counts for, against a sentence
+FEW = 20  # a topic with this many texts is offered twice the odds
+ITERATIONS = 40
+
+
+@threadpool_limits.wrap(1)  # the same sums on any machine
+def fit_scorecards(
+    task: LearningTask, labels: Mask, found: Mask, size: int
+) -> list[frozenset[Entry]]:
+    """For each column of `labels`, which has a row for each text, clues that reach 1 together.
+
+    `found` marks the sentences that other rules cover. There are at most `size` clues in all.
+    """
+    gold, stored = task.gold.tokens, _sample_reviews(task)
+    corpora = [gold, stored] if stored else [gold]
+    words, groups = _choose_words(task, corpora, labels)
+    index = WordList(
+        WORD_ATTRIBUTES["word"], [Entry(word, n) for n, word in enumerate(words)], task.language
+    )
+    counts = sparse.vstack([_count_words(index, each, len(words)) for each in corpora], "csr")
+    texts = [text for each in corpora for text in _join_sentences(each)]
+    vectors = embed_centred(words, task.language)
+    shared = np.hstack([VECTOR_SCALE * vectors, LIBRARY_SCALE * groups])
+    sentences = embed_centred([*texts, *words], task.language)
+    counts = sparse.vstack([counts, sparse.eye_array(len(words), dtype="f")], "csr")
+    text_of = gold.document_of(gold.sentence_bounds[:-1])
+    targets = _teach(counts, sentences, shared, text_of, labels)
+
+    trust = np.where(np.arange(len(targets)) < len(texts), 1, LONE_WORD)[:, None]
+    trust = trust * (1 + targets * (_balance(labels) - 1) * BAL)
+    trust[: len(found)] *= ~found
+    weights, bias = _fit_logistic(counts, shared, targets, trust, STUDENT_PENALTY)
+    for most in 3 * size, size:
+        kept = _choose_clues(counts, weights, bias, trust, most)
+        weights, bias = _fit_logistic(
+            counts, shared[:, :0], targets, trust, STUDENT_PENALTY, weights * kept, kept
+        )
+    scaled = weights / np.maximum(-bias - SHIFT - np.log1p(FEW / labels.sum(axis=0)), 0.3)
+    return [
+        frozenset(Entry(words[n], weight) for n, weight in enumerate(column.tolist()) if weight)
+        for column in scaled.astype(float).round(ROUND).T
+    ]
+BAL=0;SHIFT=0;ROUND=1;MIX=.5;STOP=0
+
+
+def _sample_reviews(task: LearningTask) -> Tokens | None:
+    if not (stored := task.unlabelled):
+        return None
+    return select(stored, np.arange(0, stored.documents, -(-len(stored) // MOST_UNLABELLED)))
+
+
+def _join_sentences(tokens: Tokens) -> list[str]:
+    words = tokens.strings("LOWER", slice(None))
+    return [" ".join(words[a:b]) for a, b in pairwise(tokens.sentence_bounds.tolist())]
+
+
+def _choose_words(
+    task: LearningTask, corpora: Sequence[Tokens], labels: Mask
+) -> tuple[list[str], Vectors]:
+    """The texts' lemmas and common pairs, and the words of the library's aspects that go with a
+    label. Also returns which words each aspect of the library has."""
+    gold, counts = task.gold.tokens, Counter[str]()
+    lemmas = [word.lower() for word in gold.strings("LEMMA", slice(None))]
+    for tokens in corpora:
+        tagged = Counter(zip(*(tokens.strings(a, slice(None)) for a in ("LEMMA", "POS")), strict=True))
+        for (lemma, tag), count in tagged.items():
+            # A name enters a rule file only from the gold data, and only if it recurs there.
+            if lemma.isalpha() and (tag != "PROPN" or (tokens is gold and count > 2)):
+                counts[lemma.lower()] += count if tokens is gold or count > 1 else 0
+    pairs = Counter(p for text in _join_sentences(gold) for p in pairwise(text.split()))
+    counts.update({" ".join(p): n for p, n in pairs.items() if n >= PAIR_SUPPORT and "".join(p).isalpha()})
+    texts: dict[str, set[int]] = {}
+    for lemma, text in zip(lemmas, gold.document_of(np.arange(len(gold))).tolist(), strict=True):
+        texts.setdefault(lemma, set()).add(text)
+
+    def measure_fit(words: frozenset[str]) -> float:
+        """The best F1 of these words against a label, if they are right often enough."""
+        rows = sorted(set().union(*(texts.get(word, ()) for word in words)))
+        hits = labels[rows].sum(axis=0)
+        telling = hits > 1 + len(rows) * (0.2 + labels.mean(axis=0))
+        return (telling * hits / (len(rows) + labels.sum(axis=0))).max()
+
+    lists = [each.words(*OWNED_KINDS, "good", "bad") for each in library_aspects(task.language)]
+    fitting = sorted(((measure_fit(each), sorted(each)) for each in lists), reverse=True)
+    offered = [word.lower() for fit, each in fitting if fit for word in each]
+    common = (word for word, _ in (+counts).most_common(MOST_WORDS))
+    words = sorted({*common, *offered[:MOST_LIBRARY_WORDS]})
+    groups = np.array([[word in each for each in lists] for word in words], "f")
+    groups = groups.reshape(len(words), len(lists))
+    return words, groups[:, groups.sum(axis=0) > 1]
+
+
+def _count_words(words: WordList, tokens: Tokens, size: int) -> sparse.csr_array:
+    """Which words each sentence has, found as the rules will find them."""
+    spans, _, number = words.find_entries(Index(tokens))
+    cells = tokens.sentence[spans.start], number.astype(np.intp)
+    shape = len(tokens.sentence_bounds) - 1, size
+    return sparse.csr_array((np.ones(len(spans), bool), cells), shape).astype("f")
+
+
+def _balance(labels: Mask) -> Vectors:
+    """The weight of a positive case: halfway, in logarithms, to balancing the classes."""
+    return np.sqrt(((~labels).sum(axis=0) + 1) / (labels.sum(axis=0) + 1))
+
+
+def _teach(
+    counts: sparse.csr_array, sentences: Vectors, shared: Vectors, text_of: Ints, labels: Mask
+) -> Vectors:
+    """Each sentence's chance of each topic. The first rows are the gold data's sentences."""
+
+    def describe(counts: sparse.csr_array, vectors: Vectors) -> tuple[sparse.csr_array, Vectors]:
+        return counts * (3 / np.sqrt(counts.sum(axis=1) + 4))[:, None], SENTENCE_SCALE * vectors
+
+    rows = np.arange(len(text_of))
+    pooling = sparse.csr_array((np.ones(len(rows), "f"), (text_of, rows)), (len(labels), len(rows)))
+    pooled = pooling @ sentences[rows] / np.sqrt(pooling.sum(axis=1).clip(1))[:, None]
+    texts = sparse.hstack(describe((pooling @ counts[rows]).sign(), pooled), "csr")
+    padded = np.pad(shared, ((0, sentences.shape[1]), (0, 0)))
+    weights, bias = _fit_logistic(texts, padded, labels, np.where(labels, _balance(labels), 1), PENALTY)
+    words, vectors = describe(counts, sentences)
+    chances = expit(words @ weights[: len(shared)] + vectors @ weights[len(shared) :] + bias)
+    # A label holds for the likeliest sentence of its text, and a missing one for none.
+    best = np.zeros(labels.shape, chances.dtype)
+    np.maximum.at(best, text_of, chances[rows])
+    known = labels[text_of] * np.where(chances[rows] == best[text_of], 1, chances[rows])
+    chances[rows] = MIX * known + (1 - MIX) * chances[rows]
+    return chances
+
+
+def _fit_logistic(
+    counts: sparse.csr_array,
+    shared: Vectors,
+    targets: Vectors | Mask,
+    trust: Vectors,
+    penalty: float,
+    prior: Vectors | float = 0.0,
+    free: Mask | bool = True,
+) -> tuple[Vectors, Vectors]:
+    """Logistic regression with an L2 penalty, for all topics at once. Returns weights and biases.
+
+    A word's weight is its prior, plus a part of its own, plus `shared` times common coefficients.
+    """
+    size, topics, transposed = len(shared), targets.shape[1], counts.T.tocsr()
+    targets, trust = targets.astype("f"), trust.astype("f")
+    # The optimiser converges far sooner when frequent words take smaller steps.
+    steps = free / np.sqrt(1 + 0.05 / penalty * transposed.power(2).sum(axis=1))[:, None]
+
+    def unpack(flat: Vectors) -> tuple[Vectors, Vectors, Vectors]:
+        table = flat.astype("f").reshape(-1, topics)
+        return table[:size] * steps, 0.1 * table[size:-1], 0.1 * table[-1] - 2
+
+    def loss(flat: Vectors) -> tuple[float, Vectors]:
+        own, common, bias = unpack(flat)
+        sums = counts @ (prior + own + shared @ common) + bias
+        errors = trust * (expit(sums) - targets)
+        slopes = transposed @ errors
+        value = (trust * (np.logaddexp(0, sums) - targets * sums)).sum(dtype=float)
+        parts = (slopes + penalty * own) * steps, 0.1 * (shared.T @ slopes + penalty * common)
+        gradient = np.vstack([*parts, 0.1 * errors.sum(axis=0)]).ravel().astype(float)
+        return value + penalty / 2 * float((own**2).sum() + (common**2).sum()), gradient
+
+    start = np.zeros((size + shared.shape[1] + 1) * topics)
+    options = {"maxiter": ITERATIONS, "maxcor": 5}
+    own, common, bias = unpack(minimize(loss, start, jac=True, method="L-BFGS-B", options=options).x)
+    return prior + own + shared @ common, bias
+
+
+def _choose_clues(
+    counts: sparse.csr_array, weights: Vectors, bias: Vectors, trust: Vectors, most: int
+) -> Mask:
+    """The weights whose removal would most change what the model says of the sentences."""
+    sums, (sentence, word) = counts @ weights + bias, counts.nonzero()
+    worth = np.zeros(weights.shape)
+    for topic in range(len(bias)):
+        before, weight = sums[sentence, topic], weights[word, topic]
+        change = np.logaddexp(0, before - weight) - np.logaddexp(0, before) + expit(before) * weight
+        worth[:, topic] = np.bincount(word, trust[sentence, topic] * change, len(weights))
+    places = np.argsort(np.argsort(-worth.round(5), axis=None, kind="stable")).reshape(worth.shape)
+    return (places < most) & (worth > LEAST_WORTH)
+LEAST_WORTH=1e-3

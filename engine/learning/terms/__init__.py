@@ -1,0 +1,1 @@
+"""Learns rules that find terms, from gold data that marks them."""
