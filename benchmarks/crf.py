@@ -12,20 +12,22 @@ import numpy as np
 import pycrfsuite
 from sklearn.cluster import MiniBatchKMeans
 
-from aspectry.engine.learning.default.vectors import Vectors, vectors_of
 from aspectry.engine.learning.parsed import ParsedGold
+from aspectry.engine.nlp import models
+from aspectry.engine.nlp.embeddings import unit
+from aspectry.engine.nlp.spans import Spans
 from aspectry.engine.nlp.tokens import Ints, Tokens
 
 SETTINGS = {"c1": 0.1, "c2": 0.1, "max_iterations": 100}
 CLUSTERS = 200
 
 
-def crf_spans(training: ParsedGold, test: Tokens, model: str) -> tuple[Ints, Ints, float]:
+def crf_spans(training: ParsedGold, test: Tokens, model: str) -> tuple[Spans, float]:
     """The spans found in `test`, and the CPU seconds that features and training took."""
     clusters(model)
     began = process_time()
     tags = np.full(len(training.tokens), "O")
-    for start, end in zip(training.start, training.end, strict=True):
+    for start, end in zip(training.terms.start, training.terms.end, strict=True):
         tags[start:end], tags[start] = "I", "B"
     trainer = pycrfsuite.Trainer(params=SETTINGS, verbose=False)
     for start, text in zip(training.tokens.bounds, _features(training.tokens, model), strict=False):
@@ -36,13 +38,15 @@ def crf_spans(training: ParsedGold, test: Tokens, model: str) -> tuple[Ints, Int
         with tagger.open(path):
             found = "".join(tag for text in _features(test, model) for tag in tagger.tag(text))
     spans = np.array([each.span() for each in re.finditer("BI*", found)], np.intp).reshape(-1, 2)
-    return spans[:, 0], spans[:, 1], seconds
+    return Spans(*spans.T), seconds
 
 
 @cache
-def clusters(model: str) -> tuple[Vectors, Ints]:
-    vectors = vectors_of(model)
-    return vectors, MiniBatchKMeans(CLUSTERS, random_state=0, n_init=1).fit_predict(vectors.table)
+def clusters(model: str) -> Ints:
+    """The cluster of each of the pipeline's word vectors, and last that of having none."""
+    table = np.asarray(models.load(model).vocab.vectors.data)
+    table = np.pad(unit(table - table.mean(axis=0)), ((0, 1), (0, 0)))
+    return MiniBatchKMeans(CLUSTERS, random_state=0, n_init=1).fit_predict(table)
 
 
 def _features(tokens: Tokens, model: str) -> Iterator[list[list[str]]]:
@@ -51,8 +55,8 @@ def _features(tokens: Tokens, model: str) -> Iterator[list[list[str]]]:
         [value.lower().replace("propn", "noun") for value in tokens.strings(name, slice(None))]
         for name in ("LOWER", "LEMMA", "POS", "DEP")
     )
-    vectors, of_row = clusters(model)
-    cluster, heads = of_row[vectors.rows(words)].tolist(), tokens.head.tolist()
+    rows = models.load(model).vocab.vectors.find(keys=words)
+    cluster, heads = clusters(model)[rows].tolist(), tokens.head.tolist()
 
     def of(i: int, start: int, end: int) -> Iterator[str]:
         yield from (f"l={lemmas[i]}", f"s={words[i][-3:]}", f"d={labels[i]}")

@@ -1,138 +1,187 @@
-"""The default learner beside a CRF: accuracy, the naming of clues, and speed.
+"""The default learner beside its peers, on topics and on spans.
 
-
-SemEval-2014 has its official split. The Portuguese sets have five contiguous folds, pooled, and the
-learner is not told which of their spans are implicit, except to measure how it names them.
+SemEval has its official splits. The other sets of topics train on their first texts and test on the
+rest. The Portuguese sets of spans have five contiguous folds, pooled, and the learner is not told
+which spans are implicit, except to measure how it names them.
 """
 
+from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from time import process_time
 
 import numpy as np
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.svm import LinearSVC
 
-from aspectry.dsl.model import Definition
+from aspectry.dsl.model import Entry
 from aspectry.dsl.printer import print_definition
 from aspectry.dsl.rulebook import Rulebook
-from aspectry.engine.io.gold.clues import read_clues, with_clues
+from aspectry.engine.io.gold.clues import with_clues
 from aspectry.engine.io.gold.reading import read_gold
-from aspectry.engine.learning.default.learner import learn
-from aspectry.engine.learning.default.likeness import nearest_aspects
-from aspectry.engine.learning.default.vectors import vectors_of
-from aspectry.engine.learning.task import LearningTask
+from aspectry.engine.learning.default import learn
 from aspectry.engine.learning.metrics import score
 from aspectry.engine.learning.parsed import ParsedGold
 from aspectry.engine.learning.predictions import Predictions, pool_folds, predict
+from aspectry.engine.learning.task import LearningTask
+from aspectry.engine.learning.terms.learner import learn_terms
+from aspectry.engine.matching.spans import drop_overlaps
+from aspectry.engine.matching.words import WordList
+from aspectry.engine.nlp.embeddings import embed
 from aspectry.engine.nlp.models import DEFAULT_MODELS
-from aspectry.engine.nlp.tokens import Ints
+from aspectry.engine.nlp.spans import Spans
+from aspectry.engine.nlp.tokens import Tokens
 from aspectry.kb.knowledge import Knowledge
 from aspectry.kb.packs import with_packs
 from aspectry.kb.query.table import Table
-from aspectry.kb.scores import Rate, Scores
+from aspectry.kb.scores import PRFScore, Rate
 from aspectry.shell.render.tables import print_table
 
 from .crf import crf_spans
 
-SEMEVAL = {
-    "laptops": ("Laptop_Train_v2.xml", "Laptops_Test_Gold.xml"),
-    "restaurants": ("Restaurants_Train_v2.xml", "Restaurants_Test_Gold.xml"),
+LAPTOPS = "semeval2014/Laptop_Train_v2.xml", "semeval2014/Laptops_Test_Gold.xml"
+RESTAURANTS = "semeval2014/Restaurants_Train_v2.xml", "semeval2014/Restaurants_Test_Gold.xml"
+# A training file, and a test file or the number of its texts to train on.
+TOPICS = {
+    "NHS": ("topics/patients.csv", 4000),
+    "OATS food": ("gold-formats/oats-food.xml", 4000),
+    "laptops 2016": ("gold-formats/laptops16-train.xml", "gold-formats/laptops16-test.xml"),
+    "restaurants": RESTAURANTS,
 }
 DOMAINS = ("camera", "livro", "smartphone")
 FOLDS = 5
+FEW = 300
+MOST_TESTED = 2000
 
 Split = tuple[ParsedGold, ParsedGold]
 
 
 def main(data: Path) -> None:
+    compare_topics(data)
+    compare_spans(data)
+
+
+def compare_topics(data: Path) -> None:
+    rows = []
+    for name, source in TOPICS.items():
+        whole, test = _split(data, *source)
+        few = whole.subset(np.arange(FEW) * len(whole) // FEW)
+        for training, stored in (whole, None), (few, None), (few, whole.tokens):
+            found, size = _run_learner([(training, test)], stored)
+            scores = score(test, found)
+            ours = 100 * scores.categories.f1 if scores.categories else None
+            case = f"{len(training):,}" + " and the rest stored" * bool(stored)
+            peers = _classify(training, test)
+            rows.append((name, case, ours, *peers, _share(scores.unnamed_recall), size))
+    print_table(Table.of("corpus labelled rules TF-IDF_SVM MiniLM_LR unnamed bytes", rows))
+
+
+def compare_spans(data: Path) -> None:
     rows, naming = [], []
-    for name, files in SEMEVAL.items():
-        training, test = (_parsed(data / "semeval2014" / file, "en") for file in files)
-        rows += _compared(name, "en", [(training, test)], test)
+    for name, files in ("laptops", LAPTOPS), ("restaurants", RESTAURANTS):
+        training, test = _split(data, *files)
+        rows += _compare(name, [(training, test)], test)
     for name in DOMAINS:
-        plain = _parsed(data / "implicit-pt" / f"domain_{name}_IOB.csv", "pt")
+        plain = _parse(data / "implicit-pt" / f"domain_{name}_IOB.csv", "pt")
         clues = with_clues(plain.gold, data / "implicit-pt" / "clue_types.csv")
         marked = ParsedGold.align(clues, plain.tokens)
-        rows += _compared(name, "pt", list(plain.folds(FOLDS)), marked)
-        told = score(marked, _ours("pt", list(marked.folds(FOLDS))))
-        rates = told.implicit_recall, told.clue_accuracy, *_unseen_clues(data, name)
-        naming.append((name, told.exact.f1, *map(_share, rates)))
-    print_table(
-        Table.of("corpus by exact_F1 weighted_F implicit category_F1 unnamed_category", rows)
-    )
-    print("\nWith the training clues and their aspects marked; then each clue of the lexicon alone")
-    print_table(Table.of("corpus exact_F1 found named by_other_clues by_aspect_names", naming))
+        rows += _compare(name, list(plain.folds(FOLDS)), marked)
+        told = score(marked, _run_learner(list(marked.folds(FOLDS)))[0])
+        rates = told.implicit_recall, told.clue_accuracy
+        naming.append((name, 100 * told.exact.f1, *map(_share, rates)))
+    print_table(Table.of("corpus by exact_F1 weighted_F implicit bytes", rows))
+    print("\nWith the training clues and their aspects marked")
+    print_table(Table.of("corpus exact_F1 found named", naming))
 
 
 def learning_timings(data: Path) -> Iterator[tuple[str, str, float, str, float]]:
     """(step, case, our CPU seconds, peer, its seconds). The large sets repeat their sentences."""
-    model = DEFAULT_MODELS["en"]
-    for name, (file, _) in SEMEVAL.items():
-        whole = _parsed(data / "semeval2014" / file, "en")
+    for name, (file, _) in ("laptops", LAPTOPS), ("restaurants", RESTAURANTS):
+        whole = _parse(data / file, "en")
         for size in 3_000, 30_000:
             gold = whole.subset(np.arange(size) * 3_000 // size)
-            peer = crf_spans(gold, gold.subset(np.arange(1)).tokens, model)[2]
-            task, began = _make_task(gold, "en"), process_time()
-            learn(task)
+            peer = crf_spans(gold, gold.subset(np.arange(1)).tokens, DEFAULT_MODELS["en"])[1]
+            task, began = _make_task(gold), process_time()
+            learn_terms(task)
             yield "Learn", f"{size:,} sentences, {name}", process_time() - began, "CRFsuite", peer
 
 
-def _parsed(path: Path, language: str) -> ParsedGold:
-    return ParsedGold.parse(read_gold(path, language), DEFAULT_MODELS[language])
+def _parse(path: Path, language: str, most: int | None = None) -> ParsedGold:
+    gold = read_gold(path, language)
+    return ParsedGold.parse(replace(gold, texts=gold.texts[:most]), DEFAULT_MODELS[language])
 
 
-def _make_task(gold: ParsedGold, language: str) -> LearningTask:
-    model = DEFAULT_MODELS[language]
-    return LearningTask(
-        gold, with_packs(Knowledge(language, model), ["opinion"]).rulebook, language, model
-    )
+def _split(data: Path, training: str, test: str | int) -> Split:
+    if isinstance(test, str):
+        return _parse(data / training, "en"), _parse(data / test, "en")
+    whole = _parse(data / training, "en", test + MOST_TESTED)
+    return whole.subset(np.arange(test)), whole.subset(np.arange(test, len(whole)))
 
 
-def _ours(language: str, splits: list[Split]) -> Predictions:
-    parts = []
+def _make_task(gold: ParsedGold, stored: Tokens | None = None) -> LearningTask:
+    language, model = gold.gold.language, DEFAULT_MODELS[gold.gold.language]
+    book = with_packs(Knowledge(language, model), ["opinion"]).rulebook
+    return LearningTask(gold, book, language, model, stored)
+
+
+def _run_learner(splits: list[Split], stored: Tokens | None = None) -> tuple[Predictions, int]:
+    """Scores the text of each rule file. Also returns the size of the last, in bytes."""
+    parts, text = [], ""
     for training, test in splits:
-        task = _make_task(training, language)
-        parts.append(predict(_written(task.given, learn(task)), language, test))
-    return pool_folds(parts)
+        task = _make_task(training, stored)
+        text = "\n\n".join(map(print_definition, learn(task)))
+        parts.append(predict(task.given.plus(Rulebook.parse(text)), task.language, test))
+    return pool_folds(parts), len(text.encode())
 
 
-def _written(given: Rulebook, learned: list[Definition]) -> Rulebook:
-    """What is scored is the text of the rule file."""
-    return given.plus(Rulebook.parse("\n".join(map(print_definition, learned))))
+def _classify(training: ParsedGold, test: ParsedGold) -> Iterator[float]:
+    """Micro F1 of a classifier for each category, with balanced classes."""
+    texts = [[each.text for each in gold.gold.texts] for gold in (training, test)]
+    bags = TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True).fit(texts[0])
+    for classifier, (known, new) in (
+        (LinearSVC(class_weight="balanced", random_state=0), map(bags.transform, texts)),
+        (LogisticRegression(C=10, class_weight="balanced"), (embed(each, "en") for each in texts)),
+    ):
+        found = set()
+        for key, count in Counter(key for _, key in training.labels).items():
+            if count > 2:
+                classifier.fit(known, [(n, key) in training.labels for n in range(len(training))])
+                found |= {(n, key) for n in np.flatnonzero(classifier.predict(new)).tolist()}
+        hits = len(found & test.labels.keys())
+        yield 100 * PRFScore.of(hits, len(found), hits, len(test.labels)).f1
 
 
-def _compared(name: str, language: str, splits: list[Split], gold: ParsedGold) -> list[tuple]:
-    peer = [
-        _bare(*crf_spans(training, test.tokens, DEFAULT_MODELS[language])[:2], test)
-        for training, test in splits
-    ]
-    found = {"rules": _ours(language, splits), "CRF": pool_folds(peer)}
-    return [(name, by, *_figures(score(gold, each))) for by, each in found.items()]
+def _look_up(training: ParsedGold, test: ParsedGold) -> Spans:
+    """A dictionary of the training terms that are marked at half of their occurrences or more."""
+
+    def find(terms: set[str], gold: ParsedGold) -> Spans:
+        words = WordList(("LOWER",), list(map(Entry, terms)), gold.gold.language)
+        return drop_overlaps(words.find(gold.annotator.runner.index))
+
+    marked = Counter(map(str.lower, training.quote(training.terms)))
+    seen = Counter(map(str.lower, training.quote(find(set(marked), training))))
+    return find({term for term in marked if 2 * marked[term] >= seen[term]}, test)
 
 
-def _bare(start: Ints, end: Ints, gold: ParsedGold) -> Predictions:
-    nothing, polarities = [()] * len(start), [None] * len(gold.spans)
-    return Predictions(start, end, nothing, nothing, polarities, (), (0, len(gold.tokens)))
+def _compare(name: str, splits: list[Split], gold: ParsedGold) -> Iterator[tuple]:
+    model = DEFAULT_MODELS[gold.gold.language]
+    for by, (found, size) in {
+        "rules": _run_learner(splits),
+        "CRF": (pool_folds([_bare(crf_spans(a, b.tokens, model)[0], b) for a, b in splits]), None),
+        "dictionary": (pool_folds([_bare(_look_up(a, b), b) for a, b in splits]), None),
+    }.items():
+        scores = score(gold, found)
+        figures = 100 * scores.exact.f1, 100 * scores.weighted.f1, _share(scores.implicit_recall)
+        yield name, by, *figures, size
 
 
-def _figures(scores: Scores) -> tuple[object, ...]:
-    categories = scores.categories and scores.categories.f1
-    implicit, unnamed = _share(scores.implicit_recall), _share(scores.unnamed_recall)
-    return scores.exact.f1, scores.weighted.f1, implicit, categories, unnamed
+def _bare(spans: Spans, gold: ParsedGold) -> Predictions:
+    nothing, terms, sides = [()] * len(spans), np.ones(len(spans), bool), [None] * len(gold.spans)
+    bounds = 0, len(gold.tokens)
+    return Predictions(spans.start, spans.end, nothing, nothing, terms, sides, (), bounds)
 
 
 def _share(rate: Rate | None) -> str | None:
     return rate and f"{rate.share:.0%} ({rate.right}/{rate.cases})"
-
-
-def _unseen_clues(data: Path, domain: str) -> Iterator[Rate]:
-    """Names each clue from the aspects' names and the other clues, then from the names alone."""
-    lexicon = read_clues(data / "implicit-pt" / "implicit_aspect_clues.xml")
-    clues = {clue.term: clue.aspect for clue in lexicon if clue.domain == domain}
-    names = {aspect.lower().replace("_", " "): aspect for aspect in clues.values()}
-    vectors = vectors_of(DEFAULT_MODELS["pt"])
-    for others in clues, {}:
-        right = 0
-        for clue, aspect in clues.items():
-            known = names | {term: each for term, each in others.items() if term != clue}
-            right += nearest_aspects(vectors, known, [clue])[0][0] == aspect
-        yield Rate(right, len(clues))

@@ -17,12 +17,12 @@ from spacy.vocab import Vocab
 from aspectry.dsl.rulebook import Rulebook
 from aspectry.engine.io.gold.clues import with_clues
 from aspectry.engine.io.gold.reading import read_gold
-from aspectry.engine.learning.task import LearningTask
 from aspectry.engine.learning.metrics import evaluate, score
 from aspectry.engine.learning.paper import frequency, patterns, word2vec
 from aspectry.engine.learning.paper.candidates import TokenCoverage, list_candidates
 from aspectry.engine.learning.parsed import ParsedGold
-from aspectry.engine.learning.predictions import Predictions, pool_folds, predict
+from aspectry.engine.learning.predictions import pool_folds, predict
+from aspectry.engine.learning.task import LearningTask
 from aspectry.engine.learning.training import predict_folds
 from aspectry.engine.matching.compiler import compile_rules
 from aspectry.engine.nlp.models import DEFAULT_MODELS

@@ -16,10 +16,10 @@ from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 from aspectry.dsl.model import POLARITIES
 from aspectry.dsl.rulebook import Rulebook
 from aspectry.engine.io.gold.reading import read_gold
-from aspectry.engine.learning.task import LearningTask
 from aspectry.engine.learning.metrics import evaluate
 from aspectry.engine.learning.parsed import ParsedGold
 from aspectry.engine.learning.polarity import learn_polarity
+from aspectry.engine.learning.task import LearningTask
 from aspectry.engine.matching.annotation import Annotator
 from aspectry.engine.matching.compiler import compile_rules
 from aspectry.engine.matching.opinions import tags_of

@@ -25,6 +25,8 @@ def list_blocks(definition: Definition) -> list[Block]:
 
 
 def list_extracts(definition: Definition) -> list[Extract]:
+    if isinstance(definition, Pattern):  # what its `with` adds to the rules that call it
+        return [Extract(definition.parameters[:1], definition.growths)]
     actions = definition.actions if isinstance(definition, Rule) else ()
     return [action for action in actions if isinstance(action, Extract)]
 

@@ -8,8 +8,9 @@ import numpy as np
 
 from ...kb.knowledge import Audit
 from ..corpus.corpus import Corpus
-from ..learning.metrics import exact
+from ..learning.metrics import score_f1
 from ..learning.parsed import ParsedGold
+from ..learning.predictions import read_predictions
 from ..matching.annotation import Annotation
 from ..matching.excerpts import excerpt
 from ..matching.opinions import tags_of
@@ -83,9 +84,7 @@ def merge_changes(changes: Iterable[MentionChange]) -> tuple[MentionChange, ...]
 
 
 def measure_f1(program: Program, gold: ParsedGold) -> float:
-    """Of exact spans."""
-    mentions = gold.annotator.annotate(program).mentions
-    return exact(gold, mentions.start, mentions.end).f1
+    return score_f1(gold, read_predictions(gold.annotator.annotate(program), gold))
 
 
 def quote_spans(corpus: Corpus, start: Ints, end: Ints, count: int = EXAMPLES) -> tuple[str, ...]:

@@ -63,6 +63,12 @@ def score(parsed: ParsedGold, found: Predictions) -> Scores:
     )
 
 
+def score_f1(parsed: ParsedGold, found: Predictions) -> float:
+    """Of exact spans or, if the gold data marks none, of categories."""
+    categories = None if parsed.marks_spans else _score_categories(parsed, found)[0]
+    return (categories or score_exact(parsed, found.terms)).f1
+
+
 def score_exact(parsed: ParsedGold, found: Spans) -> PRFScore:
     """Of distinct token spans: one is right if it starts and ends where a gold span does."""
     hits = int(parsed.holds(found).sum())

@@ -53,13 +53,15 @@ def fit_scorecards(
     counts = sparse.vstack([_count_words(index, each, len(words)) for each in corpora], "csr")
     texts = [text for each in corpora for text in _join_sentences(each)]
     vectors = embed_centred(words, task.language)
+    lone = np.array([" " not in word for word in words]) | (groups.any(axis=1) & LIBV)
+    vectors *= lone[:, None]  # a pair would count its words' vectors again
     shared = np.hstack([VECTOR_SCALE * vectors, LIBRARY_SCALE * groups])
     sentences = embed_centred([*texts, *words], task.language)
     counts = sparse.vstack([counts, sparse.eye_array(len(words), dtype="f")], "csr")
     text_of = gold.document_of(gold.sentence_bounds[:-1])
     targets = _teach(counts, sentences, shared, text_of, labels)
 
-    trust = np.where(np.arange(len(targets)) < len(texts), 1, LONE_WORD)[:, None]
+    trust = np.append(np.ones(len(texts)), LONE_WORD * lone)[:, None]
     trust = trust * (1 + targets * (_balance(labels) - 1) * BAL)
     trust[: len(found)] *= ~found
     weights, bias = _fit_logistic(counts, shared, targets, trust, STUDENT_PENALTY)
@@ -73,7 +75,7 @@ def fit_scorecards(
         frozenset(Entry(words[n], weight) for n, weight in enumerate(column.tolist()) if weight)
         for column in scaled.astype(float).round(ROUND).T
     ]
-BAL=0;SHIFT=0;ROUND=1;MIX=.5;STOP=0
+BAL=0;SHIFT=0;ROUND=1;MIX=.5;STOP=0;LIBV=True
 
 
 def _sample_reviews(task: LearningTask) -> Tokens | None:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Sequence
-from dataclasses import asdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, astuple
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,7 +20,7 @@ from .options import SEED
 from .registry import Task, command
 
 if TYPE_CHECKING:
-    from ...engine.learning.mistakes import Assessment, Mistake
+    from ...engine.learning.mistakes import Assessment, Mismatch
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 SHOWN = 10  # of the mistakes that an edit fixed or introduced
@@ -52,7 +52,7 @@ def learning_options(function: Callable[..., Any]) -> Callable[..., Any]:
 def learn(
     session: Session, gold: Path | None, method: str, undo: bool, **options: Any
 ) -> Table | None:
-    """Learn extraction rules from gold data, into rules/learned.rules."""
+    """Learn rules from labelled texts, into rules/learned.rules."""
     if undo == bool(gold):
         raise click.UsageError("Give either a gold file or --undo.")
     if not gold:
@@ -67,17 +67,19 @@ def learn(
     if session.format == "json":
         return _print_json({**asdict(learned), "scores": _plain(learned.scores)})
     if session.format == "csv":
-        return _score_table(learned.scores)
-    echo(f"Rules written to {learned.file}: {len(learned.rules)}.\n")
-    _show_rules(learned.scores, learned.rules)
+        return _score_table(_measures(learned.scores, method != "default"))
+    aspects = f" Aspects: {', '.join(learned.aspects)}." if learned.aspects else ""
+    echo(f"Rules written to {learned.file}: {len(learned.rules)}.{aspects}\n")
+    _show_rules(learned.scores, [*learned.rules, *learned.aspects])
     echo("On the training data, which flatters them:")
-    _show_scores(learned.scores)
+    _show_scores(learned.scores, method != "default")
     return notify("For a fair figure, evaluate on another file, or on this one with --folds 5.")
 
 
 @command(Task.CHECK, "evaluate test.xml --mistakes")
 @click.argument("gold", type=FILE)
 @click.option("--mistakes", is_flag=True, help="List the false hits and misses in context.")
+@click.option("--paper", is_flag=True, help="Add the weighted term measure, as in the paper.")
 @click.option("--folds", type=click.IntRange(2), help="Cross-validate a method. No rule changes.")
 @click.option("--method", type=click.Choice(list(METHODS)), help="The method to cross-validate.")
 @learning_options
@@ -85,11 +87,13 @@ def evaluate(
     session: Session,
     gold: Path,
     mistakes: bool,
+    paper: bool,
     folds: int | None,
     method: str | None,
     **options: Any,
 ) -> Table | None:
     """Score the rules against gold data, or cross-validate a learning method."""
+    paper = paper or method not in (None, "default")
     if folds or method:
         result = session.base.cross_validate(gold, method or "default", folds or 5, **options)
     elif options["vectors"]:
@@ -102,16 +106,20 @@ def evaluate(
         return _print_json(
             _plain(result.scores)
             | {"previous": result.previous and _plain(result.previous)}
+            | {"topics": {name: asdict(each) for name, each in result.topics.items()}}
             | {name: list(map(asdict, listed)) for name, listed in lists.items()}
         )
     if session.format == "csv":
-        return _score_table(result.scores)
+        return _score_table(_measures(result.scores, paper))
     if mistakes:
         _show_mistakes("Mistakes", result.mistakes)
-    _show_rules(result.scores, [each.rule for each in result.scores.rules])
+    _show_rules(result.scores, None)
+    if result.topics:
+        print_table(_score_table(result.topics, "category"))
+        echo("")
     if folds or method:
         echo(f'Method "{method or "default"}", on {folds or 5} contiguous folds:')
-    _show_scores(result.scores)
+    _show_scores(result.scores, paper)
     return _show_changes(result)
 
 
@@ -131,44 +139,49 @@ def _plain(scores: Scores) -> dict[str, Any]:
     return asdict(scores) | {name: asdict(r) | {"share": r.share} for name, r in rates.items()}
 
 
-def _measures(scores: Scores) -> dict[str, PRFScore]:
-    named = {
-        "exact span": scores.exact,
-        "overlap": scores.overlap,
-        "weighted term": scores.weighted,
-    }
-    return named | ({"category": scores.categories} if scores.categories else {})
+def _measures(scores: Scores, paper: bool = False) -> dict[str, PRFScore]:
+    """Those that the gold data has something for."""
+    spans = {"exact span": scores.exact, "overlap": scores.overlap}
+    spans |= {"weighted term": scores.weighted} if paper else {}
+    if not scores.categories:
+        return spans
+    return (spans if scores.spans else {}) | {"category": scores.categories}
 
 
-def _score_table(scores: Scores) -> Table:
+def _score_table(measures: Mapping[str, PRFScore], title: str = "measure") -> Table:
     rows = (
-        (name, 100 * each.precision, 100 * each.recall, 100 * each.f1)
-        for name, each in _measures(scores).items()
+        (name, *(100 * (share or 0) for share in astuple(each))) for name, each in measures.items()
     )
-    return Table.of("measure precision recall f1", rows)
+    return Table.of(f"{title} precision recall f1 baseline_f1", rows)
 
 
-def _show_scores(scores: Scores) -> None:
-    echo(f"{scores.gold}: {scores.texts:,} texts, {scores.spans:,} spans, in percent")
-    print_table(_score_table(scores))
+def _show_scores(scores: Scores, paper: bool) -> None:
+    spans = f", {scores.spans:,} spans" if scores.spans else ""
+    echo(f"{scores.gold}: {scores.texts:,} texts{spans}, in percent")
+    print_table(_score_table(measures := _measures(scores, paper)))
     for name, title in RATES.items():
         if isinstance(rate := getattr(scores, name), Rate):
-            echo(f"{title}: {rate.share:.1%} ({rate.right:,} of {rate.cases:,})")
+            counts = f"{rate.right:,} of {rate.cases:,}; baseline {rate.baseline or 0:.1%}"
+            echo(f"{title}: {rate.share:.1%} ({counts})")
+    guesses = ["every run of nouns"] * ("overlap" in measures) + ["the commonest labels"]
+    echo(f"The baselines guess {' and '.join(guesses)}.")
 
 
-def _show_rules(scores: Scores, names: Sequence[str]) -> None:
-    ranked = sorted((s for s in scores.rules if s.rule in names), key=lambda s: -s.hits)
+def _show_rules(scores: Scores, names: Sequence[str] | None) -> None:
+    """All the rules, or those named and the word lists of the aspects named."""
+    shown = (s for s in scores.rules if names is None or s.rule.partition(".")[0] in names)
+    ranked = sorted(shown, key=lambda s: -s.hits)
     if rows := [(s.rule, s.hits, s.errors, s.precision, s.alone) for s in ranked]:
         print_table(Table.of("rule hits errors precision alone", rows))
         echo("")
 
 
-def _show_mistakes(title: str, listed: Sequence[Mistake], limit: int | None = None) -> None:
+def _show_mistakes(title: str, listed: Sequence[Mismatch], limit: int | None = None) -> None:
     if listed:
         first = f", of which the first {limit}" if limit and len(listed) > limit else ""
         echo(f"{title}: {len(listed):,}{first}")
-        rows = ((m.line, m.kind, m.context, list(m.rules) or None) for m in listed[:limit])
-        print_table(Table.of("line kind context rules", rows))
+        rows = ((m.line, m.kind, m.term, m.context, list(m.rules) or None) for m in listed[:limit])
+        print_table(Table.of("line kind term context rules", rows))
         echo("")
 
 

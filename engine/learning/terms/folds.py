@@ -67,9 +67,7 @@ class FoldedGold:
         for number, edges in enumerate(zip(self.gold.terms.start, self.gold.terms.end, strict=True)):
             self.term[slice(*edges)] = number
         self.inside = self.term >= 0
-        first: dict[str, int] = {}  # a text stays in one piece, and its copies with it
-        places = [first.setdefault(text.text.lower(), len(first)) for text in self.gold.gold.texts]
-        self.fold = (np.array(places) * FOLDS // len(first))[self.tokens.document_of(self.every)]
+        self.fold = self.tokens.document_of(self.every) * FOLDS // len(self.gold)
         lower = self.tokens.strings("LOWER", self.every)
         lemma = [word.lower() for word in self.tokens.strings("LEMMA", self.every)]
         proposable = self._find_proposable({lemma[n] for n in np.flatnonzero(self.inside)})

@@ -20,6 +20,7 @@ from .search import CoveringSearch, RuleCandidate
 from .writing import write_rules
 
 LOWEST_BAR = 0.2
+FEWEST_TERMS = 20  # for held-out scores to tell anything
 MARGIN = 0.01  # in held-out F1, by which the rules must beat a plain dictionary
 
 
@@ -58,7 +59,8 @@ def learn_terms(task: LearningTask) -> list[Definition]:
 
     # The rules alone take far fewer words than the dictionary, so they win a near tie with both.
     best = max(search.cover(seeds, given), extended, key=lambda r: score(r) - MARGIN * (r is extended))
-    best = best if score(best) >= score([dictionary]) + MARGIN else [dictionary]
+    if len(task.gold.terms) < FEWEST_TERMS or score(best) < score([dictionary]) + MARGIN:
+        best = [dictionary]
     return write_rules(data, best, given, pattern)
 
 

@@ -19,8 +19,8 @@ MOST_FEATURES = 3  # in a rule
 NOISE = 0.5  # the standard deviation of one span's worth, at its largest
 RULE_NOISE = 0.25
 FEATURE_COST = 1.0  # in right terms
-RULE_COST = 0.5
-FEWEST = 5  # new spans, for a rule with features
+RULE_COST = 1.0
+FEWEST = 3  # new gold terms that a rule must find, and one more for each feature
 ADJECTIVE_BAR = 0.4  # of the bar: most implicit aspects are adjectives, and each is rare
 TRIED = 4  # features that are weighed exactly, of those that look best
 
@@ -104,7 +104,7 @@ class CoveringSearch:
             tests.append(best[0])
             rows, kept = np.flatnonzero(_passes(facts, *best[0])), best[1]
             facts, span = facts[rows], span[rows]
-        if tests and len(kept) < FEWEST:
+        if self._data.gold.holds(spans[kept]).sum() < FEWEST + len(tests):
             return 0, tests
         doubt = RULE_NOISE * np.sqrt(len(kept))
         return gain[kept].sum() - doubt - FEATURE_COST * len(tests) - RULE_COST, tests

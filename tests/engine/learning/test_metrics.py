@@ -6,9 +6,9 @@ from aspectry.dsl.rulebook import Rulebook
 from aspectry.engine.io.gold.reading import read_gold
 from aspectry.engine.io.gold.texts import GoldCategory, GoldSet, GoldSpan, GoldText
 from aspectry.engine.learning.metrics import evaluate, score
-from aspectry.engine.learning.mistakes import mistakes
+from aspectry.engine.learning.mistakes import list_mistakes
 from aspectry.engine.learning.parsed import ParsedGold
-from aspectry.engine.learning.predictions import Predictions, pool_folds, predict
+from aspectry.engine.learning.predictions import pool_folds, predict
 from aspectry.kb.scores import PRFScore, Rate, RuleScore
 
 MODEL = "en_core_web_md"
@@ -38,6 +38,14 @@ def test_the_three_measures_count_spans_tokens_and_terms(parsed):
     assert (scores.implicit_recall, scores.polarity_accuracy, scores.categories) == (None,) * 3
 
 
+def test_each_score_has_a_trivial_baseline(task_of):
+    lines = ["The [wine list] was in my hat. # food", "It was slow. # service", "[Good]. # food"]
+    scores = evaluate(BOOK, "en", task_of(lines).gold)
+    assert scores.exact.baseline == scores.explicit_recall.baseline == 1 / 2
+    assert scores.categories.baseline == pytest.approx(2 / 3)
+    assert scores.unnamed_recall.baseline == 0
+
+
 def test_each_rule_has_hits_errors_and_its_own_contribution(parsed):
     assert evaluate(BOOK, "en", parsed).rules == (
         RuleScore("idle", 0, 0, 0, 1 / 2),
@@ -47,7 +55,7 @@ def test_each_rule_has_hits_errors_and_its_own_contribution(parsed):
 
 
 def test_mistakes_are_listed_in_context_with_the_unaligned_span(parsed):
-    listed = mistakes(parsed, predict(BOOK, "en", parsed))
+    listed = list_mistakes(parsed, predict(BOOK, "en", parsed))
     assert [(m.line, m.kind, m.term) for m in listed] == [
         (2, "false hit", "hat"),
         (3, "miss", "wine list"),
@@ -87,7 +95,7 @@ def test_polarity_aspects_and_categories_are_scored_where_marked():
 
 def test_a_subset_keeps_its_spans_without_parsing_again(parsed):
     part = parsed.subset(np.array([3, 0]))
-    assert part.written(part.start, part.end) == ["rice", "soup"]
+    assert part.quote(part.terms) == ["rice", "soup"]
     assert [each.document for each in part.unaligned] == [0]
 
 

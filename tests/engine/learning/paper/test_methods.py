@@ -9,7 +9,7 @@ from aspectry.engine.learning.metrics import evaluate
 from aspectry.engine.learning.paper import frequency, patterns, poria, word2vec
 from aspectry.engine.learning.paper.candidates import TokenCoverage, list_candidates
 from aspectry.engine.learning.parsed import ParsedGold
-from aspectry.engine.learning.predictions import annotate
+from aspectry.engine.matching.compiler import compile_rules
 from aspectry.kb.knowledge import Knowledge
 from aspectry.kb.packs import with_packs
 
@@ -62,7 +62,7 @@ def test_bitsets_cover_what_the_engine_extracts(parse):
     every, coverage = list_candidates(gold), TokenCoverage(gold)
     assert {len(each.others) for each in every} == {1, 2, 3, 4}
     rules = [each.rule(f"r{number:04}") for number, each in enumerate(every)]
-    program = annotate(Rulebook().plus(rules), "en", gold).program
+    program = compile_rules(Rulebook().plus(rules), "en")
     for candidate, rule in zip(every, program.rules, strict=True):
         (claim,) = gold.annotator.claims(rule)
         assert coverage.of(candidate) == sum(1 << token for token in claim.first.tolist())

@@ -1,0 +1,99 @@
+"""Learning aspects from labels that have no spans."""
+
+import csv
+import json
+from dataclasses import replace
+from itertools import product
+
+import pytest
+
+from aspectry import AspectryError
+from aspectry.engine.learning.default import learn
+from aspectry.engine.learning.metrics import evaluate
+from aspectry.engine.nlp.parsing import parse_texts
+
+SYNTHETIC = {
+    "Price": ["It was expensive", "The price is high", "It costs too much", "Cheap and a bargain"],
+    "Staff": ["The waiter was rude", "A friendly waitress", "The staff ignored us", "Kind people"],
+    "": ["We came by bus", "It rained", "My sister chose it", "We went home"],
+}
+ENDINGS = ["", " on Monday", " today", " again", " this time"]
+
+
+@pytest.fixture
+def table(tmp_path):
+    with (path := tmp_path / "topics.csv").open("w", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(["text", "Price", "Staff"])
+        for topic, ending in product(SYNTHETIC, ENDINGS):
+            marks = ["mention" * (topic == each) for each in ("Price", "Staff")]
+            writer.writerows([f"{text}{ending}. We left.", *marks] for text in SYNTHETIC[topic])
+    return path
+
+
+def aspects(base, text):
+    return {mention.aspect for mention in base.annotate(text).mentions}
+
+
+def test_a_table_of_topics_gives_scorecards_that_reach_new_words(make_base, table, run):
+    base = make_base()
+    learned = base.learn(table)
+    assert (learned.aspects, learned.scores.categories.f1) == (("Price", "Staff"), 1)
+    assert aspects(base, "Overpriced.") == {"Price"}
+    assert aspects(base, "We left by bus.") == set()
+    assert (base.check(), base.format(write=False)) == ([], [])
+    shown = run("evaluate", table, base=base).stdout
+    assert "baseline" in shown
+    assert "exact span" not in shown
+    scores = json.loads(run("evaluate", table, "--format", "json", base=base).stdout)
+    assert scores["topics"]["Price"] == {"precision": 1, "recall": 1, "f1": 1, "baseline": 0.5}
+
+
+def test_mistakes_name_the_topic(make_base, table):
+    found = make_base("aspect Price { clues expensive, bus }").evaluate(table).mistakes
+    assert {(m.kind, m.term) for m in found} == {
+        ("false hit", "Price"),
+        ("miss", "Price"),
+        ("miss", "Staff"),
+    }
+
+
+def test_an_aspect_of_ones_own_gains_a_child_and_a_deleted_one_stays_deleted(make_base, table):
+    base = make_base(own := "aspect Price { keywords price }\n")
+    assert base.learn(table).aspects == ("PriceClues", "Staff")
+    assert (base.folder / "rules" / "main.rules").read_text() == own
+    assert aspects(base, "It was expensive.") == {"PriceClues"}
+    base.drop("Staff")
+    assert base.learn(table).aspects == ("PriceClues",)
+
+
+def test_an_edited_scorecard_stands(make_base, table):
+    base = make_base()
+    base.learn(table)
+    base.remove_words(["expensive"], "Price")
+    edited = base.knowledge.rulebook.aspects["Price"]
+    assert base.learn(table).aspects == ("Staff",)
+    assert base.knowledge.rulebook.aspects["Price"] == edited
+
+
+def test_entities_become_parents_even_where_their_labels_are_split(task_of):
+    lines = [f"The room was {word}. # ROOM#{word.upper()}" for word in ("big", "hot", "dark")] * 3
+    lines += ["It was tasty. # FOOD#QUALITY", "Huge portions. # FOOD#SIZE", "We left."] * 8
+    task = task_of(lines)
+    book = task.given.plus(learn(task))
+    parents = {name: aspect.parent for name, aspect in book.aspects.items()}
+    assert parents == {"Food": None, "FoodQuality": "Food", "FoodSize": "Food", "Room": None}
+    assert max(book.aspects["Room"].weights, key=lambda entry: entry.score).word == "room"
+    assert evaluate(book, "en", task.gold).categories.precision == 1
+
+
+def test_stored_reviews_lend_words_but_no_names(task_of):
+    task = task_of([f"{text}{end}. # {t}" for t in SYNTHETIC for text in SYNTHETIC[t] for end in ENDINGS])
+    stored = parse_texts(["Our barmaid Gertrude was rude.", "Thanks to the barmaid."] * 9, task.model)
+    staff = next(each for each in learn(replace(task, unlabelled=stored)) if each.name == "Staff")
+    assert {entry.word for entry in staff.weights} & {"barmaid", "gertrude"} == {"barmaid"}
+
+
+def test_too_few_labels_are_refused(task_of):
+    with pytest.raises(AspectryError, match="no topic with 5 texts"):
+        learn(task_of(["It was dear. # Price", "We left."]))
