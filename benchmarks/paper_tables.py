@@ -84,7 +84,9 @@ def main(data: Path) -> None:
     texts = pd.read_csv(data / "products-pt" / "reviews.csv")["review_text"].dropna()
     model = DEFAULT_MODELS["pt"]
     unlabelled = parse_texts(texts[:UNLABELLED], model)
-    tasks = {d: LearningTask(_domain(data, d), Rulebook(), "pt", model, unlabelled) for d in DOMAINS}
+    tasks = {
+        d: LearningTask(_domain(data, d), Rulebook(), "pt", model, unlabelled) for d in DOMAINS
+    }
     scores = {
         (domain, method): score(
             task.gold, predict_folds(Knowledge("pt", model), method, task, FOLDS)

@@ -15,12 +15,11 @@ from ...kb.knowledge import word_key
 from ...kb.scores import PRFScore
 from ..io.gold.texts import name_key
 from ..matching.reasons import LAST_RESORTS
-from ..nlp.embeddings import unit
 from ..nlp.tokens import Mask
 from .examples import add_examples
 from .scorecards import fit_scorecards
 from .task import LearningTask
-from .vocabulary import embed_centred
+from .vocabulary import embed_if_possible
 
 FEWEST_TEXTS = 5  # that list a category, for it to become an aspect
 MOST_ASPECTS = 60
@@ -29,7 +28,7 @@ ASPECT_SIZE = 1_500  # more for each further aspect
 CLUE_SIZE = 14
 FEWEST_CLUES = 300  # weighted ones, in all
 MOST_WORDS = 40  # keywords or clues of one aspect
-SIMILAR = 0.3  # the cosine between an unlabelled clue and a word whose aspect is known
+SIMILAR = 0.45  # the cosine between an unlabelled clue and a word whose aspect is known
 
 
 def learn_aspects(task: LearningTask, learned: Sequence[Definition]) -> list[Definition]:
@@ -50,7 +49,9 @@ def learn_aspects(task: LearningTask, learned: Sequence[Definition]) -> list[Def
         else:
             rules.append(_write_naming_rule(task, name, implicit, words))
     rules = add_examples(task, rules, [*learned, *aspects.values()])
-    labelled = {names[key]: rows for label, rows in texts.items() if (key := name_key(label)) in names}
+    labelled = {
+        names[key]: rows for label, rows in texts.items() if (key := name_key(label)) in names
+    }
     if any(not each.named for text in task.gold.gold.texts for each in text.categories):
         others = [*learned, *rules]
         aspects |= {each.name: each for each in _add_weights(task, aspects, labelled, others)}
@@ -79,7 +80,9 @@ def _to_name(label: str) -> str:
     return name if name[0].isalpha() else f"_{name}"
 
 
-def _assign_words(task: LearningTask, names: dict[str, str]) -> dict[tuple[str, bool], frozenset[str]]:
+def _assign_words(
+    task: LearningTask, names: dict[str, str]
+) -> dict[tuple[str, bool], frozenset[str]]:
     """Each aspect's explicit and implicit terms: those labelled with it at over half of their
     occurrences, and the unlabelled clues whose vectors are nearest to its words."""
     gold, tokens = task.gold, task.gold.tokens
@@ -103,19 +106,25 @@ def _assign_words(task: LearningTask, names: dict[str, str]) -> dict[tuple[str, 
     known |= {word: name for word, (name, _) in owners.items()} | task.given.owners
     clues = [each for each, count in unlabelled.most_common() if 2 * count > uses[each[0]]]
     if known and clues:
-        vectors = unit(embed_centred([*known, *(w for w, _ in clues), *sorted(uses)[::10]], task.language))
-        cosines = vectors[len(known) : len(known) + len(clues)] @ vectors[: len(known)].T
+        vectors = embed_if_possible([*known, *(word for word, _ in clues)], task.language)
+        cosines = vectors[len(known) :] @ vectors[: len(known)].T
         for (word, implicit), row in zip(clues, cosines, strict=True):
             if row.max() >= SIMILAR:
                 owners.setdefault(word, (list(known.values())[row.argmax()], implicit))
     lists = defaultdict(list)
     for word, owner in owners.items():
-        if word[0].isalpha() and word not in task.given.owners and word_key(word) not in task.deleted:
+        if (
+            word[0].isalpha()
+            and word not in task.given.owners
+            and word_key(word) not in task.deleted
+        ):
             lists[owner].append(word)
     return {owner: frozenset(words[:MOST_WORDS]) for owner, words in lists.items()}
 
 
-def _write_naming_rule(task: LearningTask, aspect: str, implicit: bool, words: frozenset[str]) -> Rule:
+def _write_naming_rule(
+    task: LearningTask, aspect: str, implicit: bool, words: frozenset[str]
+) -> Rule:
     name = f"{aspect.lower()[:32]}_{'clue' if implicit else 'term'}"
     return Rule(
         free_name(name, (each.name for each in task.given)),
@@ -133,13 +142,17 @@ def _add_weights(
 ) -> Iterator[Aspect]:
     """A scorecard for each labelled aspect. That of a person's aspect goes into a new child."""
     gold, given, cards = task.gold, task.given.aspects, {}
-    reasons = tuple(Reason(label, Polarity(side)) for side, label in LAST_RESORTS[task.language].items())
+    reasons = tuple(
+        Reason(label, Polarity(side)) for side, label in LAST_RESORTS[task.language].items()
+    )
     for name, rows in texts.items():
         child = Aspect(f"{name}Clues", parent=name, reasons=reasons, comment=f"More of {name}.")
         card = new.get(name, child)
         edited = name in given and (given[name].weights or child.name in given)
         only_child = any(new[n].parent == name and texts[n] == rows for n in new)
-        if FEWEST_TEXTS <= len(rows) < len(gold) and not (edited or only_child or card.key in task.deleted):
+        if FEWEST_TEXTS <= len(rows) < len(gold) and not (
+            edited or only_child or card.key in task.deleted
+        ):
             cards[name] = card
     if not cards:
         return
@@ -147,7 +160,9 @@ def _add_weights(
     annotation = task.annotate(*others, *new.values())
     found = np.zeros((len(gold.tokens.sentence_bounds) - 1, len(cards)), bool)
     for column, name in enumerate(cards):
-        found[gold.tokens.sentence[annotation.mentions.start[annotation.mentions_of(name)]], column] = True
+        found[
+            gold.tokens.sentence[annotation.mentions.start[annotation.mentions_of(name)]], column
+        ] = True
     used = sum(len(print_definition(each).encode()) for each in (*others, *new.values()))
     room = FILE_SIZE + ASPECT_SIZE * max(len(cards) - 12, 0) - used - 100 * len(cards)
     weights = fit_scorecards(task, labels, found, max(room // CLUE_SIZE, FEWEST_CLUES))

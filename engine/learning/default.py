@@ -12,7 +12,9 @@ def learn(task: LearningTask) -> list[Definition]:
     """The aspects come first, as they are what a reader looks for."""
     learned = [*learn_terms(task), *learn_polarity(task)] if task.gold.spans else []
     aspects = learn_aspects(task, learned)
-    if not (task.gold.spans or aspects or task.deleted or any(isinstance(d, Aspect) for d in task.given)):
+    if not (
+        task.gold.spans or aspects or task.deleted or any(isinstance(d, Aspect) for d in task.given)
+    ):
         raise AspectryError(
             f"{task.gold.gold.name} has no topic with {FEWEST_TEXTS} texts or more. Label more."
         )

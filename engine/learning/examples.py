@@ -43,7 +43,9 @@ def add_examples(
     ]
     if cases:
         alone = Annotator(parse_texts([unmark(text)[0] for _, text in cases], task.model))
-        annotation = alone.annotate(compile_rules(task.given.plus([*rules, *shared]), task.language))
+        annotation = alone.annotate(
+            compile_rules(task.given.plus([*rules, *shared]), task.language)
+        )
         for document, (name, text) in enumerate(cases):
             if rule_spans(annotation, name, document) == set(unmark(text)[1]):
                 shown.setdefault(name, (Example(text),))
@@ -61,6 +63,8 @@ def _choose_sentences(gold: ParsedGold, spans: Spans, earlier: Spans) -> Iterato
     for number in list(dict.fromkeys(sentence[order].tolist()))[:TRIED]:
         whole = Spans(*tokens.sentence_bounds[number : number + 2, None])
         own = drop_overlaps(spans[sentence == number])
-        edges = (each - tokens.offset[whole.start] for each in tokens.characters(own.start, own.end))
+        edges = (
+            each - tokens.offset[whole.start] for each in tokens.characters(own.start, own.end)
+        )
         marked = mark(gold.quote(whole)[0], zip(*(each.tolist() for each in edges), strict=True))
         yield " ".join(marked.split())

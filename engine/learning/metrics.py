@@ -157,7 +157,9 @@ def _score_rules(parsed: ParsedGold, found: Predictions) -> tuple[RuleScore, ...
     )
 
 
-def _score_categories(parsed: ParsedGold, found: Predictions) -> tuple[PRFScore | None, Rate | None]:
+def _score_categories(
+    parsed: ParsedGold, found: Predictions
+) -> tuple[PRFScore | None, Rate | None]:
     """Scores the pairs of a text and a category.
 
     The baseline gives every text the commonest categories, as many as make the best F1.

@@ -33,6 +33,9 @@ STUDENT_PENALTY = 1.0
 VECTOR_SCALE, LIBRARY_SCALE, SENTENCE_SCALE = 1.5, 0.5, 4.0  # how far each may move a weight
 LONE_WORD = 0.3  # what a word by itself counts for, against a sentence
 FEW = 20  # a topic with this many texts is offered twice the odds
+HIGHEST_BIAS = -2.0
+LEAST_WORTH = 0.001
+MIX = 0.2
 ITERATIONS = 40
 
 
@@ -50,32 +53,32 @@ def fit_scorecards(
     index = WordList(
         WORD_ATTRIBUTES["word"], [Entry(word, n) for n, word in enumerate(words)], task.language
     )
-    counts = sparse.vstack([_count_words(index, each, len(words)) for each in corpora], "csr")
+    # The rows are the sentences, and then each word by itself.
+    rows = [_count_words(index, each, len(words)) for each in corpora]
+    counts = sparse.csr_array(sparse.vstack([*rows, sparse.eye_array(len(words), dtype="f")]))
     texts = [text for each in corpora for text in _join_sentences(each)]
-    vectors = embed_centred(words, task.language)
-    lone = np.array([" " not in word for word in words]) | (groups.any(axis=1) & LIBV)
-    vectors *= lone[:, None]  # a pair would count its words' vectors again
-    shared = np.hstack([VECTOR_SCALE * vectors, LIBRARY_SCALE * groups])
     sentences = embed_centred([*texts, *words], task.language)
-    counts = sparse.vstack([counts, sparse.eye_array(len(words), dtype="f")], "csr")
+    lone = np.array([" " not in word for word in words]) | groups.any(axis=1)
+    vectors = embed_centred(words, task.language) * lone[:, None]  # a pair's would count twice
+    shared = np.hstack([VECTOR_SCALE * vectors, LIBRARY_SCALE * groups])
     text_of = gold.document_of(gold.sentence_bounds[:-1])
     targets = _teach(counts, sentences, shared, text_of, labels)
 
-    trust = np.append(np.ones(len(texts)), LONE_WORD * lone)[:, None]
-    trust = trust * (1 + targets * (_balance(labels) - 1) * BAL)
+    trust = np.append(np.ones(len(texts)), LONE_WORD * lone)[:, None].repeat(len(found.T), 1)
     trust[: len(found)] *= ~found
     weights, bias = _fit_logistic(counts, shared, targets, trust, STUDENT_PENALTY)
-    for most in 3 * size, size:
+    for most in 10 * size, 3 * size, size:
         kept = _choose_clues(counts, weights, bias, trust, most)
+        # A scorecard needs clues to fire, so a catch-all topic must earn its sum like any other.
+        start = np.minimum(bias, HIGHEST_BIAS)
         weights, bias = _fit_logistic(
-            counts, shared[:, :0], targets, trust, STUDENT_PENALTY, weights * kept, kept
+            counts, shared[:, :0], targets, trust, STUDENT_PENALTY, weights * kept, kept, start
         )
-    scaled = weights / np.maximum(-bias - SHIFT - np.log1p(FEW / labels.sum(axis=0)), 0.3)
+    scaled = weights / np.maximum(-bias - np.log1p(FEW / labels.sum(axis=0)), 0.3)
     return [
         frozenset(Entry(words[n], weight) for n, weight in enumerate(column.tolist()) if weight)
-        for column in scaled.astype(float).round(ROUND).T
+        for column in scaled.astype(float).round(1).T
     ]
-BAL=0;SHIFT=0;ROUND=1;MIX=.5;STOP=0;LIBV=True
 
 
 def _sample_reviews(task: LearningTask) -> Tokens | None:
@@ -97,13 +100,17 @@ def _choose_words(
     gold, counts = task.gold.tokens, Counter[str]()
     lemmas = [word.lower() for word in gold.strings("LEMMA", slice(None))]
     for tokens in corpora:
-        tagged = Counter(zip(*(tokens.strings(a, slice(None)) for a in ("LEMMA", "POS")), strict=True))
+        tagged = Counter(
+            zip(*(tokens.strings(a, slice(None)) for a in ("LEMMA", "POS")), strict=True)
+        )
         for (lemma, tag), count in tagged.items():
             # A name enters a rule file only from the gold data, and only if it recurs there.
             if lemma.isalpha() and (tag != "PROPN" or (tokens is gold and count > 2)):
                 counts[lemma.lower()] += count if tokens is gold or count > 1 else 0
     pairs = Counter(p for text in _join_sentences(gold) for p in pairwise(text.split()))
-    counts.update({" ".join(p): n for p, n in pairs.items() if n >= PAIR_SUPPORT and "".join(p).isalpha()})
+    counts.update(
+        {" ".join(p): n for p, n in pairs.items() if n >= PAIR_SUPPORT and "".join(p).isalpha()}
+    )
     texts: dict[str, set[int]] = {}
     for lemma, text in zip(lemmas, gold.document_of(np.arange(len(gold))).tolist(), strict=True):
         texts.setdefault(lemma, set()).add(text)
@@ -133,11 +140,6 @@ def _count_words(words: WordList, tokens: Tokens, size: int) -> sparse.csr_array
     return sparse.csr_array((np.ones(len(spans), bool), cells), shape).astype("f")
 
 
-def _balance(labels: Mask) -> Vectors:
-    """The weight of a positive case: halfway, in logarithms, to balancing the classes."""
-    return np.sqrt(((~labels).sum(axis=0) + 1) / (labels.sum(axis=0) + 1))
-
-
 def _teach(
     counts: sparse.csr_array, sentences: Vectors, shared: Vectors, text_of: Ints, labels: Mask
 ) -> Vectors:
@@ -149,9 +151,11 @@ def _teach(
     rows = np.arange(len(text_of))
     pooling = sparse.csr_array((np.ones(len(rows), "f"), (text_of, rows)), (len(labels), len(rows)))
     pooled = pooling @ sentences[rows] / np.sqrt(pooling.sum(axis=1).clip(1))[:, None]
-    texts = sparse.hstack(describe((pooling @ counts[rows]).sign(), pooled), "csr")
+    blocks = describe((pooling @ counts[rows]).sign(), pooled)
+    texts = sparse.hstack(list(map(sparse.csr_array, blocks)), "csr")
     padded = np.pad(shared, ((0, sentences.shape[1]), (0, 0)))
-    weights, bias = _fit_logistic(texts, padded, labels, np.where(labels, _balance(labels), 1), PENALTY)
+    balance = np.sqrt((~labels).sum(axis=0) / labels.sum(axis=0))  # halfway to equal classes
+    weights, bias = _fit_logistic(texts, padded, labels, np.where(labels, balance, 1), PENALTY)
     words, vectors = describe(counts, sentences)
     chances = expit(words @ weights[: len(shared)] + vectors @ weights[len(shared) :] + bias)
     # A label holds for the likeliest sentence of its text, and a missing one for none.
@@ -170,6 +174,7 @@ def _fit_logistic(
     penalty: float,
     prior: Vectors | float = 0.0,
     free: Mask | bool = True,
+    start: Vectors | float = -2.0,
 ) -> tuple[Vectors, Vectors]:
     """Logistic regression with an L2 penalty, for all topics at once. Returns weights and biases.
 
@@ -180,9 +185,11 @@ def _fit_logistic(
     # The optimiser converges far sooner when frequent words take smaller steps.
     steps = free / np.sqrt(1 + 0.05 / penalty * transposed.power(2).sum(axis=1))[:, None]
 
+    moves = 0.1 * ((start < HIGHEST_BIAS) | (free is True))
+
     def unpack(flat: Vectors) -> tuple[Vectors, Vectors, Vectors]:
         table = flat.astype("f").reshape(-1, topics)
-        return table[:size] * steps, 0.1 * table[size:-1], 0.1 * table[-1] - 2
+        return table[:size] * steps, 0.1 * table[size:-1], moves * table[-1] + start
 
     def loss(flat: Vectors) -> tuple[float, Vectors]:
         own, common, bias = unpack(flat)
@@ -191,12 +198,14 @@ def _fit_logistic(
         slopes = transposed @ errors
         value = (trust * (np.logaddexp(0, sums) - targets * sums)).sum(dtype=float)
         parts = (slopes + penalty * own) * steps, 0.1 * (shared.T @ slopes + penalty * common)
-        gradient = np.vstack([*parts, 0.1 * errors.sum(axis=0)]).ravel().astype(float)
+        gradient = np.vstack([*parts, moves * errors.sum(axis=0)]).ravel().astype(float)
         return value + penalty / 2 * float((own**2).sum() + (common**2).sum()), gradient
 
-    start = np.zeros((size + shared.shape[1] + 1) * topics)
+    origin = np.zeros((size + shared.shape[1] + 1) * topics)
     options = {"maxiter": ITERATIONS, "maxcor": 5}
-    own, common, bias = unpack(minimize(loss, start, jac=True, method="L-BFGS-B", options=options).x)
+    own, common, bias = unpack(
+        minimize(loss, origin, jac=True, method="L-BFGS-B", options=options).x
+    )
     return prior + own + shared @ common, bias
 
 
@@ -212,4 +221,3 @@ def _choose_clues(
         worth[:, topic] = np.bincount(word, trust[sentence, topic] * change, len(weights))
     places = np.argsort(np.argsort(-worth.round(5), axis=None, kind="stable")).reshape(worth.shape)
     return (places < most) & (worth > LEAST_WORTH)
-LEAST_WORTH=1e-3

@@ -13,9 +13,13 @@ from ..nlp.embeddings import EncoderUnavailable, Vectors, embed
 log = logging.getLogger(__name__)
 
 
+def embed_if_possible(texts: Sequence[str], language: str) -> Vectors:
+    """Without the encoder the vectors have no columns, and learning goes on."""
+    return embed(texts, language) if _has_encoder(language) else np.zeros((len(texts), 0), "f")
+
+
 def embed_centred(texts: Sequence[str], language: str) -> Vectors:
-    """Vectors less their mean. Without the encoder they have no columns, and learning goes on."""
-    vectors = embed(texts, language) if _has_encoder(language) else np.zeros((len(texts), 0), "f")
+    vectors = embed_if_possible(texts, language)
     return vectors - vectors.sum(axis=0) / max(len(texts), 1)
 
 

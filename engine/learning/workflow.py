@@ -55,11 +55,13 @@ def learn(
     knowledge = workspace.knowledge
     task = _make_task(workspace, knowledge, gold, method, clues, vectors, seed)
     outcome = train(knowledge, method, task)
-    scores = _assess(
-        workspace, task.gold, lambda latest: record(latest, outcome), seed
-    ).scores
-    written = [each for each in outcome.definitions if each.key in workspace.knowledge.rulebook.homes]
-    rules, aspects = (tuple(d.name for d in written if isinstance(d, kind)) for kind in (Rule, Aspect))
+    scores = _assess(workspace, task.gold, lambda latest: record(latest, outcome), seed).scores
+    written = [
+        each for each in outcome.definitions if each.key in workspace.knowledge.rulebook.homes
+    ]
+    rules, aspects = (
+        tuple(d.name for d in written if isinstance(d, kind)) for kind in (Rule, Aspect)
+    )
     return Learned(method, FILE, rules, tuple(outcome.harmful), scores, aspects)
 
 

@@ -77,7 +77,9 @@ def list_candidates(gold: ParsedGold) -> list[PatternCandidate]:
         slots += [Slot("head", pos[head], dep[head]) for head in {heads[token]} - {token}]
         for size in range(1, MOST_TOKENS):
             aspect = Slot("aspect", pos[token], dep[token])
-            plain |= {PatternCandidate(aspect, others) for others in combinations(sorted(slots), size)}
+            plain |= {
+                PatternCandidate(aspect, others) for others in combinations(sorted(slots), size)
+            }
     return sorted({each for candidate in plain for each in _loosen(candidate)}, key=_simplest)
 
 

@@ -104,7 +104,9 @@ def _list_positions(data: FoldedGold) -> Iterator[_Position]:
         ("before {}", "next", data.next, ("term", "next")),
     ):
         term = np.flatnonzero(content & (beside >= 0))
-        yield _Position(phrase, other, Link(first, "before", second, distance=1), term, beside[term])
+        yield _Position(
+            phrase, other, Link(first, "before", second, distance=1), term, beside[term]
+        )
     for label in sorted(set(data.tokens.values["DEP"]) - {"punct", "dep", ""}):
         labelled = data.feature("dep", [label], label).tokens & (head != data.every)
         role, labels = ROLES.get(label, label), frozenset({label})

@@ -64,7 +64,9 @@ class FoldedGold:
         self.content = self.feature("pos", CONTENT, "word")
         self.previous, self.next = self.neighbour(-1), self.neighbour(1)
         self.term = np.full(len(self.tokens), -1)  # the gold span that holds each token
-        for number, edges in enumerate(zip(self.gold.terms.start, self.gold.terms.end, strict=True)):
+        for number, edges in enumerate(
+            zip(self.gold.terms.start, self.gold.terms.end, strict=True)
+        ):
             self.term[slice(*edges)] = number
         self.inside = self.term >= 0
         self.fold = self.tokens.document_of(self.every) * FOLDS // len(self.gold)

@@ -49,16 +49,16 @@ def learn_terms(task: LearningTask) -> list[Definition]:
     features = list(list_features(data, nouns[0] | nouns[1], general))
     search = CoveringSearch(data, features, max(f1 / 2, LOWEST_BAR))
 
-    terms = lexicons.list_dictionary(data)
+    terms, common = lexicons.list_dictionary(data), lexicons.list_frequent(data)
     dictionary = RuleCandidate("marked term", _match_list(terms), terms.head, terms.spans)
-    extended = [dictionary, *search.cover(seeds, Spans.union([given, dictionary.spans]))]
+    frequent = RuleCandidate("frequent term", _match_list(common), common.head, common.spans)
+    extended = [frequent, *search.cover(seeds, Spans.union([given, frequent.spans]))]
 
     def score(rules: Sequence[RuleCandidate]) -> float:
         found = drop_overlaps(Spans.union([given, *(rule.spans for rule in rules)]))
         return score_exact(data.gold, found).f1
 
-    # The rules alone take far fewer words than the dictionary, so they win a near tie with both.
-    best = max(search.cover(seeds, given), extended, key=lambda r: score(r) - MARGIN * (r is extended))
+    best = max(search.cover(seeds, given), extended, key=score)
     if len(task.gold.terms) < FEWEST_TERMS or score(best) < score([dictionary]) + MARGIN:
         best = [dictionary]
     return write_rules(data, best, given, pattern)

@@ -18,10 +18,11 @@ PROPOSED = 0.4  # the estimated chance at which an unseen word is listed
 OTHER_TAG = 0.6  # how much a word's record as a noun counts for it as a modifier, and the reverse
 PARTIAL = 0.15  # the credit for lying in a term that is not found whole
 MOST_GRADED = 300  # the most entries of each kind of lexicon
-MOST_GENERAL = 200
-MOST_PROPOSED = 150
-MOST_PHRASES = 150
-MOST_TERMS = 1000
+MOST_GENERAL = 120
+MOST_PROPOSED = 80
+MOST_PHRASES = 80
+MOST_FREQUENT = 120
+MOST_TERMS = 1400
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +37,13 @@ class TermList:
 def list_dictionary(data: FoldedGold) -> TermList:
     """The terms, as written, that are marked at half of their occurrences or more."""
     comment = "The gold terms that are marked at half of their occurrences or more."
-    return _list_terms(data, "marked_terms", comment, data.gold.terms, 0.5 - 1e-6, MOST_TERMS)
+    return _list_terms(data, "marked_terms", comment, data.gold.terms, 0.499, MOST_TERMS)
+
+
+def list_frequent(data: FoldedGold) -> TermList:
+    """The head of the dictionary, short enough to stand beside other lexicons."""
+    comment = "The commonest gold terms that are marked at half of their occurrences or more."
+    return _list_terms(data, "frequent_terms", comment, data.gold.terms, 0.499, MOST_FREQUENT)
 
 
 def list_phrases(data: FoldedGold) -> TermList:

@@ -14,7 +14,7 @@ from ...nlp.tokens import Floats, Ints, Mask
 from .features import ContextFeature
 from .folds import FoldedGold
 
-MOST_RULES = 12
+MOST_RULES = 8
 MOST_FEATURES = 3  # in a rule
 NOISE = 0.5  # the standard deviation of one span's worth, at its largest
 RULE_NOISE = 0.25
@@ -85,7 +85,11 @@ class CoveringSearch:
 
     def _refine(self, seed: RuleCandidate, found: Spans) -> tuple[float, Tests]:
         """Adds features while each raises the rule's held-out gain by more than chance."""
-        sizes, start, end = np.append(found.end - found.start, [0]), seed.spans.start, seed.spans.end
+        sizes, start, end = (
+            np.append(found.end - found.start, [0]),
+            seed.spans.start,
+            seed.spans.end,
+        )
         free = np.maximum(sizes[found.holding(start)], sizes[found.holding(end - 1)]) < end - start
         keys, span = np.unique(seed.spans.keys[free], return_inverse=True)
         spans, sums = Spans.of_keys(keys), np.append([0], self._value(found).cumsum())

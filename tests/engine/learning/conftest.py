@@ -46,7 +46,9 @@ def cafe_file(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def cafe_task(cafe_file):
-    return LearningTask(ParsedGold.parse(read_gold(cafe_file, "en"), MODEL), Rulebook(), "en", MODEL)
+    return LearningTask(
+        ParsedGold.parse(read_gold(cafe_file, "en"), MODEL), Rulebook(), "en", MODEL
+    )
 
 
 def _text(line):
@@ -55,7 +57,9 @@ def _text(line):
     line, _, implied = line.partition(" > ")
     text, spans = unmark(line)
     marked = tuple(GoldSpan(*span, implied or None, bool(implied)) for span in spans)
-    return GoldText(text, marked, tuple(GoldCategory(each, None, bool(spans)) for each in category.split()))
+    return GoldText(
+        text, marked, tuple(GoldCategory(each, None, bool(spans)) for each in category.split())
+    )
 
 
 @pytest.fixture(scope="session")

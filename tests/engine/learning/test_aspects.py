@@ -88,8 +88,12 @@ def test_entities_become_parents_even_where_their_labels_are_split(task_of):
 
 
 def test_stored_reviews_lend_words_but_no_names(task_of):
-    task = task_of([f"{text}{end}. # {t}" for t in SYNTHETIC for text in SYNTHETIC[t] for end in ENDINGS])
-    stored = parse_texts(["Our barmaid Gertrude was rude.", "Thanks to the barmaid."] * 9, task.model)
+    task = task_of(
+        [f"{text}{end}. # {t}" for t in SYNTHETIC for text in SYNTHETIC[t] for end in ENDINGS]
+    )
+    stored = parse_texts(
+        ["Our barmaid Gertrude was rude.", "Thanks to the barmaid."] * 9, task.model
+    )
     staff = next(each for each in learn(replace(task, unlabelled=stored)) if each.name == "Staff")
     assert {entry.word for entry in staff.weights} & {"barmaid", "gertrude"} == {"barmaid"}
 

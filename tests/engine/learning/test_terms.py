@@ -112,9 +112,7 @@ def test_given_rules_are_kept_and_only_what_they_miss_is_learned(task_of, writte
 
 def test_a_clue_is_given_the_defined_aspect_that_it_is_most_like(task_of, written, mentions):
     lines = ["It is [expensive].", "They were [rude].", "I went home."] * 6
-    task = task_of(
-        lines, "aspect Price { keywords costly } aspect Manner { keywords impolite }"
-    )
+    task = task_of(lines, "aspect Price { keywords costly } aspect Manner { keywords impolite }")
     book = written(task, learn(task))
     assert mentions(book, "It was expensive.") == [("expensive", "Price", False)]
     assert mentions(book, "He is rude.") == [("rude", "Manner", False)]

@@ -18,9 +18,7 @@ THINGS = {"soup", "staff", "menu", "coffee", "music"}
 
 @pytest.fixture
 def parse(marked_file, cafe_task):
-    return lambda *marked: ParsedGold.parse(
-        read_gold(marked_file(*marked), "en"), cafe_task.model
-    )
+    return lambda *marked: ParsedGold.parse(read_gold(marked_file(*marked), "en"), cafe_task.model)
 
 
 def test_frequency_finds_the_cutoff_that_parts_aspects_from_rarer_nouns(cafe_task):
