@@ -33,9 +33,8 @@ STUDENT_PENALTY = 1.0
 VECTOR_SCALE, LIBRARY_SCALE, SENTENCE_SCALE = 1.5, 0.5, 4.0  # how far each may move a weight
 LONE_WORD = 0.3  # what a word by itself counts for, against a sentence
 FEW = 20  # a topic with this many texts is offered twice the odds
-HIGHEST_BIAS = -2.0
+HIGHEST_BIAS = -1.0
 LEAST_WORTH = 0.001
-MIX = 0.2
 ITERATIONS = 40
 
 
@@ -67,14 +66,14 @@ def fit_scorecards(
     trust = np.append(np.ones(len(texts)), LONE_WORD * lone)[:, None].repeat(len(found.T), 1)
     trust[: len(found)] *= ~found
     weights, bias = _fit_logistic(counts, shared, targets, trust, STUDENT_PENALTY)
-    for most in 10 * size, 3 * size, size:
+    for most in 3 * size, size:
         kept = _choose_clues(counts, weights, bias, trust, most)
         # A scorecard needs clues to fire, so a catch-all topic must earn its sum like any other.
         start = np.minimum(bias, HIGHEST_BIAS)
         weights, bias = _fit_logistic(
             counts, shared[:, :0], targets, trust, STUDENT_PENALTY, weights * kept, kept, start
         )
-    scaled = weights / np.maximum(-bias - np.log1p(FEW / labels.sum(axis=0)), 0.3)
+    scaled = weights / np.maximum(-bias - np.log1p(FEW / labels.sum(axis=0)), 0.5)
     return [
         frozenset(Entry(words[n], weight) for n, weight in enumerate(column.tolist()) if weight)
         for column in scaled.astype(float).round(1).T
@@ -126,7 +125,7 @@ def _choose_words(
     fitting = sorted(((measure_fit(each), sorted(each)) for each in lists), reverse=True)
     offered = [word.lower() for fit, each in fitting if fit for word in each]
     common = (word for word, _ in (+counts).most_common(MOST_WORDS))
-    words = sorted({*common, *offered[:MOST_LIBRARY_WORDS]})
+    words = sorted({*common, *offered[: min(MOST_LIBRARY_WORDS, 5 * len(labels))]})
     groups = np.array([[word in each for each in lists] for word in words], "f")
     groups = groups.reshape(len(words), len(lists))
     return words, groups[:, groups.sum(axis=0) > 1]
@@ -157,13 +156,7 @@ def _teach(
     balance = np.sqrt((~labels).sum(axis=0) / labels.sum(axis=0))  # halfway to equal classes
     weights, bias = _fit_logistic(texts, padded, labels, np.where(labels, balance, 1), PENALTY)
     words, vectors = describe(counts, sentences)
-    chances = expit(words @ weights[: len(shared)] + vectors @ weights[len(shared) :] + bias)
-    # A label holds for the likeliest sentence of its text, and a missing one for none.
-    best = np.zeros(labels.shape, chances.dtype)
-    np.maximum.at(best, text_of, chances[rows])
-    known = labels[text_of] * np.where(chances[rows] == best[text_of], 1, chances[rows])
-    chances[rows] = MIX * known + (1 - MIX) * chances[rows]
-    return chances
+    return expit(words @ weights[: len(shared)] + vectors @ weights[len(shared) :] + bias)
 
 
 def _fit_logistic(

@@ -55,7 +55,7 @@ def to_node(name: str, *features: TokenFeature) -> Node:
 
 
 class FoldedGold:
-    """Columns for each gold token, in which words are places in `words`, and the lexicons so far."""
+    """Columns for the gold tokens, whose words are places in `words`, and the lexicons so far."""
 
     def __init__(self, task: LearningTask) -> None:
         self.task, self.gold, self.tokens = task, task.gold, task.gold.tokens

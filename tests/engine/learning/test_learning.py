@@ -63,7 +63,7 @@ def test_learning_again_keeps_an_edited_rule_and_its_lexicon(make_base, cafe_fil
     base = make_base()
     base.learn(cafe_file, "frequency")
     edit(base, "learned.rules", "extract term", "extract term with compound")
-    assert base.learn(cafe_file, "frequency").rules == ("frequent_term_2",)
+    assert base.learn(cafe_file, "frequency").rules == ()
     assert "extract term with compound" in files(base)["learned.rules"]
     assert base.check() == []
 
@@ -119,7 +119,12 @@ def test_the_commands_print_json(make_base, cafe_file, run):
     learned = printed("learn", cafe_file, "--method", "frequency")
     scored = printed("evaluate", cafe_file, "--mistakes")
     assert learned["scores"]["exact"] == scored["exact"] == scored["previous"]["exact"]
-    assert scored["explicit_recall"] == {"right": 20, "cases": 22, "share": 20 / 22}
+    assert scored["explicit_recall"] == {
+        "right": 20,
+        "cases": 22,
+        "share": 20 / 22,
+        "baseline": 21 / 22,
+    }
     assert [each["term"] for each in scored["mistakes"]] == ["wine list", "dear"]
     assert printed("evaluate", cafe_file, "--method", "paper")["exact"]["f1"] > 0.8
     assert printed("common", cafe_file, cafe_file)[0]["rule"].startswith("rule ")

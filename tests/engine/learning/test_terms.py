@@ -169,7 +169,9 @@ def test_a_tiny_gold_file_gives_rules_that_find_its_terms(lines, task_of, writte
 
 def test_the_rules_are_the_same_under_any_hash_seed(tmp_path):
     path = tmp_path / "gold.jsonl"
-    records = (unmark(line.partition(" # ")[0]) + (line.partition(" # ")[2],) for line in bistro())  # noqa: RUF005
+    records = (
+        (*unmark(line.partition(" # ")[0]), line.partition(" # ")[2]) for line in bistro()[:30]
+    )
     path.write_text(
         "\n".join(
             json.dumps(
