@@ -6,6 +6,7 @@ from typing import Any
 from lark import Token, Transformer, v_args
 
 from .diagnostics import Diagnostic, LocatedError
+from .names import fold_name
 from .syntax import Mistake, extent, parse_tree, unquote
 
 MAX_QUERY_CHARACTERS = 100_000
@@ -60,10 +61,27 @@ class Query:
     limit: int | None = None
     text: str = field(default="", compare=False)
 
+    def compared_with(self, name: str) -> set[str]:
+        """The values that the filter compares a field with, as `fold_name` gives them."""
+        return {
+            fold_name(each.value.text)
+            for each in _comparisons(self.where)
+            if each.field.text.casefold() == name
+        }
+
     def error(self, word: Word, message: str, remedy: str) -> LocatedError:
         return LocatedError(
             Diagnostic.at("query", self.text, word.start, word.end, message, remedy)
         )
+
+
+def _comparisons(term: Predicate | None) -> list[Comparison]:
+    match term:
+        case AllOf() | AnyOf():
+            return [each for part in term.terms for each in _comparisons(part)]
+        case Not():
+            return _comparisons(term.term)
+    return [term] if term else []
 
 
 def parse_query(text: str) -> Query:

@@ -9,12 +9,12 @@ import numpy as np
 
 from ...dsl.diagnostics import AspectryError, require_choice
 from ...dsl.model import Aspect
+from ...dsl.names import split_name
 from ...kb.knowledge import Audit, Knowledge
 from ...kb.query.table import Table
 from ...kb.store import editing
 from ...kb.store.undo import Edit
 from ..matching.excerpts import excerpt
-from ..matching.reasons import split_name
 from ..nlp.tokens import Ints
 from ..workspace import Workspace
 from .answers import AuditRecord, find_records, load_record, record_path, save_record, start_record

@@ -177,7 +177,7 @@ class CorpusChange:
         for part in self.parts:
             parts.check(self.folder, part)
         while not self.parses.gather(self._keys(self.parts)):
-            log.warning("Parsing the reviews that %s has no parse of", self.identity)
+            log.warning("Parsing the stored reviews again, with %s.", self.identity)
             self._parse(self.parts)
         self._delete_parses(but=self.parses.folder)
 

@@ -71,7 +71,8 @@ def get_analysis(workspace: Workspace, where: str) -> Analysis:
 def query_slice(workspace: Workspace, where: str, text: str) -> Table:
     query = parse_query(text)
     schema, analysis = find_schema(query, SLICED), get_analysis(workspace, where)
-    return select(query, schema.open(workspace, replace(workspace.knowledge, analysis=analysis)))
+    knowledge = replace(workspace.knowledge, analysis=analysis)
+    return select(query, schema.open(workspace, knowledge, query))
 
 
 def forget_slice(workspace: Workspace, where: str) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from ...dsl.diagnostics import AspectryError, did_you_mean
+from ...dsl.names import fold_name
 from ...dsl.rulebook import Rulebook
 from ...kb.query.table import Table
 from ..analysis.subratings import Subrating, check_subratings
@@ -32,18 +33,18 @@ def compare_subratings(workspace: Workspace, pairs: Mapping[str, str], where: st
     knowledge, corpus = workspace.knowledge, workspace.corpus()
     book, reviews = knowledge.rulebook, tag_reviews(workspace, knowledge, where)
     columns = {name.lower(): name for name in corpus.header}
-    aspects = {name.lower(): name for name in book.aspects}
+    aspects = {fold_name(name): name for name in book.aspects}
     paired: list[tuple[str, str | None]] = []
     marks = {}
     for aspect, column in pairs.items():
-        if aspect.lower() not in aspects:
+        if fold_name(aspect) not in aspects:
             remedy = did_you_mean(aspect, book.aspects)
             raise AspectryError(f'There is no aspect "{aspect}". {remedy}')
         column = columns.get(column.lower(), column)
         if (found := _read_marks(corpus, column)) is None:
             raise AspectryError(f'The column "{column}" does not hold marks, such as 1 to 5.')
         marks[column] = found
-        paired.append((column, aspects[aspect.lower()]))
+        paired.append((column, aspects[fold_name(aspect)]))
     roles = {each for info in corpus.corpora for each in (info.columns.rating, info.columns.group)}
     for column in (name for info in corpus.corpora for name in info.header):
         if column in {*roles, *marks} or (found := _read_marks(corpus, column)) is None:
@@ -63,7 +64,11 @@ def compare_subratings(workspace: Workspace, pairs: Mapping[str, str], where: st
         ratings, marks = ends - ratings, {name: ends - each for name, each in marks.items()}
     gaps = np.abs(np.mean(list(marks.values()), axis=0) - ratings)
     averaged = len(marks) > 1 and np.sum(gaps <= 0.5) > 0.95 * np.isfinite(gaps).sum()
-    notes = [*NOTES, *[MIRRORED] * (not upward), *[AVERAGED] * bool(averaged)]
+    notes = [
+        *NOTES[0 if reviews.matrix.rated else 2 :],
+        *[MIRRORED] * (not upward),
+        *[AVERAGED] * bool(averaged),
+    ]
     brief = "column aspect mark weight gain complaint_mark praise_mark agreement"
     rows = check_subratings(reviews.matrix, ratings, marks, paired)
     return Table.of_records(Subrating, rows, notes, brief)

@@ -25,7 +25,7 @@ def find_schema(query: Query, among: Mapping[str, Schema] = SCHEMAS) -> Schema:
 
 
 def open_source(workspace: Workspace, query: Query) -> Source:
-    return find_schema(query).open(workspace, workspace.knowledge)
+    return find_schema(query).open(workspace, workspace.knowledge, query)
 
 
 def run_query(workspace: Workspace, text: str) -> Table:

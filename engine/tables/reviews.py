@@ -1,6 +1,10 @@
 """Query sources over the stored reviews. Their rows are loaded by `columns.py`, with numpy."""
 
+from collections.abc import Callable
+
 from ...dsl.model import POLARITIES
+from ...dsl.names import fold_name
+from ...dsl.query import Query
 from ...kb.edits.analyses import slice_query
 from ...kb.knowledge import Knowledge
 from ...kb.query.selection import select_rows
@@ -8,6 +12,8 @@ from ..discovery.workflow import measure_coverage
 from ..workspace import Workspace
 from .findings import NO_OPINIONS
 from .schema import Field, Rows, Schema, aspect_names
+
+RARE_REASONS = 'Reasons that only one review gives are left out. "where reviews>=1" lists them.'
 
 
 def _reviews(workspace: Workspace, knowledge: Knowledge) -> Rows:
@@ -54,7 +60,7 @@ def _matrix(workspace: Workspace, knowledge: Knowledge) -> Rows:
     return matrix_rows(workspace.results(knowledge), _MATRIX)
 
 
-def _reasons(workspace: Workspace, knowledge: Knowledge) -> Rows:
+def _reasons(workspace: Workspace, knowledge: Knowledge) -> Callable[[Query], Rows]:
     """Of the reviews that the analysis in hand is a slice of, or else of all."""
     import numpy as np
 
@@ -66,15 +72,19 @@ def _reasons(workspace: Workspace, knowledge: Knowledge) -> Rows:
         _, rows = select_rows(query, SCHEMAS[0].open(workspace, knowledge))
         among = np.isin(np.arange(results.size), rows)
     notes = () if results.program.has_opinions else (NO_OPINIONS,)
-    return Rows.of(count_reasons(results, among), notes)
+
+    def answer(query: Query) -> Rows:
+        asked, aspects = query.compared_with("aspect"), knowledge.rulebook.aspects.values()
+        children = [a.name for a in aspects if a.parent and fold_name(a.name) in asked]
+        keep_rare = bool(query.compared_with("reviews") or query.compared_with("reason"))
+        rows, rare = count_reasons(results, among, children, keep_rare)
+        return Rows.of(rows, (*notes, RARE_REASONS * rare))
+
+    return answer
 
 
 def _rule_names(knowledge: Knowledge) -> list[str]:
     return [*knowledge.rulebook.word_lists, *knowledge.rulebook.rules]
-
-
-def _topics(knowledge: Knowledge) -> list[str]:
-    return [name for name, aspect in knowledge.rulebook.aspects.items() if not aspect.parent]
 
 
 _MATRIX = [Field("id", "cell"), Field("polarity", choices=POLARITIES), Field("rating", "number")]
@@ -123,7 +133,7 @@ SCHEMAS = [
         "reasons",
         "What exactly is wrong with each topic, and what is right",
         [
-            Field("aspect", choices=_topics),
+            Field("aspect", choices=aspect_names),
             Field("reason"),
             Field("polarity", choices=POLARITIES),
             *(Field(name, "number") for name in ("reviews", "share", "negative_share")),

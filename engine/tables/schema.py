@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from ...dsl.query import Query, parse_query
 from ...kb.knowledge import Knowledge
 from ...kb.query.selection import Column, ColumnKind, Source
 from ...kb.rdf.vocabulary import properties
@@ -51,13 +52,17 @@ class Schema:
     name: str
     summary: str
     fields: Sequence[Field]
-    load: Callable[[Workspace, Knowledge], Rows]
+    # It gives a function of the query where some rows are listed only on request.
+    load: Callable[[Workspace, Knowledge], Rows | Callable[[Query], Rows]]
     brief: str = ""  # the fields to show where there is no room for all
     sliced: bool = False  # it lists findings, so a slice has one too
     own_columns: bool = False  # it has the columns of the user's files as well
 
-    def open(self, workspace: Workspace, knowledge: Knowledge) -> Source:
+    def open(
+        self, workspace: Workspace, knowledge: Knowledge, query: Query | None = None
+    ) -> Source:
         rows = self.load(workspace, knowledge)
+        rows = rows if isinstance(rows, Rows) else rows(query or parse_query(self.name))
         columns = [
             Column(
                 field.name, field.kind, rows.take(field.name), field.values(knowledge), field.shown

@@ -89,6 +89,20 @@ def test_every_count_of_a_reason_can_be_checked(made):
         assert len(made.query(f"mentions where {reason} group by review")) == row["reviews"]
 
 
+def test_a_child_has_its_own_reasons_when_it_is_named(made):
+    assert reasons(made, "aspect=coldfood and polarity=negative") == {("ColdFood", "cold food"): 2}
+    (row,) = made.within("city=Porto", "reasons where aspect in (Manner) and polarity=negative")
+    assert (row["reason"], row["share"]) == ("rude staff", 1)
+
+
+def test_vague_reasons_come_last_and_rare_ones_only_on_request(base):
+    base.add([{"text": "The food was awful.", "stars": 1}] * 20, name="more")
+    table = base.query("reasons where aspect=Food and polarity=negative")
+    assert [row["reason"] for row in table] == ["cold food", "poor in general"]
+    assert "only one review" in table.notes[0]
+    assert reasons(base, "reviews>=1")["Food", "soggy"] == 1
+
+
 def test_a_slice_has_its_own_reasons(made):
     rows = made.within("city=Faro", "reasons where reason=dirty")
     assert [row["reviews"] for row in rows] == [2]
