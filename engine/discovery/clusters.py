@@ -25,8 +25,9 @@ MOST_WORDS = 24
 LEAST_REVIEWS = 5
 NARROW = 2  # how much more weight a topic of one or two words needs
 NARRATING = 0.9  # the share of verbs, less those that judge, from which words only tell a story
-NAMING = 0.6  # how near a quality must be to name adjectives, against the best of them
+NAMING = 0.7  # how near a quality must be to name adjectives, against the best of them
 SUBJECT_MATTER = 0.25
+STRICTER = {"en": 0, "pt": 0.07}  # the multilingual encoder finds all words more alike
 
 
 def _cluster(vectors: Vectors, least: float) -> list[Ints]:
@@ -47,6 +48,7 @@ class Clustering:
         self._names = [self._sample.terms.names[term] for term in self._terms]
         self._reviews = self._sample.terms.reviews[self._terms]
         self._covered = coverage.covered[self._terms]
+        self._stricter = STRICTER[self._sample.knowledge.language]
 
     def find_aspects(self, least_weight: float, least_judged: float) -> Iterator[WordGroup]:
         """Topics for the terms that are left, the weightiest first, down to `least_weight`.
@@ -59,7 +61,7 @@ class Clustering:
         vectors = np.hstack([self._vectors.meaning, USE * self._vectors.use])
         families = [
             [groups[n] for n in each]
-            for each in _cluster(self._centres(groups, vectors), TOPIC_LINKAGE)
+            for each in _cluster(self._centres(groups, vectors), TOPIC_LINKAGE + self._stricter)
         ]
         weighed = [(self._weigh(np.concatenate(family)), family) for family in families]
         for weight, (first, *others) in sorted(weighed, key=lambda each: -each[0]):
@@ -76,9 +78,9 @@ class Clustering:
     def _find_synonyms(self) -> list[Ints]:
         """Clusters of the common terms, which the rarer ones then join."""
         vectors = self._vectors.blend
-        clusters = _cluster(vectors[:CLUSTERED], LINKAGE)
+        clusters = _cluster(vectors[:CLUSTERED], LINKAGE + self._stricter)
         similarity = vectors @ self._centres(clusters, vectors).T
-        least = MEMBER + VERB * self._sample.usage.verb[self._terms]
+        least = MEMBER + 1.5 * self._stricter + VERB * self._sample.usage.verb[self._terms]
         nearest = np.where(similarity.max(axis=1) > least, similarity.argmax(axis=1), -1)
         free = self._free & (self._sample.usage.proper[self._terms] < 0.5)
         groups = (

@@ -87,8 +87,9 @@ class ReviewSample:
         reviewed, which is what "this" most often points at."""
         share, listed = self.usage.pointed, np.isin(self.terms.names, list(self.classes.generic))
         pointed = share * self.terms.uses
-        often = max(pointed.max(initial=0) / 2, len(self.reviews) / 40)
-        return listed | (share > 0.2) | (pointed > often)
+        common = self.terms.reviews > self.terms.reviews.max(initial=0) / 2
+        often = np.where(common, 4, len(self.reviews) / 40)
+        return listed | (share > 0.2) | (pointed > np.maximum(pointed.max(initial=0) / 2, often))
 
     @cached_property
     def annotator(self) -> Annotator:

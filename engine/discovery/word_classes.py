@@ -85,13 +85,15 @@ _QUALITIES = {
         comfort safety noise temperature size weight thickness softness hardness brightness colour
         appearance smell taste freshness texture price availability choice convenience waiting delay
         crowding fit stability enjoyment boredom humour learning understanding preparation setup
-        cancellation returns ordering delivery payment contact anxiety pain health""",
+        cancellation returns ordering delivery payment contact anxiety pain health interest beauty
+        originality usefulness""",
     "pt": """rapidez facilidade dificuldade simpatia cortesia grosseria atenção honestidade
         competência explicação comunicação clareza precisão confiabilidade durabilidade resistência
         quebra conserto troca limpeza conforto segurança barulho temperatura tamanho peso espessura
         maciez brilho cor aparência cheiro sabor textura preço disponibilidade variedade praticidade
         espera atraso lotação caimento estabilidade diversão leitura compreensão preparo instalação
-        cancelamento devolução entrega pagamento contato funcionamento dor saúde""",
+        cancelamento devolução entrega pagamento contato funcionamento dor saúde beleza
+        interesse originalidade utilidade""",
 }
 _OWNERS = {"en": "my our", "pt": "meu minha meus minhas nosso nossa"}
 _NEGATIONS = {"en": "not n't no never without", "pt": "não nao nem nunca sem"}
