@@ -72,6 +72,14 @@ class AspectCoverage:
         return (tags_of(self.sentence_scores) == 1) & (tags != 3)
 
     @cached_property
+    def negative_reviews(self) -> Mask:
+        """By their ratings, or else by their opinion words."""
+        rated = self.sample.corpus.tags[self.sample.reviews]
+        if rated.any():
+            return rated == 1
+        return tags_of(self.annotation.document_scores(aspect_words=False)) == 1
+
+    @cached_property
     def mentioning(self) -> Mask:
         """The sentences that mention an aspect."""
         mentions, sentence = self.annotation.mentions, self.sample.tokens.sentence
@@ -88,7 +96,12 @@ class AspectCoverage:
         if not total:
             return self.sample.notes
         share = f"{left / total:.0%} of the negative sentences ({left:,} of {total:,})"
-        return f"No aspect covers {share}.", *self.sample.notes
+        # Many such sentences only tell the story or sum it up, beside others that give the reason.
+        negative = self.negative_reviews
+        blamed = self.annotation.presence(Polarity.NEGATIVE).any(axis=1)
+        silent = f"Of {negative.sum():,} negative reviews, {(negative & ~blamed).sum():,} complain"
+        note = f"No aspect covers {share}." + f" {silent} of no aspect." * bool(negative.any())
+        return note, *self.sample.notes
 
 
 def list_terms(coverage: AspectCoverage) -> list[Row]:

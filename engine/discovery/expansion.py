@@ -41,7 +41,7 @@ def extend_aspects(coverage: AspectCoverage, vectors: TermVectors, free: Mask) -
         apart = [sample.terms.names[term] not in name.split() for name in known]
         similarity = vectors.meaning[places] @ vectors.meaning[place] * apart
         own = np.where(topics == topic, similarity, 0)
-        nearness = np.sort(own)[-NEIGHBOURS:].sum() / NEIGHBOURS
+        nearness = np.sort(own[topics == topic])[-NEIGHBOURS:].mean()
         like = nearness >= max(near, (similarity - own).max() - MARGIN)
         same = own.max() >= max(synonym, similarity.max())
         if same or (like and _keeps_company(coverage, term, topic)):

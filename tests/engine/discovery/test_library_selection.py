@@ -1,10 +1,15 @@
 """Discovery from the library, on the synthetic garages and on real corpora."""
 
+import re
+
 import huggingface_hub
 import pandas as pd
 import pytest
 
 from aspectry import AspectryError, KnowledgeBase
+from aspectry.engine.discovery import library
+from aspectry.engine.discovery.sample import ReviewSample
+from aspectry.kb.packs import packs_of
 
 
 def topics(found):
@@ -29,10 +34,35 @@ def test_the_right_pack_is_chosen_and_what_is_written_holds(lounges):
     assert "rules/discovered.rules" not in base.format(write=False)
 
 
+@pytest.mark.parametrize(
+    ("file", "step", "pack", "absent"),
+    [
+        ("topics/laptops.csv", 4, "electronics", "AppSpeed"),
+        ("topics/food.csv", 12, "groceries", "Produce"),  # of shops, though reviews name a store
+        ("doctors/reviews.csv", 400, "hospitals", "Doctors"),  # the thing reviewed
+    ],
+)
+def test_a_small_file_gets_its_pack_and_no_aspect_in_another_sense(
+    tmp_path, real_data, monkeypatch, file, step, pack, absent
+):
+    base = KnowledgeBase.create(tmp_path, packs=())
+    base.add(list(pd.read_csv(real_data / file).text[::step]), workers=1)
+    sample = ReviewSample(base.workspace.corpus(), base.knowledge)
+    choice = library.select_aspects(sample, 22)
+    assert choice.packs[0].name == pack
+    assert absent not in {definition.name for definition in choice.definitions}
+    if pack != "groceries":  # some of which are pet food, which has a pack of its own
+        others = {name: each for name, each in packs_of("en").items() if name != pack}
+        monkeypatch.setattr(library, "packs_of", lambda _: others)
+        assert not library.select_aspects(sample, 22).packs
+
+
 def test_uncovered_lists_the_complaints_that_the_note_counts(lounges):
     base, found = lounges
     rows = base.query("uncovered")
     assert f"({len(rows)} of " in found.notes[0]
+    negative, silent = map(int, re.findall(r"\d+", found.notes[0])[-2:])
+    assert silent < negative == len(base.query("reviews where polarity=negative"))
     assert all(row["score"] < 0 for row in rows)
     assert rows[0]["text"] in " ".join(
         base.query(f"reviews where id={rows[0]['review']}")[0]["text"].split()
