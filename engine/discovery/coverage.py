@@ -11,7 +11,7 @@ from ...kb.query.table import Row
 from ..matching.annotation import Annotation
 from ..matching.compiler import compile_rules
 from ..matching.mentions import NO_ASPECT
-from ..matching.opinions import pooled, tags_of
+from ..matching.opinions import pool_scores, tags_of
 from ..nlp.tokens import Floats, Ints, Mask
 from .sample import ReviewSample
 
@@ -62,7 +62,7 @@ class AspectCoverage:
     @cached_property
     def sentence_scores(self) -> Floats:
         opinions, sentence = self.annotation.opinions, self.sample.tokens.sentence
-        return pooled(sentence[opinions.start], opinions.score, sentence[-1] + 1)
+        return pool_scores(sentence[opinions.start], opinions.score, sentence[-1] + 1)
 
     @cached_property
     def complaining(self) -> Mask:

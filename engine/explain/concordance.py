@@ -15,7 +15,7 @@ from ...dsl.rulebook import Rulebook
 from ...kb.edits.files import free_name
 from ..corpus.parses import split_rows
 from ..matching.excerpts import excerpt
-from ..matching.index import distinct, joined
+from ..matching.index import concatenate, distinct
 from ..matching.plans import Matches
 from ..matching.results import Results
 from ..matching.shards import Shard, Shards
@@ -133,15 +133,15 @@ class Concordance:
         names = list(dict.fromkeys(name for chunk, _ in self._chunks for name in chunk.nodes))
         self.nodes = tuple([n for n in names if "." not in n and not is_anonymous(n)] or names)
         columns = [self._gather(name) for name in self.nodes]
-        self._rows = _distinct_rows(columns) if columns else joined([])
+        self._rows = _distinct_rows(columns) if columns else concatenate([])
         self._columns: dict[str, Ints] = {
             n: c.take(self._rows) for n, c in zip(self.nodes, columns, strict=True)
         }
-        self._last = np.maximum.reduce([*self._columns.values()] or [joined([])])
+        self._last = np.maximum.reduce([*self._columns.values()] or [concatenate([])])
 
     def _gather(self, name: str, edge: int | None = None) -> Ints:
         """A node's token in every match, or the start (0) or end (1) of its span."""
-        return joined(
+        return concatenate(
             np.full(len(chunk), UNBOUND)
             if name not in chunk.nodes
             else np.int64(shift) + (chunk.nodes[name] if edge is None else chunk.span(name)[edge])
@@ -187,7 +187,7 @@ class Concordance:
             raise AspectryError(f'Cannot count by "{attribute}". {remedy}')
         if len(self) and node not in self.nodes:
             raise AspectryError(f'No match binds a node "{node}". {did_you_mean(node, self.nodes)}')
-        column, name = self._columns.get(node, joined([])), _COUNTABLE[attribute]
+        column, name = self._columns.get(node, concatenate([])), _COUNTABLE[attribute]
         bound, totals, instances = np.flatnonzero(column != UNBOUND), Counter[str](), {}
         for _, tokens, places, own in self._locate(column.take(bound)):
             codes, values = tokens.column(name, own), tokens.values[name]

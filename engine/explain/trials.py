@@ -11,7 +11,7 @@ from ...dsl.model import POLARITIES, Polarity, Scale, Veto
 from ..matching.annotation import Annotator, Review
 from ..matching.claims import Claim
 from ..matching.examples import with_typed_fields
-from ..matching.mentions import unvetoed
+from ..matching.mentions import apply_vetoes
 from ..matching.opinions import scaled_tokens, tags_of
 from ..matching.program import Extraction, Program, Scoring, Targeting
 from ..nlp.parsing import parse_texts
@@ -105,7 +105,7 @@ class Trial:
     def vetoes(self, claim: Claim, span: Span) -> tuple[str, ...]:
         """The rules that remove one of the terms of a claim."""
         one = Claim(claim.rule, claim.effect, np.array(span[:1]), np.array(span[1:]))
-        fatal = (veto for veto in self.claims(Veto) if not len(unvetoed([one, veto])[0].first))
+        fatal = (veto for veto in self.claims(Veto) if not len(apply_vetoes([one, veto])[0].first))
         return tuple(dict.fromkeys(veto.rule.name for veto in fatal))
 
     def outcome(self) -> Outcome:

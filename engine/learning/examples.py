@@ -10,7 +10,7 @@ from ...dsl.model import Definition, Example, Rule, Veto
 from ..matching.annotation import Annotator
 from ..matching.compiler import compile_rules
 from ..matching.examples import rule_spans
-from ..matching.mentions import unvetoed
+from ..matching.mentions import apply_vetoes
 from ..matching.spans import drop_overlaps
 from ..nlp.parsing import parse_texts
 from ..nlp.spans import Spans
@@ -27,7 +27,7 @@ def find_spans(
     """What each rule finds in the gold texts, before overlaps are settled."""
     annotation = task.annotate(*rules, *shared)
     claims = (annotation.claims_by(annotation.program.named[rule.name]) for rule in rules)
-    kept = (unvetoed([*each, *annotation.claims(Veto)]) for each in claims)
+    kept = (apply_vetoes([*each, *annotation.claims(Veto)]) for each in claims)
     return [Spans.union(claim.spans for claim in each) for each in kept]
 
 

@@ -12,7 +12,7 @@ from ...dsl.model import POLARITIES, Polarity
 from ...dsl.rulebook import Rulebook
 from ..matching.annotation import Annotation
 from ..matching.compiler import compile_rules
-from ..matching.index import joined
+from ..matching.index import concatenate
 from ..matching.opinions import score_mentions, tags_of, tie_opinions
 from ..matching.program import Extraction, Targeting
 from ..matching.spans import drop_overlaps
@@ -42,8 +42,8 @@ def pool_folds(parts: Sequence[Predictions]) -> Predictions:
     bounds = tuple(accumulate((part.bounds[-1] for part in parts), initial=0))
     shifted = list(zip(parts, bounds, strict=False))
     return Predictions(
-        joined(part.start + shift for part, shift in shifted),
-        joined(part.end + shift for part, shift in shifted),
+        concatenate(part.start + shift for part, shift in shifted),
+        concatenate(part.end + shift for part, shift in shifted),
         [each for part in parts for each in part.aspects],
         [each for part in parts for each in part.rules],
         np.concatenate([part.is_term for part in parts]),

@@ -14,11 +14,19 @@ from .aspect_opinions import settle_aspect_opinions
 from .cache import MatchCache
 from .changes import Subset, find_changed_words, find_documents
 from .claims import Claim, claims_of
-from .index import distinct, joined, ranges
+from .index import concatenate, distinct, ranges
 from .matchers import ColumnMatcher, Matcher
 from .mention_table import MentionTable
 from .mentions import NO_ASPECT, Mentions, prefer_exact, resolve
-from .opinions import Opinions, Ties, pooled, score_mentions, score_words, tags_of, tie_opinions
+from .opinions import (
+    Opinions,
+    Ties,
+    pool_scores,
+    score_mentions,
+    score_words,
+    tags_of,
+    tie_opinions,
+)
 from .plans import Runner
 from .program import CompiledRule, Extraction, Program, Scoring, Targeting
 from .reasons import MentionReasons, ReasonNamer
@@ -107,7 +115,7 @@ class Annotator:
                 documents += (self.tokens.document_of(claim.first) for claim in self.claims(rule))
             elif old[outline] != rule:
                 documents.append(self._touched(old[outline], rule).documents)
-        subset = Subset(self.tokens, distinct(joined(documents)))
+        subset = Subset(self.tokens, distinct(concatenate(documents)))
         return [Annotation(self, each, subset) for each in (before, after)]
 
     def claims(self, rule: CompiledRule) -> list[Claim]:
@@ -252,7 +260,7 @@ class Annotation(MentionTable):
             spans = self.mentions[named]
             apart = (spans.holding(start) < 0) & (spans.holding(self.opinions.end - 1) < 0)
             start, score = start[apart], score[apart]
-        return pooled(self.tokens.document_of(start), score, self.tokens.documents)
+        return pool_scores(self.tokens.document_of(start), score, self.tokens.documents)
 
     def rules_of(self, mentions: Ints) -> list[tuple[str, ...]]:
         found, rules = self.mentions.credits

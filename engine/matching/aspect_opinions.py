@@ -8,7 +8,7 @@ import numpy as np
 from ...dsl.model import Veto
 from ..nlp.tokens import Ints
 from .claims import Claim
-from .index import Index, joined, ranges
+from .index import Index, concatenate, ranges
 from .mentions import NO_ASPECT, resolve, vetoed_tokens
 from .program import Extraction, Program, Scoring, Targeting
 
@@ -52,7 +52,7 @@ def _in_context(
     for claim in claims:
         low, high = (np.searchsorted(said_of.first, edge) for edge in (claim.first, claim.second))
         chunks = list(ranges(low, high - low))
-        span, pair = (joined(chunk[column] for chunk in chunks) for column in range(2))
+        span, pair = (concatenate(chunk[column] for chunk in chunks) for column in range(2))
         outside = (thing := said_of.second.take(pair)) < claim.first.take(span)
         outside |= thing >= claim.second.take(span)
         span, pair = span[outside], pair[outside]

@@ -14,7 +14,7 @@ from ..nlp.spans import Spans
 from ..nlp.splicing import select
 from ..nlp.tokens import Ints, Tokens
 from .claims import Claim, claims_of
-from .index import Index, distinct, joined, ranges
+from .index import Index, concatenate, distinct, ranges
 from .matchers import ColumnMatcher
 from .plans import Runner
 from .program import CompiledRule
@@ -50,14 +50,14 @@ class Subset:
             for claim in (claim for claim in fresh if claim.effect is effect):
                 shift = shifts.take(own.document_of(claim.first))
                 keys.append(Spans(claim.first + shift, claim.second + shift).keys)
-            if len(merged := distinct(joined(keys))):
+            if len(merged := distinct(concatenate(keys))):
                 revised.append(Claim.of_keys(rule, effect, merged))
         return revised
 
     def _find_rows(self, claim: Claim) -> Ints:
         edges = self._spans.start, self._spans.end
         low, high = (claim.first.searchsorted(edge.astype(claim.first.dtype)) for edge in edges)
-        return joined(rows for _, rows in ranges(low, high - low))
+        return concatenate(rows for _, rows in ranges(low, high - low))
 
 
 def find_changed_words(old: CompiledRule, new: CompiledRule) -> frozenset[Entry]:
@@ -69,7 +69,7 @@ def find_documents(index: Index, entries: frozenset[Entry], language: str) -> In
     """The documents with any token of any entry, in any way that a rule could match it."""
     lists = (word_list(way, language, entries) for way in (("LOWER", "LEMMA"), ("ORTH",)))
     forms = np.logical_or.reduce([index.passing(each) for one in lists for each in one.pieces])
-    return distinct(index.tokens.document_of(joined(index.members(index.selection(forms)))))
+    return distinct(index.tokens.document_of(concatenate(index.members(index.selection(forms)))))
 
 
 @lru_cache(maxsize=16)

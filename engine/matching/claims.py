@@ -9,7 +9,7 @@ from ...dsl.diagnostics import AspectryError
 from ...dsl.model import Scale
 from ..nlp.spans import Spans
 from ..nlp.tokens import Ints, Mask
-from .index import CHUNK, distinct, joined
+from .index import CHUNK, concatenate, distinct
 from .plans import Matches, Runner
 from .program import CompiledRule, Effect, Extraction, Scoring, Targeting
 from .spans import extract_spans
@@ -111,5 +111,5 @@ class _Pairs:
             self._room = 8 * CHUNK + len(self.merge())
 
     def merge(self) -> Ints:
-        self._chunks = [distinct(joined(self._chunks))]
+        self._chunks = [distinct(concatenate(self._chunks))]
         return self._chunks[0]

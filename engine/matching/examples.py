@@ -15,7 +15,7 @@ from ..nlp.spans import Spans
 from ..nlp.tokens import Tokens
 from .annotation import Annotation, Annotator, Review
 from .claims import Claim
-from .mentions import unvetoed
+from .mentions import apply_vetoes
 from .opinions import scaled_tokens, tags_of
 from .program import Extraction, Program, Targeting
 
@@ -75,7 +75,7 @@ def rule_spans(annotation: Annotation, name: str, document: int) -> set[Span]:
     rule = annotation.program.named[name]
     claims = annotation.annotator.claims(rule)
     if any(isinstance(effect, Extraction) for effect in rule.effects):
-        parts = [claim.spans for claim in unvetoed([*claims, *annotation.claims(Veto)])]
+        parts = [claim.spans for claim in apply_vetoes([*claims, *annotation.claims(Veto)])]
     else:
         targets = [Spans(c.second, c.second + 1) for c in claims if isinstance(c.effect, Targeting)]
         parts = [

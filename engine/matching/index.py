@@ -135,7 +135,7 @@ def ranges(starts: Ints, sizes: Ints) -> Iterator[tuple[Ints, Ints]]:
         low, done = high, int(ends[high - 1])
 
 
-def joined(chunks: Iterable[Ints]) -> Ints:
+def concatenate(chunks: Iterable[Ints]) -> Ints:
     return np.concatenate([np.empty(0, np.intp), *chunks])
 
 

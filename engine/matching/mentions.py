@@ -9,7 +9,7 @@ from ...dsl.model import Veto
 from ..nlp.spans import Spans
 from ..nlp.tokens import Ints, Mask
 from .claims import Claim
-from .index import Index, distinct, joined, ranges
+from .index import Index, concatenate, distinct, ranges
 from .program import Extraction, Program
 from .spans import ranks, winners
 
@@ -35,14 +35,16 @@ def prefer_exact(claims: Sequence[Claim], index: Index) -> list[Claim]:
         exact.append(np.isin(edges, codes).all(axis=0))
     keys = [claim.spans.keys for claim in claims]
     pairs = zip(claims, keys, exact, strict=True)
-    named = distinct(joined(key[own] for c, key, own in pairs if isinstance(c.effect, Extraction)))
+    named = distinct(
+        concatenate(key[own] for c, key, own in pairs if isinstance(c.effect, Extraction))
+    )
     taken = (np.searchsorted(named, key) < np.searchsorted(named, key, "right") for key in keys)
     return [
         claim.where(own | ~other) for claim, own, other in zip(claims, exact, taken, strict=True)
     ]
 
 
-def unvetoed(claims: Sequence[Claim]) -> list[Claim]:
+def apply_vetoes(claims: Sequence[Claim]) -> list[Claim]:
     """The extractions among `claims`, less the spans that a veto of enough priority touches."""
     vetoes = [claim for claim in claims if isinstance(claim.effect, Veto)]
     banned: dict[tuple[str | None, int], Ints] = {}
@@ -64,13 +66,13 @@ def vetoed_tokens(vetoes: Sequence[Claim], aspect: str | None, priority: int) ->
         and veto.rule.priority >= priority
         for _, tokens in ranges(veto.first, veto.second - veto.first)
     )
-    return distinct(joined(chunks))
+    return distinct(concatenate(chunks))
 
 
 def resolve(claims: Sequence[Claim], program: Program, index: Index) -> Mentions:
     """Of two overlapping spans the winner has the higher priority, or else an aspect, or else
     is longer, or else starts first. Claims to one span merge, and name every rule."""
-    claims = unvetoed(claims)
+    claims = apply_vetoes(claims)
     aspects = {name: number for number, name in enumerate(program.aspects)}
     rules = {rule.name: number for number, rule in enumerate(program.rules)}
     facts = [
@@ -81,7 +83,7 @@ def resolve(claims: Sequence[Claim], program: Program, index: Index) -> Mentions
     sizes = [len(claim.first) for claim in claims]
     numbers, priorities, named, implied = np.array(facts, np.int32).reshape(-1, 4).T
     rule, priority = np.repeat(numbers, sizes), np.repeat(priorities, sizes)
-    keys = joined(claim.spans.keys for claim in claims)
+    keys = concatenate(claim.spans.keys for claim in claims)
     spans = distinct(keys)
     span, start, end = np.searchsorted(spans, keys), spans >> 32, spans & 0xFFFFFFFF
 

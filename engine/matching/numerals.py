@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .index import Index, joined
+from .index import Index, concatenate
 from .patterns import Filter
 from .words import Occurrences
 
@@ -49,7 +49,7 @@ class Numerals:
 
     def find(self, index: Index) -> Occurrences:
         """Each word of a numeral has the span and the value of the whole."""
-        tokens = np.sort(joined(index.members(index.select((self.filter,)))))
+        tokens = np.sort(concatenate(index.members(index.select((self.filter,)))))
         words = index.tokens.strings("LOWER", tokens)
         between = index.tokens.strings("LOWER", np.maximum(tokens - 1, 0))
         sentences = index.tokens.sentence.take(tokens).tolist()

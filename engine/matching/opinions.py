@@ -9,7 +9,7 @@ from ...dsl.model import Scale
 from ..nlp.spans import Spans
 from ..nlp.tokens import Floats, Ints, Mask
 from .claims import Claim
-from .index import distinct, joined
+from .index import concatenate, distinct
 from .plans import Runner
 from .program import Scoring, Targeting
 from .spans import ranks, winners
@@ -40,7 +40,7 @@ def score_words(claims: Sequence[Claim], runner: Runner) -> Opinions:
     """Where scored spans overlap: the higher priority, the longer, the first, an aspect's word,
     the lower score."""
     scored = [(claim, claim.effect.score) for claim in claims if isinstance(claim.effect, Scoring)]
-    start, end = joined(c.first for c, _ in scored), joined(c.second for c, _ in scored)
+    start, end = concatenate(c.first for c, _ in scored), concatenate(c.second for c, _ in scored)
     rule_ranks = np.array([claim.rule.score_rank for claim, _ in scored], int).reshape(-1, 2)
     priority, listed = np.repeat(rule_ranks, [len(claim.first) for claim, _ in scored], axis=0).T
     scores = [
@@ -72,7 +72,7 @@ def scaled_tokens(claim: Claim, words: Spans) -> Ints:
 
 
 def score_mentions(ties: Ties, opinions: Opinions, size: int) -> Floats:
-    return pooled(ties.mention, opinions.score.take(ties.word) * ties.weight, size)
+    return pool_scores(ties.mention, opinions.score.take(ties.word) * ties.weight, size)
 
 
 def tie_opinions(claims: Sequence[Claim], opinions: Opinions, mentions: Spans) -> Ties:
@@ -90,7 +90,7 @@ def tie_opinions(claims: Sequence[Claim], opinions: Opinions, mentions: Spans) -
         mention = mentions.holding(targets)
         keys.append((mention << 32 | word)[(word >= 0) & (mention >= 0)])
         weights.append(np.full(len(keys[-1]), weight))
-    pairs, first = np.unique(joined(keys), return_index=True)
+    pairs, first = np.unique(concatenate(keys), return_index=True)
     mention, word = pairs >> 32, pairs & 0xFFFFFFFF
     weight, scored = np.concatenate(weights).take(first), opinions.score.take(word) != 0
     inside = mentions.holding(opinions.start.take(word)) == mention
@@ -100,7 +100,7 @@ def tie_opinions(claims: Sequence[Claim], opinions: Opinions, mentions: Spans) -
     return Ties(mention[kept], word[kept], weight[kept])
 
 
-def pooled(owner: Ints, scores: Floats, size: int) -> Floats:
+def pool_scores(owner: Ints, scores: Floats, size: int) -> Floats:
     """The balance of each owner's scores, within (-1, 1): their sum over 1 plus their mass."""
     return np.bincount(owner, scores, size) / (1 + np.bincount(owner, abs(scores), size))
 

@@ -8,7 +8,7 @@ import numpy as np
 from ..nlp.spans import Spans
 from ..nlp.tokens import Floats, Ints, Tokens
 from .claims import Claim
-from .index import distinct, joined
+from .index import concatenate, distinct
 from .mentions import NO_ASPECT, Mentions, vetoed_tokens
 from .plans import Runner
 from .program import CompiledRule, Program
@@ -61,8 +61,8 @@ def _place(
     """Each mention goes to the heaviest clue that no other aspect has taken. A term with no aspect
     stands in for a clue inside it, and comes first if that clue is heavy enough to name it."""
     parts = [(rule, aspect, t, (t.total >= ENOUGH) & (t.weight > 0)) for rule, aspect, t in level]
-    rule = joined(np.full(kept.sum(), rule) for rule, *_, kept in parts)
-    aspect = joined(np.full(kept.sum(), aspect) for _, aspect, _, kept in parts)
+    rule = concatenate(np.full(kept.sum(), rule) for rule, *_, kept in parts)
+    aspect = concatenate(np.full(kept.sum(), aspect) for _, aspect, _, kept in parts)
     start, end, weight = (
         np.concatenate([getattr(tally, name)[kept] for *_, tally, kept in parts])
         for name in ("start", "end", "weight")
@@ -98,6 +98,6 @@ def _merge(mentions: Mentions, spans: Spans, aspect: Ints, rule: Ints) -> Mentio
     aspects[old], implicit[old] = mentions.aspect, mentions.implicit
     aspects[new] = aspect
     found, rules = mentions.credits
-    pairs = distinct(joined([old[found] << 32 | rules, new << 32 | rule]))
+    pairs = distinct(concatenate([old[found] << 32 | rules, new << 32 | rule]))
     credits = pairs >> 32, pairs & 0xFFFFFFFF
     return replace(mentions, **vars(merged), aspect=aspects, implicit=implicit, credits=credits)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..nlp.spans import Spans
 from ..nlp.tokens import Ints, Mask
-from .index import joined, ranges
+from .index import concatenate, ranges
 from .patterns import Filter, Relation
 from .plans import Matches, Runner
 from .program import Conjunction, Extraction
@@ -85,8 +85,8 @@ def winners(start: Ints, end: Ints, rank: Ints) -> Mask:
     won[order] = clear[:-1] & clear[1:]
     contested = np.flatnonzero(~won)
     chunks = list(ranges(start.take(contested), (end - start).take(contested)))
-    span = contested.take(joined(source for source, _ in chunks))
-    places, token = np.unique(joined(tokens for _, tokens in chunks), return_inverse=True)
+    span = contested.take(concatenate(source for source, _ in chunks))
+    places, token = np.unique(concatenate(tokens for _, tokens in chunks), return_inverse=True)
     while len(span):
         best = np.full(len(places), len(rank))
         np.minimum.at(best, token, rank.take(span))

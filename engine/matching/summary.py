@@ -16,7 +16,7 @@ from . import quoting
 from .annotation import Annotation
 from .mentions import NO_ASPECT
 from .neighbours import count_neighbours
-from .opinions import THRESHOLD, pooled, tags_of
+from .opinions import THRESHOLD, pool_scores, tags_of
 from .patterns import Filter
 from .tags import measure_tone
 from .usage import tally_rules
@@ -61,7 +61,7 @@ class Summary:
         tokens, opinions = self.annotation.tokens, self.annotation.opinions
         free = ~self._covered[tokens.sentence[opinions.start]] & (opinions.score != 0)
         reviews = tokens.document_of(opinions.start[free])
-        tags = tags_of(pooled(reviews, opinions.score[free], tokens.documents))
+        tags = tags_of(pool_scores(reviews, opinions.score[free], tokens.documents))
         return np.where(self._count(reviews) > 0, tags, 0).astype(np.int8)
 
     @cached_property
@@ -208,7 +208,7 @@ class Summary:
     def _sentence_scores(self) -> Floats:
         tokens, opinions = self.annotation.tokens, self.annotation.opinions
         size = len(tokens.sentence_bounds) - 1
-        return pooled(tokens.sentence[opinions.start], opinions.score, size)
+        return pool_scores(tokens.sentence[opinions.start], opinions.score, size)
 
     def _count(self, reviews: Ints) -> Ints:
         return np.bincount(reviews, minlength=self.annotation.size).astype(np.int32)

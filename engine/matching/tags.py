@@ -5,7 +5,7 @@ import numpy as np
 from ...dsl.diagnostics import AspectryError
 from ..corpus.corpus import Corpus
 from ..nlp.tokens import Ints, Mask
-from .index import Index, joined
+from .index import Index, concatenate
 from .patterns import Filter
 
 # Model-written. They only have to show which end of a scale is the good one, whatever the rules.
@@ -40,5 +40,5 @@ def check_direction(corpus: Corpus, tone: Ints) -> None:
 
 def _holding(index: Index, words: str) -> Mask:
     """The reviews that hold any of some words."""
-    tokens = joined(index.members(index.select((Filter("LOWER", frozenset(words.split())),))))
+    tokens = concatenate(index.members(index.select((Filter("LOWER", frozenset(words.split())),))))
     return np.bincount(index.tokens.document_of(tokens), minlength=index.tokens.documents) > 0

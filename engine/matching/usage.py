@@ -11,8 +11,8 @@ from ..nlp.spans import Spans
 from ..nlp.tokens import Ints
 from .annotation import Annotation
 from .claims import Claim
-from .index import distinct, joined
-from .mentions import unvetoed
+from .index import concatenate, distinct
+from .mentions import apply_vetoes
 from .program import CompiledRule, Extraction, Program, Targeting
 from .words import WordList
 
@@ -81,7 +81,7 @@ def find_word_spans(annotation: Annotation, rule: CompiledRule) -> Spans:
     """Where the words of an aspect's list count."""
     claims = [c for c in annotation.claims_by(rule) if not isinstance(c.effect, Targeting)]
     if any(isinstance(effect, Extraction) for effect in rule.effects):
-        claims = unvetoed([*claims, *annotation.claims(Veto)])
+        claims = apply_vetoes([*claims, *annotation.claims(Veto)])
     return Spans.union(claim.spans for claim in claims)
 
 
@@ -91,12 +91,14 @@ def _reach(annotation: Annotation, rule: CompiledRule, number: int) -> tuple[Int
         found, rules = annotation.mentions.credits
         return annotation.mentions.start[found[rules == number]], found[rules == number]
     reached = [_claim_reach(annotation, claim) for claim in annotation.claims_by(rule)]
-    return joined(each[0] for each in reached), distinct(joined(each[1] for each in reached))
+    return concatenate(each[0] for each in reached), distinct(
+        concatenate(each[1] for each in reached)
+    )
 
 
 def _claim_reach(annotation: Annotation, claim: Claim) -> tuple[Ints, Ints]:
     if isinstance(claim.effect, Veto):
-        return claim.first, joined([])
+        return claim.first, concatenate([])
     opinions, ties, mentions = annotation.opinions, annotation.ties, annotation.mentions
     word = opinions.holding(claim.first)
     if isinstance(claim.effect, Targeting):

@@ -11,7 +11,7 @@ import numpy as np
 from ...dsl.model import Entry
 from ..nlp.spans import Spans
 from ..nlp.tokens import Floats, Ints, Mask
-from .index import TYPED, Index, distinct, joined
+from .index import TYPED, Index, concatenate, distinct
 from .inflections import inflect
 from .patterns import Filter
 from .splitting import splitter
@@ -171,20 +171,20 @@ class WordList:
             opening = np.zeros(len(index.tokens.codes["ORTH"]), bool)
             for by_form in words:
                 opening |= trie.openings.take(by_form) > 0
-            start = joined(index.members(index.selection(opening)))
+            start = concatenate(index.members(index.selection(opening)))
         state, size = np.zeros(len(start), np.intp), 0
         sentence, found = index.tokens.sentence, []
         while len(start):
             forms = index.form.take(start + size)
             steps = [trie.step(state, by_form.take(forms), size) for by_form in words]
-            start = start.take(joined(rows for rows, _ in steps))
-            state, size = joined(states for _, states in steps), size + 1
+            start = start.take(concatenate(rows for rows, _ in steps))
+            state, size = concatenate(states for _, states in steps), size + 1
             final = trie.final.take(state)
             found.append((start[final], start[final] + size, state[final]))
             room = trie.inner.take(state) & (start + size < len(sentence))
             room &= sentence.take(start + size, mode="clip") == sentence.take(start)
             start, state = start[room], state[room]
-        starts, ends, states = (joined(part[column] for part in found) for column in range(3))
+        starts, ends, states = (concatenate(part[column] for part in found) for column in range(3))
         return starts, ends, states
 
     def _by_form(self, index: Index, attribute: str, numbers: dict[str, int]) -> Ints:

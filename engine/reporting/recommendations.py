@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from ...dsl.model import QUALIFIERS
 from ...kb.findings import Findings, Impact, Measure, Polarity, Trend, TripleMeasure
 from ...kb.query.table import Table
 from .evidence import Criterion, ReviewEvidence
@@ -16,7 +17,6 @@ AdviceKind = Literal["improve", "neutral", "keep", "rule", "contrast"]
 FIRST_FIXES = 5  # none of these is also named as a thing to keep
 MOST_REASONS = 6
 RARE = 0.03  # of the commonest reason; rarer ones are mostly misreadings
-POLARITY_OF: dict[Measure, Polarity] = {"complaint": Polarity.NEGATIVE, "praise": Polarity.POSITIVE}
 
 
 @dataclass(frozen=True)
@@ -130,7 +130,7 @@ class Adviser:
     def describe(self, kind: AdviceKind, impact: Impact) -> Recommendation:
         translate, measure, aspect = self.translate, impact.measure, impact.aspect
         wanted = Polarity.POSITIVE if kind == "keep" else Polarity.NEGATIVE
-        criterion = Criterion(aspect, POLARITY_OF.get(measure))
+        criterion = Criterion(aspect, QUALIFIERS.get(measure))
         frequency = impact.reviews / max(1, self.findings.reviews)
         text = translate(f"count.{measure}", impact.reviews, aspect, frequency)
         if not impact.reviews:

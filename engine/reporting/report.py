@@ -7,6 +7,7 @@ from math import inf, log2
 
 import numpy as np
 
+from ...dsl.model import QUALIFIERS
 from ...kb.findings import Findings, Measure, Polarity, Trend
 from ...kb.knowledge import Analysis, Audit
 from ..analysis.rising import Rise
@@ -15,7 +16,7 @@ from ..analysis.trends import name_periods
 from . import charts, diagrams
 from .drilldown import Drilldown
 from .evidence import Criterion
-from .recommendations import POLARITY_OF, Adviser, ReasonCount, Recommendations
+from .recommendations import Adviser, ReasonCount, Recommendations
 
 MOST_SEGMENTS, MOST_TOPICS = 12, 6  # rows and columns of a heat map
 MOST_TIMELINES = 8
@@ -141,7 +142,7 @@ class Report:
     def topic_set(self, aspect: str | None, measure: Measure) -> int | None:
         if aspect is None:
             return self.overall_set("negative")
-        return self.criteria_set([Criterion(aspect, POLARITY_OF.get(measure))])
+        return self.criteria_set([Criterion(aspect, QUALIFIERS.get(measure))])
 
     def criteria_set(self, criteria: Sequence[Criterion]) -> int | None:
         return self.drilldown and self.drilldown.add_set(self._title(criteria), criteria)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...dsl.model import Polarity
 from ...kb.query.table import Row
-from ..matching.index import distinct, joined
+from ..matching.index import concatenate, distinct
 from ..matching.reasons import LAST_RESORTS, NO_REASON
 from ..matching.results import Results
 from ..matching.summary import NO_WORDING
@@ -35,7 +35,7 @@ def count_reasons(
     headings: dict[tuple[str, Polarity], list[Ints]] = defaultdict(list)
     for aspect, _, polarity, mentions in groups:
         headings[aspect, polarity].append(documents.take(mentions))
-    voices = {key: len(distinct(joined(reviews))) for key, reviews in headings.items()}
+    voices = {key: len(distinct(concatenate(reviews))) for key, reviews in headings.items()}
     rows, rare = [], False
     for aspect, name, polarity, mentions in groups:
         reviews, total = distinct(documents.take(mentions)), voices[aspect, polarity]

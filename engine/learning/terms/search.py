@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from ....dsl.model import Block
-from ...matching.index import distinct, joined
+from ...matching.index import concatenate, distinct
 from ...matching.spans import drop_overlaps
 from ...nlp.spans import Spans
 from ...nlp.tokens import Floats, Ints, Mask
@@ -47,7 +47,7 @@ class CoveringSearch:
         self._adjective = data.feature("pos", ["ADJ"], "adjective").tokens
         self._reach = np.array([feature.reach for feature in features])
         self._nouns = np.append([0], data.noun.tokens.cumsum())
-        tokens = joined(feature.tokens for feature in features)
+        tokens = concatenate(feature.tokens for feature in features)
         ends = np.cumsum([0, *(len(feature.tokens) for feature in features)])
         size = len(data.every), len(features)
         self._facts = sparse.csc_array((np.ones(len(tokens), "f"), tokens, ends), size).tocsr()
