@@ -51,7 +51,7 @@ def loading_timings(base: KnowledgeBase) -> Iterator[Timing]:
     stored = DocBin(docs=to_docs(base.workspace.corpus().tokens, vocab)).to_bytes()
     peer = seconds(lambda: list(DocBin().from_bytes(stored).get_docs(vocab)))
     case = f"{len(base.workspace.corpus()):,} reviews"
-    yield "Open a stored corpus", case, seconds(corpora.open, 3), "DocBin", peer
+    yield "Open a stored corpus", case, seconds(lambda: corpora.open().tokens, 3), "DocBin", peer
 
 
 def _extraction(
