@@ -47,13 +47,15 @@ def check(
 ) -> list[Diagnostic]:
     """Every problem in `book`. Names in `unread` exist, but their definitions did not parse.
 
-    The logic of a rule is not checked again if it stands the same in a rulebook that is `sound`.
+    Given an earlier rulebook that is `sound`, it looks only for errors that the changes may bring.
     """
     checked = sound.rules if sound and sound.patterns == book.patterns else {}
-    problems = [*_check_names(book), *_check_owners(book), *check_duplicates(book)]
+    problems = [*_check_names(book), *_check_owners(book)]
+    problems += () if sound else check_duplicates(book)
     for definition in book:
         problems += _check_reasons(definition)
-        problems += _check_scores(definition)
+        if not sound or sound.lexicons.get(definition.name) != definition:
+            problems += _check_scores(definition)
         broken = list(_check_references(definition, book))
         problems += [problem for problem in broken if problem.word not in unread]
         problems += _check_labels(definition, book, labels)

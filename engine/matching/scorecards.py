@@ -36,7 +36,7 @@ def tally_clues(rule: CompiledRule, runner: Runner, vetoes: Sequence[Claim]) -> 
     )
     sentence = runner.index.tokens.sentence.take(spans.start).astype(np.int64)
     rows = rows[np.unique((sentence << 32 | entry)[rows], return_index=True)[1]]
-    total = np.bincount(sentence[rows], weight[rows]).take(sentence[rows])
+    total = np.bincount(sentence[rows], weight[rows]).astype(float).take(sentence[rows])
     return Tally(spans.start[rows], spans.end[rows], weight[rows], total)
 
 

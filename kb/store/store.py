@@ -44,6 +44,7 @@ class Store:
         self._journal = Journal(folder)
         self._last: tuple[bytes, Knowledge] | None = None
         self._snapshot: Knowledge | None = None  # the last that was read from a snapshot
+        self._hashed: tuple[bytes | None, bytes] = None, b""
         self._loaded: tuple[Contents, bool, Knowledge] | None = None
 
     @property
@@ -183,13 +184,18 @@ class Store:
 
     def _vouched(self, graph: bytes) -> bool:
         with suppress(OSError):
-            return (self._journal.private / "checked").read_bytes() == sha256(graph).digest()
+            return (self._journal.private / "checked").read_bytes() == self._hash(graph)
         return False
 
     def _remember(self, graph: bytes) -> None:
         with suppress(OSError):  # a read-only knowledge base still answers queries
             self._journal.private.mkdir(exist_ok=True)
-            (self._journal.private / "checked").write_bytes(sha256(graph).digest())
+            (self._journal.private / "checked").write_bytes(self._hash(graph))
+
+    def _hash(self, graph: bytes) -> bytes:
+        if self._hashed[0] != graph:  # comparing is far quicker, and one edit asks several times
+            self._hashed = graph, sha256(graph).digest()
+        return self._hashed[1]
 
 
 def folder_of(path: Path) -> Path | None:
