@@ -115,7 +115,7 @@ def measurements_of(workspace: Workspace, knowledge: Knowledge, definition: Defi
         names += " supported note stale precision support errors alone measured_on"
     else:
         return {}
-    rows = schema.load(workspace, knowledge)
+    rows = schema.read(workspace, knowledge)
     place = rows.take(schema.fields[0].name)(range(rows.size)).index(definition.name)
     cells = {name: rows.take(name)([place])[0] for name in names.split()}
     return {name: value for name, value in cells.items() if value is not None}

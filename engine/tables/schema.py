@@ -58,11 +58,14 @@ class Schema:
     sliced: bool = False  # it lists findings, so a slice has one too
     own_columns: bool = False  # it has the columns of the user's files as well
 
+    def read(self, workspace: Workspace, knowledge: Knowledge, query: Query | None = None) -> Rows:
+        rows = self.load(workspace, knowledge)
+        return rows if isinstance(rows, Rows) else rows(query or parse_query(self.name))
+
     def open(
         self, workspace: Workspace, knowledge: Knowledge, query: Query | None = None
     ) -> Source:
-        rows = self.load(workspace, knowledge)
-        rows = rows if isinstance(rows, Rows) else rows(query or parse_query(self.name))
+        rows = self.read(workspace, knowledge, query)
         columns = [
             Column(
                 field.name, field.kind, rows.take(field.name), field.values(knowledge), field.shown
