@@ -127,12 +127,12 @@ class _Explainer:
             yield Explanation(rule.name, "missed", "none of its weighted clues counts here")
         for sentence in np.unique(sentences[tally.start]):
             rows = np.flatnonzero(sentences[tally.start] == sentence)
-            rows = rows[np.argsort(-tally.weight[rows], kind="stable")]
+            rows = rows[np.argsort(-tally.weight[rows], kind="stable")].tolist()
             terms = (
-                f"{trial.quote((tally.start[row], tally.end[row]))} {tally.weight[row]:+g}"
+                f"{trial.quote((int(tally.start[row]), int(tally.end[row])))} {tally.weight[row]:+g}"
                 for row in rows
             )
-            total = f"{', '.join(terms)} = {round(tally.total[rows[0]], 6):g}"
+            total = f"{', '.join(terms)} = {round(float(tally.total[rows[0]]), 6):g}"
             here = own & (sentences[annotation.mentions.start] == sentence)
             if tally.total[rows[0]] < ENOUGH:
                 yield Explanation(rule.name, "missed", f"{total}, which is under 1")

@@ -23,10 +23,9 @@ from .vocabulary import embed_if_possible
 
 FEWEST_TEXTS = 5  # that list a category, for it to become an aspect
 MOST_ASPECTS = 60
-FILE_SIZE = 23_500  # bytes for all that is learned, with up to a dozen aspects
+FILE_SIZE = 24_000  # bytes for all that is learned, with up to a dozen aspects
 ASPECT_SIZE = 1_500  # more for each further aspect
-CLUE_SIZE = 14
-FEWEST_CLUES = 300  # weighted ones, in all
+LEAST_SIZE = 4_000  # for the weighted clues, whatever the rest takes
 MOST_WORDS = 40  # keywords or clues of one aspect
 SIMILAR = 0.45  # the cosine between an unlabelled clue and a word whose aspect is known
 
@@ -165,7 +164,7 @@ def _add_weights(
         ] = True
     used = sum(len(print_definition(each).encode()) for each in (*others, *new.values()))
     room = FILE_SIZE + ASPECT_SIZE * max(len(cards) - 12, 0) - used - 100 * len(cards)
-    weights = fit_scorecards(task, labels, found, max(room // CLUE_SIZE, FEWEST_CLUES))
+    weights = fit_scorecards(task, labels, found, max(room, LEAST_SIZE))
     weighted = [replace(a, weights=w) for a, w in zip(cards.values(), weights, strict=True)]
     annotation = task.annotate(*others, *new.values(), *weighted)
     presence = annotation.presence()

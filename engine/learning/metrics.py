@@ -148,6 +148,8 @@ def _score_rules(parsed: ParsedGold, found: Predictions) -> tuple[RuleScore, ...
     for rules, is_term, marked, label in zip(*columns, strict=True):
         if is_term or (label and parsed.labels):
             right = marked if is_term else label in parsed.labels
+            if not is_term:  # a rule that only found the term is not judged by its topic
+                rules = [name for name in rules if name.endswith(".weights")] or rules
             (hits if right else errors).update(rules)
             alone.update(rules if right and len(rules) == 1 else ())
     return tuple(

@@ -64,9 +64,9 @@ def list_mistakes(parsed: ParsedGold, found: Predictions) -> tuple[Mismatch, ...
     columns = tokens.document_of(found.start), *tokens.characters(found.start, found.end)
     places = np.stack(columns, 1).tolist()
     if parsed.marks_spans:
-        for row in np.flatnonzero(found.is_term & ~parsed.holds(found)):
+        for row in np.flatnonzero(found.is_term & ~parsed.holds(found)).tolist():
             add(*places[row], "false hit", *found.rules[row])
-        for row in np.flatnonzero(~parsed.terms.among(found.terms)):
+        for row in np.flatnonzero(~parsed.terms.among(found.terms)).tolist():
             span = parsed.spans[row]
             add(int(tokens.document_of(parsed.terms.start[row])), span.start, span.end, "miss")
         for each in parsed.unaligned:

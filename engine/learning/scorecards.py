@@ -20,7 +20,7 @@ from ..matching.index import Index
 from ..matching.words import WordList
 from ..nlp.embeddings import Vectors
 from ..nlp.splicing import select
-from ..nlp.tokens import Ints, Mask, Tokens
+from ..nlp.tokens import Floats, Ints, Mask, Tokens
 from .task import LearningTask
 from .vocabulary import embed_centred, library_aspects
 
@@ -34,6 +34,8 @@ VECTOR_SCALE, LIBRARY_SCALE, SENTENCE_SCALE = 1.5, 0.5, 4.0  # how far each may 
 LONE_WORD = 0.3  # what a word by itself counts for, against a sentence
 FEW = 20  # a topic with this many texts is offered twice the odds
 HIGHEST_BIAS = -1.0
+WEIGHT_SIZE = 7.7  # bytes that a weight, its comma and its share of a line take
+SIZE_PER_SENTENCE = 50
 LEAST_WORTH = 0.001
 ITERATIONS = 40
 
@@ -44,7 +46,7 @@ def fit_scorecards(
 ) -> list[frozenset[Entry]]:
     """For each column of `labels`, which has a row for each text, clues that reach 1 together.
 
-    `found` marks the sentences that other rules cover. There are at most `size` clues in all.
+    `found` marks the sentences that other rules cover. The clues take about `size` bytes.
     """
     gold, stored = task.gold.tokens, _sample_reviews(task)
     corpora = [gold, stored] if stored else [gold]
@@ -54,7 +56,7 @@ def fit_scorecards(
     )
     # The rows are the sentences, and then each word by itself.
     rows = [_count_words(index, each, len(words)) for each in corpora]
-    counts = sparse.csr_array(sparse.vstack([*rows, sparse.eye_array(len(words), dtype="f")]))
+    counts = sparse.csr_array(sparse.vstack([*rows, sparse.eye_array(len(words))]), dtype="f")
     texts = [text for each in corpora for text in _join_sentences(each)]
     sentences = embed_centred([*texts, *words], task.language)
     lone = np.array([" " not in word for word in words]) | groups.any(axis=1)
@@ -65,9 +67,13 @@ def fit_scorecards(
 
     trust = np.append(np.ones(len(texts)), LONE_WORD * lone)[:, None].repeat(len(found.T), 1)
     trust[: len(found)] *= ~found
+    # A word that no text has is listed only for a topic that it gives away by itself.
+    trust[len(texts) :] *= (counts.sum(axis=0) > 1)[:, None] | (targets[len(texts) :] > 0.5)
     weights, bias = _fit_logistic(counts, shared, targets, trust, STUDENT_PENALTY)
-    for most in 3 * size, size:
-        kept = _choose_clues(counts, weights, bias, trust, most)
+    costs = np.array([len(word.encode()) + 2 * (" " in word) + WEIGHT_SIZE for word in words])
+    size = min(size, SIZE_PER_SENTENCE * (len(texts) + 50))  # few texts vouch for few words
+    for room in 3 * size, size:
+        kept = _choose_clues(counts, weights, bias, trust, costs / room)
         # A scorecard needs clues to fire, so a catch-all topic must earn its sum like any other.
         start = np.minimum(bias, HIGHEST_BIAS)
         weights, bias = _fit_logistic(
@@ -123,7 +129,7 @@ def _choose_words(
 
     lists = [each.words(*OWNED_KINDS, "good", "bad") for each in library_aspects(task.language)]
     fitting = sorted(((measure_fit(each), sorted(each)) for each in lists), reverse=True)
-    offered = [word.lower() for fit, each in fitting if fit for word in each]
+    offered = list(dict.fromkeys(word.lower() for fit, each in fitting if fit for word in each))
     common = (word for word, _ in (+counts).most_common(MOST_WORDS))
     words = sorted({*common, *offered[: min(MOST_LIBRARY_WORDS, 5 * len(labels))]})
     groups = np.array([[word in each for each in lists] for word in words], "f")
@@ -136,7 +142,7 @@ def _count_words(words: WordList, tokens: Tokens, size: int) -> sparse.csr_array
     spans, _, number = words.find_entries(Index(tokens))
     cells = tokens.sentence[spans.start], number.astype(np.intp)
     shape = len(tokens.sentence_bounds) - 1, size
-    return sparse.csr_array((np.ones(len(spans), bool), cells), shape).astype("f")
+    return sparse.csr_array((np.ones(len(spans), bool), cells), shape)  # repeats count once
 
 
 def _teach(
@@ -150,8 +156,8 @@ def _teach(
     rows = np.arange(len(text_of))
     pooling = sparse.csr_array((np.ones(len(rows), "f"), (text_of, rows)), (len(labels), len(rows)))
     pooled = pooling @ sentences[rows] / np.sqrt(pooling.sum(axis=1).clip(1))[:, None]
-    blocks = describe((pooling @ counts[rows]).sign(), pooled)
-    texts = sparse.hstack(list(map(sparse.csr_array, blocks)), "csr")
+    blocks = describe((pooling @ counts[rows]).sign(), pooled.astype("f"))
+    texts = sparse.csr_array(sparse.hstack(list(map(sparse.csr_array, blocks))))
     padded = np.pad(shared, ((0, sentences.shape[1]), (0, 0)))
     balance = np.sqrt((~labels).sum(axis=0) / labels.sum(axis=0))  # halfway to equal classes
     weights, bias = _fit_logistic(texts, padded, labels, np.where(labels, balance, 1), PENALTY)
@@ -182,7 +188,7 @@ def _fit_logistic(
 
     def unpack(flat: Vectors) -> tuple[Vectors, Vectors, Vectors]:
         table = flat.astype("f").reshape(-1, topics)
-        return table[:size] * steps, 0.1 * table[size:-1], moves * table[-1] + start
+        return table[:size] * steps, np.float32(0.1) * table[size:-1], moves * table[-1] + start
 
     def loss(flat: Vectors) -> tuple[float, Vectors]:
         own, common, bias = unpack(flat)
@@ -199,18 +205,20 @@ def _fit_logistic(
     own, common, bias = unpack(
         minimize(loss, origin, jac=True, method="L-BFGS-B", options=options).x
     )
-    return prior + own + shared @ common, bias
+    return (prior + own + shared @ common).astype("f"), bias
 
 
 def _choose_clues(
-    counts: sparse.csr_array, weights: Vectors, bias: Vectors, trust: Vectors, most: int
+    counts: sparse.csr_array, weights: Vectors, bias: Vectors, trust: Vectors, costs: Floats
 ) -> Mask:
-    """The weights whose removal would most change what the model says of the sentences."""
+    """The weights whose removal would most change what the model says of the sentences, for
+    their costs. The costs of those kept add up to 1."""
     sums, (sentence, word) = counts @ weights + bias, counts.nonzero()
     worth = np.zeros(weights.shape)
     for topic in range(len(bias)):
         before, weight = sums[sentence, topic], weights[word, topic]
         change = np.logaddexp(0, before - weight) - np.logaddexp(0, before) + expit(before) * weight
         worth[:, topic] = np.bincount(word, trust[sentence, topic] * change, len(weights))
-    places = np.argsort(np.argsort(-worth.round(5), axis=None, kind="stable")).reshape(worth.shape)
-    return (places < most) & (worth > LEAST_WORTH)
+    order = np.argsort(-worth.round(5) / costs[:, None], axis=None, kind="stable")
+    spent = costs.repeat(len(bias))[order].cumsum()[np.argsort(order)]
+    return (spent.reshape(worth.shape) <= 1) & (worth > LEAST_WORTH)

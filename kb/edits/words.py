@@ -63,6 +63,7 @@ def without_words(knowledge: Knowledge, words: Iterable[str], name: str | None =
 def _without_word(
     knowledge: Knowledge, aspect: Aspect, word: str, lists: Collection[WordKind] = WORD_KINDS
 ) -> Knowledge:
+    kinds: list[WordKind]
     while kinds := [kind for kind in _find_lists(aspect, word) if kind in lists]:
         source = aspect.source
         for start, end in sorted(_find_cuts(aspect, word, kinds[0]), reverse=True):
@@ -74,7 +75,9 @@ def _without_word(
 
 def _find_lists(aspect: Aspect, word: str) -> list[WordKind]:
     """The lists of an aspect that hold a word."""
-    plain = [kind for kind in WORD_KINDS if word.lower() in map(str.lower, aspect.words(kind))]
+    plain: list[WordKind] = [
+        kind for kind in WORD_KINDS if word.lower() in map(str.lower, aspect.words(kind))
+    ]
     return [*plain, "clues"] if _is_weighted(aspect, word) else plain
 
 

@@ -68,8 +68,10 @@ def learn(
         return _print_json({**asdict(learned), "scores": _plain(learned.scores)})
     if session.format == "csv":
         return _score_table(_measures(learned.scores, method != "default"))
-    aspects = f" Aspects: {', '.join(learned.aspects)}." if learned.aspects else ""
-    echo(f"Rules written to {learned.file}: {len(learned.rules)}.{aspects}\n")
+    if learned.aspects:
+        echo(f"Aspects written to {learned.file}: {', '.join(learned.aspects)}.\n")
+    if learned.rules or not learned.aspects:
+        echo(f"Rules written to {learned.file}: {len(learned.rules)}.\n")
     _show_rules(learned.scores, [*learned.rules, *learned.aspects])
     echo("On the training data, which flatters them:")
     _show_scores(learned.scores, method != "default")

@@ -36,7 +36,7 @@ def learn(task: LearningTask) -> list[Definition]:
     lexicon = Lexicon(name, frozenset(map(Entry, clues)), comment="The clues of the training data.")
     copies = [
         replace(
-            *Rulebook.parse(CLUES.sub(f"@{name}", rule.source)),
+            Rulebook.parse(CLUES.sub(f"@{name}", rule.source)).rules[rule.name],
             name=free_name(f"{rule.name}_trained", [*given.rules, *given.triples]),
             comment=f"As {rule.name}, with the clues of the training data.",
             source="",

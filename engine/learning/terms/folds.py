@@ -89,7 +89,7 @@ class FoldedGold:
             nouns = np.isin(stored.values["POS"], ["NOUN", "ADJ"])[stored.column("POS")]
             counts = np.bincount(stored.column("LOWER")[nouns])
             common = np.argsort(-counts, kind="stable")[: min(MOST_STORED, (counts > 1).sum())]
-            words.update(stored.values["LOWER"][code] for code in common.tolist())
+            words.update(stored.values["LOWER"][int(code)] for code in common)
         return {word.lower() for word in words if word.isalpha()}
 
     @cached_property
