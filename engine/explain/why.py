@@ -123,15 +123,13 @@ class _Explainer:
         trial, annotation = self.trial, self.trial.annotation
         tally = tally_clues(rule, trial.annotator.runner, trial.claims(Veto))
         sentences, own = trial.tokens.sentence, annotation.mentions_of(rule.aspect)
-        if not len(tally):
+        words = list(map(trial.quote, zip(tally.start.tolist(), tally.end.tolist(), strict=True)))
+        if not words:
             yield Explanation(rule.name, "missed", "none of its weighted clues counts here")
         for sentence in np.unique(sentences[tally.start]):
             rows = np.flatnonzero(sentences[tally.start] == sentence)
             rows = rows[np.argsort(-tally.weight[rows], kind="stable")].tolist()
-            terms = (
-                f"{trial.quote((int(tally.start[row]), int(tally.end[row])))} {tally.weight[row]:+g}"
-                for row in rows
-            )
+            terms = (f"{words[row]} {tally.weight[row]:+g}" for row in rows)
             total = f"{', '.join(terms)} = {round(float(tally.total[rows[0]]), 6):g}"
             here = own & (sentences[annotation.mentions.start] == sentence)
             if tally.total[rows[0]] < ENOUGH:
