@@ -107,9 +107,7 @@ def _multiply(base: KnowledgeBase, size: int) -> int:
 
 def _cost(*arguments: object) -> str:
     start, peak, cpu = perf_counter(), 0, {}
-    process = psutil.Popen(
-        [*ASPECTRY, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    )
+    process = psutil.Popen([*ASPECTRY, *map(str, arguments)], stdout=subprocess.DEVNULL)
     while process.poll() is None:
         with suppress(psutil.Error):
             family = [process, *process.children(recursive=True)]

@@ -50,19 +50,19 @@ class Bootstrap:
         self.p_values = cache(self._p_values)
         self.scores = cache(self._scores)
 
-    def _count(self, having: int) -> NDArray[np.float32]:
+    def _count(self, having: int) -> NDArray[np.floating]:
         rows = np.flatnonzero(self._columns[members(having), :].all(axis=0))
         chosen = self._weights.take(rows, axis=0)
-        ones = np.ones(len(rows), np.float32)
+        ones = np.ones(len(rows), chosen.dtype)
         bounds = rows.searchsorted(self._starts).tolist()
         return np.array([ones[start:end] @ chosen[start:end] for start, end in pairwise(bounds)])
 
-    def _divide(self, having: int, given: int) -> NDArray[np.float32]:
+    def _divide(self, having: int, given: int) -> NDArray[np.floating]:
         last = 1 << given.bit_length() - 1
         both = self.counts(having | last, given ^ last)
         return np.concatenate([self.counts(having, given ^ last) - both, both])
 
-    def counts(self, having: int, given: int) -> NDArray[np.float32]:
+    def counts(self, having: int, given: int) -> NDArray[np.floating]:
         """Reviews with all of `having`: a row for each state of `given` and stratum, by sample."""
         return self._split(having, given) if given else self._support(having)
 
@@ -143,12 +143,13 @@ def _resample(
     bootstraps: int,
     random: np.random.Generator,
     clusters: NDArray[np.intp] | None,
-) -> NDArray[np.float32]:
+) -> NDArray[np.floating]:
     """How often each distinct row is in each sample. Clusters are drawn whole."""
     reviews, size = len(rows.row), len(rows.counts)
+    exact = np.float32 if reviews < 2**23 else np.float64  # the former counts to 2**24
     if clusters is None:
         units = np.repeat(np.arange(size), rows.counts)  # sorted, so the reviews' order is moot
-        weights = np.empty((bootstraps + 1, size), np.float32)
+        weights = np.empty((bootstraps + 1, size), exact)
         weights[0] = rows.counts
         for sample in weights[1:]:
             sample[:] = np.bincount(units[random.integers(reviews, size=reviews)], minlength=size)
@@ -156,4 +157,4 @@ def _resample(
     count = int(clusters.max()) + 1
     each = np.arange(count)
     drawn = _resample(DistinctRows(each, each, np.ones_like(each)), bootstraps, random, None)
-    return sparse.csr_array((np.ones(reviews, np.float32), (rows.row, clusters))) @ drawn
+    return sparse.csr_array((np.ones(reviews, exact), (rows.row, clusters))) @ drawn

@@ -12,6 +12,7 @@ from .bootstrap import Bootstrap, members
 Graph = list[int]
 
 TOLERANCE = 1.5e-8  # equivalent arcs score alike but for rounding, and the first must win
+ROUNDING = 1e-14  # of a score's largest term, n log n. In a large corpus it passes TOLERANCE
 
 # Testing given every subset of neighbours is exponential. A short search takes subsets of up to
 # two of the strongest few, and leaves the score to prune the rest.
@@ -78,6 +79,7 @@ class HillClimber:
         self, samples: Bootstrap, sample: int, allowed: Graph, order: Sequence[int]
     ) -> None:
         self._scores, self._sample, self._allowed = samples.scores, sample, allowed
+        self._tolerance = max(TOLERANCE, ROUNDING * samples.reviews * np.log1p(samples.reviews))
         self.parents: Graph = [0] * len(allowed)
         rank = {node: at for at, node in enumerate(order)}
         self._arcs = [
@@ -101,9 +103,9 @@ class HillClimber:
             adds = gain * (~held & (paths[reverse] == 0))
             turns = (gain + gain[reverse]) * (held & (paths == 1))
             moves = np.concatenate([adds, gain * held, turns])
-            if (best := moves.max()) <= TOLERANCE:
+            if (best := moves.max()) <= self._tolerance:
                 break
-            kind, arc = divmod(int((moves > best - TOLERANCE).argmax()), len(held))
+            kind, arc = divmod(int((moves > best - self._tolerance).argmax()), len(held))
             self._toggle(arc, *[reverse[arc]] * (kind == 2))
             moved = True
         return moved

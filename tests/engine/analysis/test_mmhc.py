@@ -67,3 +67,16 @@ def test_compelled_arcs_are_those_that_all_equivalent_graphs_share(seed):
     graphs = ({tuple(sorted(arc, key=order.index)) for arc in arcs} for order in orders)
     shared = set.intersection(*(g for g in graphs if colliders(g) == colliders(arcs)))
     assert find_compelled(arcs) == shared
+
+
+def test_rounding_in_a_huge_corpus_is_no_gain():
+    random = np.random.default_rng(0)
+    present = random.random((300, 6)) < np.where(random.random((300, 1)) < 0.5, 0.2, 0.7)
+    samples = Bootstrap(present, 20, random)
+    samples.reviews *= 20_001
+    samples._weights *= 20_001
+    for sample in range(21):
+        climber = HillClimber(samples, sample, [63 ^ 1 << node for node in range(6)], range(6))
+        assert climber.climb()
+        climber.escape()
+        assert not climber.climb()
