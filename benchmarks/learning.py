@@ -72,7 +72,7 @@ def compare_topics(data: Path) -> None:
             found, size = _run_learner([(training, test)], stored)
             scores = score(test, found)
             ours = 100 * scores.categories.f1 if scores.categories else None
-            case = f"{len(training):,}" + " and the rest stored" * bool(stored)
+            case = f"{len(training):,}" + ", with all stored" * bool(stored)
             peers = _classify(training, test)
             rows.append((name, case, ours, *peers, _share(scores.unnamed_recall), size))
     print_table(Table.of("corpus labelled rules TF-IDF_SVM MiniLM_LR unnamed bytes", rows))

@@ -21,7 +21,6 @@ from .writing import write_rules
 
 LOWEST_BAR = 0.2
 FEWEST_TERMS = 20  # for held-out scores to tell anything
-MARGIN = 0.01  # in held-out F1, by which the rules must beat a plain dictionary
 
 
 def learn_terms(task: LearningTask) -> list[Definition]:
@@ -59,7 +58,9 @@ def learn_terms(task: LearningTask) -> list[Definition]:
         return score_exact(data.gold, found).f1
 
     best = max(search.cover(seeds, given), extended, key=score)
-    if len(task.gold.terms) < FEWEST_TERMS or score(best) < score([dictionary]) + MARGIN:
+    # The search chose by these very scores, so it must win by about two standard errors.
+    count = len(task.gold.terms)
+    if count < FEWEST_TERMS or score(best) < score([dictionary]) + count**-0.5:
         best = [dictionary]
     return write_rules(data, best, given, pattern)
 
