@@ -41,7 +41,7 @@ def test_a_stored_knowledge_base_opens_whole(version, tmp_path):
         assert (base.folder / "rules" / file.name).read_bytes() == file.read_bytes()
     assert values(Graph().parse(stored / "kb.ttl")) <= values(Graph().parse(data=base.export()))
     assert (
-        len(base.query("reviews where aspect=Staff and polarity in (negative, positive)"))
+        len(base.query("reviews where aspect=Staff and polarity in (negative, neutral, positive)"))
         == base.query("aspects where aspect=Staff")[0]["reviews"]
     )
 
