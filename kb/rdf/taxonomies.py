@@ -84,8 +84,10 @@ def _find_concepts(graph: Graph, base: str) -> list[Node]:
     """One that an aspect of ours is only mapped to is an annotation, and no new aspect."""
     mapped = {value for subject, _, value in graph if str(subject).startswith(base)}
     typed = {*graph.subjects(RDF.type, SKOS.Concept), *graph.subjects(SKOS.inScheme)}
-    # A SKOS scheme's own classes describe the scheme, and are no topics.
-    typed = typed or {c for kind in (OWL.Class, RDFS.Class) for c in graph.subjects(RDF.type, kind)}
+    classes = {c for kind in (OWL.Class, RDFS.Class) for c in graph.subjects(RDF.type, kind)}
+    # A class of concepts, or of schemes, describes the scheme and is no topic.
+    described = {*typed, *graph.subjects(RDF.type, SKOS.ConceptScheme)}
+    typed |= classes - {kind for each in described for kind in graph.objects(each, RDF.type)}
     return sorted(
         (c for c in typed - mapped if not str(c).startswith((base, *_NOT_TOPICS))), key=str
     )

@@ -191,6 +191,13 @@ def test_an_owl_class_hierarchy_becomes_aspects(make_base, tmp_path):
     }
 
 
+def test_classes_beside_concepts_become_aspects_unless_they_type_the_concepts(make_base, tmp_path):
+    base = make_base()
+    imported(base, tmp_path, ONTOLOGY + SCHEME + ":1 a :Term . :Term a owl:Class .")
+    aspects = base.knowledge.rulebook.aspects.keys()
+    assert {"HotWater", "WaitingTime"} <= aspects and "Term" not in aspects
+
+
 def test_a_second_broader_concept_is_kept_and_named(make_base, tmp_path, caplog):
     base = make_base()
     extra = ':3 a skos:Concept ; skos:prefLabel "service" ; skos:narrower :2 .'
