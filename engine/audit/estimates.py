@@ -12,6 +12,7 @@ from .sampling import KINDS
 from .sentences import COMPLAINT, UNRELATED
 
 DRAWS = 4000
+TAIL = 0.01  # of the posterior, on each side; with 0.025, as few as 88% of intervals held the truth
 # Dirichlet priors over (unrelated, mention, complaint): for unmatched sentences by their stratum,
 # and for matched ones by the rules' label. Each is worth about one answer.
 UNMATCHED = np.array([[1, 0.1, 0.1], [1, 0.15, 0.15], [1, 0.25, 0.25], *[[1, 0.25, 0.25]] * 2])
@@ -23,7 +24,7 @@ def estimate_scores(
 ) -> tuple[Estimate | None, ...]:
     """Precision, recall and the complaints' share of the sentences about the aspect.
 
-    Each is a post-stratified estimate, with the central 95% of its posterior as its interval.
+    Each is a post-stratified estimate, with a 95% interval from its posterior.
     """
     cells, cell, sizes = np.unique(strata * 3 + labels, return_inverse=True, return_counts=True)
     seen = np.zeros((len(cells), 3))
@@ -48,5 +49,5 @@ def estimate_scores(
 def _summarise(value: float, draws: Floats) -> Estimate | None:
     if np.isnan(value):
         return None
-    low, high = np.nanquantile(draws, [0.025, 0.975])
+    low, high = np.nanquantile(draws, [TAIL, 1 - TAIL])
     return Estimate(*np.round([value, min(low, value), max(high, value)], 4).tolist())
