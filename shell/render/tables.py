@@ -144,7 +144,7 @@ def format_cell(name: str, value: Any) -> str:
     match value:
         case None:
             return ""
-        case "objective" if name == "polarity":
+        case "objective" if name in ("polarity", "tags"):
             return "neutral"
         case float() if name in ("added", "added_low", "added_high"):
             return f"{value:+.1%}"
@@ -159,5 +159,5 @@ def format_cell(name: str, value: Any) -> str:
         case float():
             return f"{value:z.3f}" if name in ("coef", "se") else f"{value:z.2f}"
         case list() | tuple():
-            return ", ".join(map(str, value))
+            return ", ".join(format_cell(name, each) for each in value)
     return str(value)
