@@ -1,4 +1,4 @@
-"""Two million reviews through `analyze`: does memory stay flat, and do Dask workers agree?"""
+"""Half a million reviews through `add`, and two million through `analyze`: how do costs grow?"""
 
 import csv
 import re
@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from random import Random
 from shutil import rmtree
 from tempfile import TemporaryDirectory
 from time import perf_counter, sleep
@@ -30,13 +31,43 @@ SENTENCES = 6_000  # real ones, which are all that is parsed
 ON_CLUSTER = 200_000  # reviews
 
 
-def main(data: Path, sizes: tuple[int, ...] = (ON_CLUSTER, 2_000_000)) -> None:
-    print("| Reviews | Tokens | Step | Seconds | CPU seconds | Peak MB |")
+def main(data: Path) -> None:
+    print("| Reviews | Tokens | Step | Seconds | CPU seconds | Peak MB, all processes |")
     print("|--:|--:|---|--:|--:|--:|")
+    measure_adding(data, (5_000, 50_000, 500_000))
+    measure_analysis(data, (ON_CLUSTER, 2_000_000))
+
+
+def measure_adding(data: Path, sizes: tuple[int, ...]) -> None:
+    """Synthetic reviews, all distinct: each is five real sentences with one rating."""
+    sentences: dict[int, list[str]] = {}
+    for text, stars in _read_sentences(data):
+        sentences.setdefault(stars, []).append(text)
+    for size in sizes:
+        rng, reviews = Random(0), {}
+        while len(reviews) < size:
+            (stars,) = rng.choices(list(sentences), list(map(len, sentences.values())))
+            reviews[" ".join(rng.choices(sentences[stars], k=5))] = stars, rng.randrange(size // 8)
+        with TemporaryDirectory() as folder:
+            base = KnowledgeBase.create(folder, packs=["doctors"])
+            with (path := base.folder / "reviews.csv").open(
+                "w", encoding="utf-8", newline=""
+            ) as file:
+                rows = ((text, *others) for text, others in reviews.items())
+                csv.writer(file).writerows([("text", "rating", "doctor_id"), *rows])
+            cost = _cost("--kb", folder, "add", path)
+            tokens = sum(len(shard.corpus.tokens) for shard in base.workspace.shards())
+            print(f"| {size:,} | {tokens:,} | add | {cost} |", flush=True)
+
+
+def measure_analysis(data: Path, sizes: tuple[int, ...]) -> None:
+    short = {s: n for s, n in _read_sentences(data) if re.fullmatch(r"(\w+,? ){3,9}\w+[.!]", s)}
+    chosen = list(short)[:: len(short) // SENTENCES]
+    seeds = [{"text": text, "rating": short[text], "doctor": "0"} for text in chosen]
     for size in sizes:
         with TemporaryDirectory() as folder:
             base = KnowledgeBase.create(folder, packs=["doctors", "opinion"])
-            base.add(_read_sentences(data), group="doctor", workers=1)
+            base.add(seeds, group="doctor", workers=1)
             tokens = _multiply(base, size)
             for step in (["analyze"], ["query", "reasons"], ["query", "mentions limit 10"]):
                 cost = _cost("--kb", folder, *step)
@@ -55,16 +86,12 @@ def _compare_with_cluster(base: KnowledgeBase) -> None:
     print(f"| | | analyze, two Dask workers (not counted): {verdict} findings | {cost} |")
 
 
-def _read_sentences(data: Path) -> list[dict[str, object]]:
-    """Short sentences, each with the rating of its review."""
-    stars: dict[str, int] = {}
+def _read_sentences(data: Path) -> Iterator[tuple[str, int]]:
+    """Real sentences, each with the rating of its review."""
     with (data / CORPORA["doctors"][0]).open(encoding="utf-8") as file:
         for row in csv.DictReader(file):
             for sentence in re.split(r"(?<=[.!?]) +", row["text"]):
-                if re.fullmatch(r"(\w+,? ){3,9}\w+[.!]", sentence):
-                    stars[sentence] = round(float(row["rating"]))
-    chosen = list(stars)[:: len(stars) // SENTENCES]
-    return [{"text": text, "rating": stars[text], "doctor": "0"} for text in chosen]
+                yield sentence, round(float(row["rating"]))
 
 
 def _multiply(base: KnowledgeBase, size: int) -> int:
