@@ -3,6 +3,7 @@
 import gc
 import os
 import signal
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError
@@ -99,6 +100,8 @@ def _cluster(address: str) -> Iterator[tuple[Callable[..., Any], int]]:
             f"No Dask scheduler answers at {address}: {error}\n"
             'Start one with "dask scheduler", and give the address that it prints.'
         ) from error
+    # Shards are sent, not read by the workers, so that they need no shared disk.
+    warnings.filterwarnings("ignore", "Sending large graph", UserWarning)
     with client:
         try:
             client.wait_for_workers(1, timeout=60)
