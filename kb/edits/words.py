@@ -63,13 +63,13 @@ def without_words(knowledge: Knowledge, words: Iterable[str], name: str | None =
 def _without_word(
     knowledge: Knowledge, aspect: Aspect, word: str, lists: Collection[WordKind] = WORD_KINDS
 ) -> Knowledge:
-    kinds: list[WordKind]
-    while kinds := [kind for kind in _find_lists(aspect, word) if kind in lists]:
-        source = aspect.source
-        for start, end in sorted(_find_cuts(aspect, word, kinds[0]), reverse=True):
-            source = cut_text(source, start, end)
-        knowledge = with_sources(knowledge, {aspect.key: source})
-        aspect = knowledge.rulebook.aspects[aspect.name]
+    for kind in lists:
+        while kind in _find_lists(aspect, word):
+            source = aspect.source
+            for start, end in sorted(_find_cuts(aspect, word, kind), reverse=True):
+                source = cut_text(source, start, end)
+            knowledge = with_sources(knowledge, {aspect.key: source})
+            aspect = knowledge.rulebook.aspects[aspect.name]
     return knowledge
 
 
