@@ -49,6 +49,7 @@ if TYPE_CHECKING:
     from .io.rows.sources import RowSource
     from .io.wordlists.importing import ImportedLexicon
     from .learning.mistakes import Assessment
+    from .learning.parsed import ParsedGold
     from .matching.annotation import Review
     from .matching.examples import TestRun
     from .reporting.recommendations import Recommendation, Recommendations
@@ -494,6 +495,10 @@ class KnowledgeBase:
     ) -> Assessment:
         """Scores what `learn` would write, on contiguous folds. Changes nothing."""
         return learning.cross_validate(self.workspace, gold, method, folds, clues, vectors, seed)
+
+    def gold(self) -> ParsedGold | None:
+        """The parsed gold data of the last evaluation, if it is on this machine."""
+        return learning.last_gold(self.workspace)
 
     def common_rules(self, golds: Iterable[StrPath]) -> Table:
         """The rules that the paper's learner chooses in every one of some domains."""

@@ -6,7 +6,6 @@ import pytest
 
 from aspectry import KnowledgeBase
 from aspectry.dsl.diagnostics import AspectryError
-from aspectry.engine.learning.workflow import last_gold
 
 SOUP = "rule soup { match { w[lower in (soup, hat)] } extract w }\n"
 
@@ -90,14 +89,14 @@ def test_evaluation_shows_what_an_edit_changed(make_base, cafe_file, marked_file
 
 def test_the_last_gold_set_is_kept_and_a_damaged_cache_is_made_again(make_base, cafe_file):
     base = make_base(SOUP)
-    assert last_gold(base.workspace) is None
+    assert base.gold() is None
     scores = base.evaluate(cafe_file).scores
     later = KnowledgeBase(base.folder)
-    assert last_gold(later.workspace) is last_gold(later.workspace)
-    assert last_gold(later.workspace).gold == last_gold(base.workspace).gold
+    assert later.gold() is later.gold()
+    assert later.gold().gold == base.gold().gold
     for path in (base.folder / "corpora" / "cache" / "gold").iterdir():
         path.write_bytes(b"[1")
-    assert last_gold(KnowledgeBase(base.folder).workspace) is None
+    assert KnowledgeBase(base.folder).gold() is None
     assert KnowledgeBase(base.folder).evaluate(cafe_file).scores == scores
 
 
