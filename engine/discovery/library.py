@@ -20,6 +20,7 @@ LEAST_RATE = 1 / 6000
 LEAST_STRAY_RATE = 1 / 3000  # of a general topic that no pack brings, beyond its 3 commonest words
 LEAST_SHARE = 1 / 150
 LEAST_REVIEWS = 3
+LEAST_REASON = 0.03  # of its parent's complaints, for which even a rare child is kept
 LEAST_LIFT = 2.5  # of a further pack's subject, in the reviews that mention one of its aspects
 
 
@@ -164,8 +165,16 @@ def _choose_aspects(trial: AspectCoverage, misread: Collection[str], most: int) 
         if not aspects[name].parent
         and trial.reviews[name] >= least * (1 if trial.complaints[name] >= least / 3 else 2.5)
     ][:most]
-    children = [a for a in names if trial.reviews[a] >= max(LEAST_REVIEWS, least / 2)]
-    return topics + [name for name in children if aspects[name].parent in (*topics, *own)]
+    return topics + [
+        name
+        for name in names
+        if (parent := aspects[name].parent)
+        and parent in (*topics, *own)
+        and (
+            trial.reviews[name] >= max(LEAST_REVIEWS, least / 2)
+            or trial.complaints[name] >= max(LEAST_REVIEWS, trial.complaints[parent] * LEAST_REASON)
+        )
+    ]
 
 
 def _prune(

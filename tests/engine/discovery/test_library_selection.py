@@ -104,3 +104,12 @@ def test_without_the_encoder_the_library_still_answers(garages, monkeypatch, cap
     assert "Staff" in topics(base.discover()) and "library's alone" in caplog.text
     with pytest.raises(AspectryError, match="Could not fetch the encoder"):
         base.discover(library=False)
+
+
+def test_a_rare_child_is_kept_where_it_is_a_main_reason(make_base, real_data):
+    texts = pd.read_csv(real_data / "doctors/reviews.csv", nrows=1000).text
+    others = texts[~texts.str.contains("misdiag|undiag|wrong|examin|fail|my head", case=False)]
+    base = make_base(packs=["opinion"])
+    base.add([*others, *(f"I was misdiagnosed in {year}." for year in (2001, 2002, 2003))])
+    base.discover()
+    assert base.knowledge.rulebook.aspects["Misdiagnosis"].parent == "Diagnosis"
