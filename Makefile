@@ -16,6 +16,9 @@ install: .venv/ready
 demo: install
 	$(BIN)/aspectry demo
 
+# Each core has a test process, so more threads only spin.
+test test-lowest: export OMP_NUM_THREADS = 1
+
 test: install
 	$(BIN)/pytest --numprocesses=auto --dist=loadfile
 
