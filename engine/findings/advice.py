@@ -5,6 +5,7 @@ from ...kb.knowledge import Analysis
 from ..reporting.evidence import ReviewEvidence
 from ..reporting.recommendations import Adviser, Recommendation, Recommendations
 from ..reporting.translation import Translator
+from ..tables.findings import stale_remark
 from ..workspace import Workspace
 from .analyses import get_analysis, select_reviews
 
@@ -28,9 +29,10 @@ def describe_triple(workspace: Workspace, name: str) -> Recommendation | None:
 def make_adviser(
     workspace: Workspace, analysis: Analysis, quotes: int, language: str | None
 ) -> Adviser:
+    """Stale findings get no evidence: today's reasons would not add up to their totals."""
     knowledge, evidence = workspace.knowledge, None
     translate = Translator(language or knowledge.language)
-    if workspace.corpora().list():
+    if workspace.corpora().list() and not workspace.changed_since(analysis, knowledge):
         results = workspace.results()
         evidence = ReviewEvidence(results, results.tags * select_reviews(workspace, analysis.where))
     children = {name for name, aspect in knowledge.rulebook.aspects.items() if aspect.parent}
@@ -40,12 +42,12 @@ def make_adviser(
 def advise(
     workspace: Workspace, analysis: Analysis, adviser: Adviser, aspect: str | None = None
 ) -> Recommendations:
-    translate, stale = adviser.translate, ""
-    if change := workspace.changed_since(analysis, workspace.knowledge):
-        key = "notice.stale_slice" if analysis.where else "notice.stale"
-        stale = translate(key, translate(f"change.{change}"))
+    translate, change = adviser.translate, workspace.changed_since(analysis, workspace.knowledge)
+    stale = stale_remark(analysis, change, translate.language)
     notes = [stale] * bool(stale)
-    notes += [translate("notice.no_reviews")] * (not adviser.evidence)
+    if not adviser.evidence:
+        key = "notice.withheld" if workspace.corpora().list() else "notice.no_reviews"
+        notes.append(translate(key))
     notes += [translate("notice.no_opinions")] * (not analysis.findings.has_complaints)
     notes.append(translate("notice.association"))
     summary, items = adviser.summary(), adviser.items(aspect)

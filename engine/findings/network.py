@@ -6,7 +6,7 @@ from typing import Literal
 from ...dsl.diagnostics import AspectryError, require_choice
 from ...kb.knowledge import Analysis
 from ...kb.query.table import Row, Table
-from ..tables.findings import stale_remark
+from ..tables.findings import stale_note, stale_remark
 from ..workspace import Workspace
 from .analyses import get_analysis
 
@@ -48,8 +48,7 @@ def ask_independent(
 def write_network(workspace: Workspace, format: NetworkFormat, where: str) -> str:
     require_choice("network format", format, NetworkFormat)
     analysis, knowledge = get_analysis(workspace, where), workspace.knowledge
-    change = workspace.changed_since(analysis, knowledge)
-    remark = change and f"Stale: {change} since this was measured."
+    remark = stale_note(workspace.changed_since(analysis, knowledge))
     if format == "bif":
         from ..analysis.probabilities import to_bif
 

@@ -20,12 +20,19 @@ NO_DATES = "Too few reviews have dates to show a trend. Dates are read with --da
 Lister = Callable[[Findings, Knowledge], Iterable[Row]]
 
 
-def stale_note(change: str, command: str) -> str:
-    return change and f'Stale: {change} since these were measured. Run "aspectry {command}".'
+def stale_note(change: str, command: str = "", language: str = "en") -> str:
+    """What has changed since a measurement, if anything, and the command that renews it."""
+    if not change:
+        return ""
+    from ..reporting.translation import Translator
+
+    translate = Translator(language)
+    note = translate("notice.stale", translate(f"change.{change}"))
+    return f"{note} {translate('notice.renew', command)}" if command else note
 
 
-def stale_remark(analysis: Analysis, change: str) -> str:
-    return stale_note(change, f"analyze{where_option(analysis.where)}")
+def stale_remark(analysis: Analysis, change: str, language: str = "en") -> str:
+    return stale_note(change, f"analyze{where_option(analysis.where)}", language)
 
 
 def where_option(where: str) -> str:

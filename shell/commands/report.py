@@ -1,6 +1,5 @@
 """Commands that put stored findings before people: as advice, a page or a drawing."""
 
-import shlex
 from pathlib import Path
 from typing import cast, get_args
 
@@ -8,6 +7,7 @@ import click
 
 from ...dsl.diagnostics import AspectryError
 from ...engine.findings.network import NetworkFormat
+from ...engine.tables.findings import stale_remark
 from ..render.tables import View
 from ..render.terminal import notify
 from ..session import Session
@@ -88,6 +88,6 @@ def network(
 
 
 def _warn_if_stale(session: Session, where: str) -> None:
-    if change := session.base.changed_since(session.base.analysis(where)):
-        again = f"aspectry analyze --where {shlex.quote(where)}" if where else "aspectry analyze"
-        notify(f'Stale: {change} since these were measured. Run "{again}".')
+    analysis = session.base.analysis(where)
+    if remark := stale_remark(analysis, session.base.changed_since(analysis)):
+        notify(remark)

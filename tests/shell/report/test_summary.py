@@ -134,10 +134,12 @@ def test_stale_findings_say_so_wherever_they_are_shown(run, ask, clinic, edit):
     edit(clinic)
     assert all(ask(clinic, "query", line)[0]["stale"] for line in lines)
     assert run("recommend", base=clinic).stdout.startswith("Stale: the rules have changed")
+    assert not any(item.reasons or item.quotes for item in clinic.recommend().items)
     assert all("Stale" in clinic.network(format) for format in ("svg", "dot", "bif"))
     clinic.analyze()
     assert not clinic.recommend().stale
-    assert clinic.recommend(where="town=south").stale
+    assert any(item.reasons for item in clinic.recommend().items)
+    assert 'Run "aspectry analyze --where town=south"' in clinic.recommend(where="town=south").stale
 
 
 def test_a_clone_without_reviews_still_advises(run, ask, clinic):
