@@ -36,7 +36,6 @@ def storage_timings() -> Iterator[Timing]:
 
 
 def _ours(path: Path) -> None:
-    writing._section.cache_clear()  # as in a new process
     path.with_name("ours.ttl").write_text(writing.to_turtle(Store(path.parent).read()), "utf-8")
 
 

@@ -20,7 +20,7 @@ from .model import (
     fold_word,
 )
 from .problems import Problem, locate
-from .references import find_references, list_blocks, list_extracts, list_tests
+from .references import find_references, list_blocks, list_extracts, list_names, list_tests
 from .rulebook import Rulebook
 from .symbols import Role
 
@@ -47,19 +47,19 @@ def check(
 ) -> list[Diagnostic]:
     """Every problem in `book`. Names in `unread` exist, but their definitions did not parse.
 
-    Given an earlier rulebook that is `sound`, it looks only for errors that the changes may bring.
+    Given an earlier rulebook that is `sound` with these labels, it looks only for new errors.
     """
-    checked = sound.rules if sound and sound.patterns == book.patterns else {}
+    checked = sound if sound and sound.patterns == book.patterns else Rulebook()
     problems = [*_check_names(book), *_check_owners(book)]
     problems += () if sound else check_duplicates(book)
-    for definition in book:
+    for definition in _find_affected(book, checked):
+        problems += _check_sides(definition)
         problems += _check_reasons(definition)
-        if not sound or sound.lexicons.get(definition.name) != definition:
-            problems += _check_scores(definition)
+        problems += _check_scores(definition)
         broken = list(_check_references(definition, book))
         problems += [problem for problem in broken if problem.word not in unread]
         problems += _check_labels(definition, book, labels)
-        unchecked = checked.get(definition.name) != definition
+        unchecked = checked.rules.get(definition.name) != definition
         if isinstance(definition, Rule) and unchecked and all(p.role != "pattern" for p in broken):
             problems += check_logic(definition, book)
     return locate(problems, book)
@@ -76,6 +76,13 @@ def refuse(problems: Iterable[Diagnostic]) -> None:
         raise LocatedError(*errors)
 
 
+def _find_affected(book: Rulebook, earlier: Rulebook) -> list[Definition]:
+    """The definitions that are new or changed, and those that name one of them or one that went."""
+    before, after = ({each.key: each for each in side} for side in (earlier, book))
+    changed = {key for key in before | after if before.get(key) is not after.get(key)}
+    return [d for d in book if d is not before.get(d.key) or changed & find_references(d)]
+
+
 def _check_names(book: Rulebook) -> Iterator[Problem]:
     homes: dict[str, str] = {}
     for file in book.files:
@@ -89,14 +96,19 @@ def _check_names(book: Rulebook) -> Iterator[Problem]:
 def _check_owners(book: Rulebook) -> Iterator[Problem]:
     owners: dict[str, str] = {}
     for aspect in (definition for definition in book if isinstance(definition, Aspect)):
-        for word in sorted(aspect.words(*OWNED_KINDS)):
-            owner = owners.setdefault(fold_word(word), aspect.name)
-            if owner != aspect.name:
-                message = f'"{word}" belongs to both {owner} and {aspect.name}'
+        clashes = {word for word in owners.keys() & aspect.owned if owners[word] != aspect.name}
+        for word in aspect.words(*OWNED_KINDS) if clashes else ():
+            if fold_word(word) in clashes:
+                message = f'"{word}" belongs to both {owners[fold_word(word)]} and {aspect.name}'
                 remedy = "Keep it in one aspect, or tell its senses apart with a rule."
                 yield Problem(aspect, message, remedy, "value", word)
-        positive = {word.lower() for word in aspect.words("praise", "good")}
-        for word in (w for w in aspect.words("complaints", "bad") if w.lower() in positive):
+        owners |= dict.fromkeys(aspect.owned - clashes, aspect.name)
+
+
+def _check_sides(aspect: Definition) -> Iterator[Problem]:
+    if isinstance(aspect, Aspect):
+        positive = set(map(fold_word, aspect.words("praise", "good")))
+        for word in (w for w in aspect.words("complaints", "bad") if fold_word(w) in positive):
             message = f'"{word}" is both for and against {aspect.name}'
             yield Problem(aspect, message, "Keep it in one list.", "value", word)
 
@@ -130,10 +142,8 @@ def _check_references(definition: Definition, book: Rulebook) -> Iterator[Proble
         "lexicon": book.lexicon_names,
         "pattern": book.patterns,
     }
-    references = [key.split("/") for key in find_references(definition)]
     for role, names in known.items():
-        used = (name for kind, name in references if kind == role)
-        for problem in _report_unknown(definition, role, role, used, names):
+        for problem in _report_unknown(definition, role, role, list_names(definition, role), names):
             yield replace(problem, warning=isinstance(definition, Triple))
     match definition:
         case Aspect(parent=str(parent)) if definition.name in book.lineage(parent):

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
-from functools import lru_cache
-from typing import Any, Literal, get_args
+from functools import cached_property, lru_cache
+from typing import Literal, get_args
 
 Attribute = Literal[
     "text", "lower", "lemma", "word", "pos", "tag", "dep", "morph", "shape", "number", "field"
@@ -37,6 +37,7 @@ class Polarity(StrEnum):
 POLARITIES = tuple(Polarity)
 WORD_KINDS: tuple[WordKind, ...] = get_args(WordKind)
 OWNED_KINDS = WORD_KINDS[:4]  # such a word belongs to one aspect; the others may be in many
+SCORES = {"positive": 1.0, "objective": 0.0, "negative": -1.0}
 QUALIFIERS = {"complaint": Polarity.NEGATIVE, "praise": Polarity.POSITIVE}
 DEFINITION_KEYWORDS = ("lexicon", "aspect", "pattern", "rule", "triple", "reasons")
 SIDES = ("left", "right")  # stand in for a label where a span grows over its neighbours
@@ -227,12 +228,12 @@ class Definition:
     def keyword(self) -> str:
         return type(self).__name__.lower()
 
-    @property
+    @cached_property
     def key(self) -> str:
         """What tells it from every other definition, such as `rule/pricey`."""
         return f"{self.keyword}/{self.name}"
 
-    @property
+    @cached_property
     def unique_name(self) -> str:
         """No two definitions may share it. Case is ignored, and a triple counts as a rule."""
         return f"{self.keyword.replace('triple', 'rule')}/{self.name.casefold()}"
@@ -278,6 +279,11 @@ class Aspect(Definition):
         fields = ("exceptions" if kind == "except" else kind for kind in kinds)
         return frozenset().union(*(getattr(self, name) for name in fields))
 
+    @cached_property
+    def owned(self) -> frozenset[str]:
+        """The words that no other aspect may have, as `fold_word` gives them."""
+        return frozenset(map(fold_word, self.words(*OWNED_KINDS)))
+
 
 @dataclass(frozen=True)
 class Reasons(Definition):
@@ -306,8 +312,28 @@ class Rule(Definition):
     off: bool = False
 
 
+class TripleParts:
+    """What a triple and a measure of one have in common."""
+
+    first: str
+    middle: str
+    last: str
+    connection: Connection
+    first_polarity: Polarity | None
+    middle_polarity: Polarity | None
+    last_polarity: Polarity | None
+
+    @property
+    def aspects(self) -> tuple[str, str, str]:
+        return self.first, self.middle, self.last
+
+    @property
+    def polarities(self) -> tuple[Polarity | None, Polarity | None, Polarity | None]:
+        return self.first_polarity, self.middle_polarity, self.last_polarity
+
+
 @dataclass(frozen=True)
-class Triple(Definition):
+class Triple(Definition, TripleParts):
     """Three aspects that reviews mention together. A chain runs from first to last."""
 
     first: str
@@ -320,16 +346,8 @@ class Triple(Definition):
     last_polarity: Polarity | None = None
     examples: tuple[Example, ...] = ()
 
-    @property
-    def aspects(self) -> tuple[str, str, str]:
-        return self.first, self.middle, self.last
 
-    @property
-    def polarities(self) -> tuple[Polarity | None, Polarity | None, Polarity | None]:
-        return self.first_polarity, self.middle_polarity, self.last_polarity
-
-
-def shape(triple: Any) -> tuple[str, ...]:
+def shape(triple: TripleParts) -> tuple[str, ...]:
     """Equal for triples, or their measures, that say the same. Only a chain has a direction."""
     parts = zip(triple.aspects, triple.polarities, strict=True)
     first, middle, last = (f"{aspect} {polarity or ''}".rstrip() for aspect, polarity in parts)
@@ -346,7 +364,7 @@ class RuleFile:
     definitions: tuple[Definition, ...] = ()
     tail: str = field(default="", compare=False)
 
-    @property
+    @cached_property
     def text(self) -> str:
         return "".join(each.preamble + each.source for each in self.definitions) + self.tail
 

@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from .model import (
     QUALIFIERS,
+    SCORES,
     WORD_KINDS,
     Action,
     Aspect,
@@ -28,7 +29,6 @@ from .model import (
     Triple,
     Veto,
 )
-from .parser import SCORES
 from .syntax import quote
 
 WIDTH = 96

@@ -1,8 +1,8 @@
 """Which definitions and aspects a definition refers to."""
 
 from collections.abc import Iterable
-from functools import lru_cache
 
+from .memo import cache_by_identity
 from .model import (
     Aspect,
     Block,
@@ -16,6 +16,7 @@ from .model import (
     Test,
     Triple,
     Veto,
+    fold_word,
 )
 from .rulebook import Rulebook
 
@@ -31,20 +32,22 @@ def list_extracts(definition: Definition) -> list[Extract]:
     return [action for action in actions if isinstance(action, Extract)]
 
 
-def list_tests(definition: Definition) -> list[Test]:
+@cache_by_identity
+def list_tests(definition: Definition) -> tuple[Test, ...]:
     """Those on its nodes, and those that limit how a span grows."""
     nodes = [node for block in list_blocks(definition) for node in block.nodes]
     growths = [g for action in list_extracts(definition) for g in action.growths + action.spreads]
     conditions: list[Condition] = [c for each in (*nodes, *growths) for c in each.conditions]
-    return [test for condition in conditions for test in condition.tests]
+    return tuple(test for condition in conditions for test in condition.tests)
 
 
-def find_references(definition: Definition) -> set[str]:
+@cache_by_identity
+def find_references(definition: Definition) -> frozenset[str]:
     """The keys of the aspects, lexicons and patterns that a definition names."""
     if isinstance(definition, Aspect):
-        return {f"aspect/{definition.parent}"} if definition.parent else set()
+        return frozenset([f"aspect/{definition.parent}"] if definition.parent else [])
     if isinstance(definition, Triple):
-        return {f"aspect/{name}" for name in definition.aspects}
+        return frozenset(f"aspect/{name}" for name in definition.aspects)
     keys = {f"lexicon/{name}" for test in list_tests(definition) for name in test.lexicons}
     keys |= {f"pattern/{call.pattern}" for each in list_blocks(definition) for call in each.calls}
     for action in definition.actions if isinstance(definition, Rule) else ():
@@ -52,7 +55,7 @@ def find_references(definition: Definition) -> set[str]:
             keys.add(f"aspect/{action.aspect}")
         elif isinstance(action, Opinion) and action.lexicon:
             keys.add(f"lexicon/{action.lexicon}")
-    return keys
+    return frozenset(keys)
 
 
 def find_dependencies(users: Iterable[Definition], among: Iterable[Definition]) -> set[str]:
@@ -75,43 +78,60 @@ def rule_aspects(rule: Rule | Triple, book: Rulebook) -> list[str]:
     """The aspects that a rule names or whose words it extracts, and their ancestors."""
     if isinstance(rule, Triple):
         return list(rule.aspects)
-    named = {a.aspect for a in rule.actions if isinstance(a, Extract | Veto) and a.aspect}
-    open_nodes = {a.node for a in rule.actions if isinstance(a, Veto) and not a.aspect}
-    open_nodes.update(*(a.nodes for a in rule.actions if isinstance(a, Extract) and not a.aspect))
-    tests = [
+    named = list_names(rule, "aspect")
+    for test in _list_term_tests(rule):
+        lists = (book.lexicons[name] for name in test.lexicons & book.lexicons.keys())
+        for words in (map(fold_word, test.values), *map(lexicon_words, lists)):
+            named.update(map(book.owners.__getitem__, book.owners.keys() & words))
+    return sorted({ancestor for aspect in named for ancestor in book.lineage(aspect)})
+
+
+@cache_by_identity
+def _list_term_tests(rule: Rule) -> list[Test]:
+    """The tests of the words that a rule extracts or vetoes without naming their aspect."""
+    nodes = {a.node for a in rule.actions if isinstance(a, Veto) and not a.aspect}
+    nodes.update(*(a.nodes for a in rule.actions if isinstance(a, Extract) and not a.aspect))
+    return [
         test
-        for block in rule.body.walk()
+        for block in (rule.body.walk() if nodes else ())
         for node in block.nodes
-        if node.name in open_nodes
+        if node.name in nodes
         for condition in node.conditions
         for test in condition.tests
         if not test.negated and test.attribute in ("text", "lower", "lemma", "word")
     ]
-    for test in tests:
-        lists = [
-            lexicon_words(book.lexicons[name]) for name in test.lexicons if name in book.lexicons
-        ]
-        for words in ({value.lower() for value in test.values}, *lists):
-            named |= {book.owners[word] for word in words.intersection(book.owners)}
-    return sorted({ancestor for aspect in named for ancestor in book.lineage(aspect)})
 
 
-@lru_cache(maxsize=256)
+@cache_by_identity
 def lexicon_words(lexicon: Lexicon) -> frozenset[str]:
     return frozenset(entry.word.lower() for entry in lexicon.entries)
 
 
 def rule_tests(rule: Rule, book: Rulebook) -> list[Test]:
     """Every test that a rule makes of a token: itself, or through patterns."""
-    keys = find_dependencies([rule], book.patterns.values())
-    called = (each for each in book.patterns.values() if each.key in keys)
-    return [test for each in (rule, *called) for test in list_tests(each)]
+    return [test for each in _with_patterns(rule, book) for test in list_tests(each)]
+
+
+def _with_patterns(rule: Rule, book: Rulebook) -> list[Definition]:
+    """A rule, and then the patterns that it calls, directly or through one another, by name."""
+    names: list[str] = []
+    callers: list[Definition] = [rule]
+    for caller in callers:
+        called = list_names(caller, "pattern").difference(names) & book.patterns.keys()
+        names += called
+        callers += map(book.patterns.__getitem__, called)
+    return [rule, *map(book.patterns.__getitem__, sorted(names))]
+
+
+def list_names(definition: Definition, keyword: str) -> set[str]:
+    """The aspects, the lexicons or the patterns that a definition names."""
+    keys = (key.partition("/") for key in find_references(definition))
+    return {name for kind, _, name in keys if kind == keyword}
 
 
 def rule_lexicons(rule: Rule, book: Rulebook) -> list[str]:
     """The lexicons that a rule uses: itself, through patterns, or through @scored."""
-    names = {name for test in rule_tests(rule, book) for name in test.lexicons}
-    names |= {a.lexicon for a in rule.actions if isinstance(a, Opinion) and a.lexicon}
+    names = {name for each in _with_patterns(rule, book) for name in list_names(each, "lexicon")}
     return sorted(
         names | book.scoring_lexicons if "scored" in names - book.lexicons.keys() else names
     )

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from typing import TypeVar
 
 from .diagnostics import AspectryError, did_you_mean
 from .model import (
-    OWNED_KINDS,
     Aspect,
     Definition,
     Entry,
@@ -39,7 +39,7 @@ class Rulebook:
         return cls((parse_file(text, name),))
 
     def __iter__(self) -> Iterator[Definition]:
-        return (definition for file in self.files for definition in file.definitions)
+        return chain.from_iterable(file.definitions for file in self.files)
 
     def plus(self, definitions: Iterable[Definition]) -> "Rulebook":
         """This rulebook with more definitions, which replace their namesakes. For trials."""
@@ -118,9 +118,11 @@ class Rulebook:
 
     @cached_property
     def owners(self) -> dict[str, str]:
-        """The aspect of each keyword, clue, complaint and word of praise, in lower case."""
-        aspects = self.aspects.values()
-        return {word.lower(): each.name for each in aspects for word in each.words(*OWNED_KINDS)}
+        """The aspect of each keyword, clue, complaint and word of praise, by `fold_word`."""
+        owners: dict[str, str] = {}
+        for aspect in self.aspects.values():
+            owners |= dict.fromkeys(aspect.owned, aspect.name)
+        return owners
 
     def find(self, name: str, kind: type[D] = Definition) -> D:
         """The definition that a user means by `name`, typed in any letter case or spacing."""

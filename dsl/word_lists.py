@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from .memo import cache_by_identity
 from .model import (
     OWNED_KINDS,
     WORD_KINDS,
@@ -26,7 +27,12 @@ OPINION_KINDS: dict[Polarity, tuple[WordKind, ...]] = {
 _SCORES = {"complaints": -0.5, "bad": -0.5, "praise": 0.5, "good": 0.5}
 
 
-def word_rules(aspect: Aspect) -> Iterator[Rule]:
+@cache_by_identity
+def word_rules(aspect: Aspect) -> tuple[Rule, ...]:
+    return tuple(_build_rules(aspect))
+
+
+def _build_rules(aspect: Aspect) -> Iterator[Rule]:
     for kind in WORD_KINDS:
         if words := aspect.words(kind):
             actions: list[Action] = [Veto("word", aspect.name)] if kind == "except" else []

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ..dsl.diagnostics import AspectryError, did_you_mean
-from ..dsl.model import Connection, Polarity, Triple
+from ..dsl.model import Connection, Polarity, Triple, TripleParts
 from ..dsl.names import fold_name
 from .notes import Note
 
@@ -67,7 +67,7 @@ class Edge:
 
 
 @dataclass(frozen=True)
-class TripleMeasure:
+class TripleMeasure(TripleParts):
     """The reviews that have all three parts of a triple, and what the network says of it.
 
     Intervals are 95%. With no ratings, a triple of complaints or praise has a count and no shares.
@@ -102,14 +102,6 @@ class TripleMeasure:
     synergy: Verdict = "none"  # than its parts predict, allowing for the number of triples
     held_out_reviews: int | None = None  # those whose ratings had no say in choosing it
     held_out_share: float | None = None  # their negative share
-
-    @property
-    def aspects(self) -> tuple[str, str, str]:
-        return self.first, self.middle, self.last
-
-    @property
-    def polarities(self) -> tuple[Polarity | None, Polarity | None, Polarity | None]:
-        return self.first_polarity, self.middle_polarity, self.last_polarity
 
     def to_rule(self, name: str = "") -> Triple:
         return Triple(name, *self.aspects, self.connection, False, *self.polarities)

@@ -7,6 +7,7 @@ from hashlib import sha256
 from typing import Any, Literal, get_args
 from uuid import uuid4
 
+from ..dsl.memo import cache_by_identity
 from ..dsl.model import Aspect, Definition, Reasons, Rule, RuleFile, Triple, shape
 from ..dsl.printer import print_definition
 from ..dsl.rulebook import Rulebook
@@ -31,11 +32,13 @@ def new_base() -> str:
     return f"urn:aspectry:{uuid4().hex[-12:]}/"
 
 
+@lru_cache(maxsize=1 << 16)
 def word_key(word: str) -> str:
     """A word's key among the deletions. It is a digest, as the word may be a person's name."""
     return f"word/{digest(word.lower())}"
 
 
+@cache_by_identity
 def fingerprint(definition: Definition) -> str:
     """Changes with any edit but one to the white space outside quotes."""
     quoted = re.findall(r'["“][^"”\n]*["”]', definition.source)
@@ -178,9 +181,12 @@ class Knowledge:
 
     def measure(self, triple: Triple) -> TripleMeasure | None:
         """What the stored analysis found of a triple."""
+        return self._measures.get(shape(triple))
+
+    @cached_property
+    def _measures(self) -> dict[tuple[str, ...], TripleMeasure]:
         measures = self.analysis.findings.triples if self.analysis else ()
-        near = (measure for measure in measures if measure.middle == triple.middle)
-        return next((measure for measure in near if shape(measure) == shape(triple)), None)
+        return {shape(measure): measure for measure in reversed(measures)}
 
     @cached_property
     def rules_digest(self) -> str:
@@ -189,7 +195,7 @@ class Knowledge:
         return digest(" ".join(sorted(map(meaning, matching))))
 
 
-@lru_cache(maxsize=20_000)
+@cache_by_identity
 def meaning(definition: Definition) -> str:
     """A digest of what a definition does, whatever its layout, comments and examples."""
     bare = replace(definition, examples=()) if isinstance(definition, Rule | Aspect) else definition

@@ -7,19 +7,19 @@ import re
 from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ...dsl.diagnostics import AspectryError
 from ...dsl.query import Query, parse_query
 from ...kb.knowledge import Knowledge, Statement
 from ...kb.query.selection import select, select_rows
-from ...kb.rdf.exporting import extract_part, rebase
-from ...kb.rdf.formats import read_quads, syntax_of
-from ...kb.rdf.importing import ImportReport, merge_knowledge, read_knowledge
-from ...kb.rdf.reading import Facts
 from ...kb.store.store import Store
 from ..nlp.models import DEFAULT_MODELS
 from ..tables.registry import open_source
 from ..workspace import Workspace
+
+if TYPE_CHECKING:
+    from ...kb.rdf.importing import ImportReport
 
 log = logging.getLogger(__name__)
 
@@ -27,6 +27,8 @@ log = logging.getLogger(__name__)
 def export(
     workspace: Workspace, format: str, query: str | None, base: str | None, mentions: bool
 ) -> str:
+    from ...kb.rdf.exporting import extract_part, rebase
+    from ...kb.rdf.formats import syntax_of
     from ...kb.rdf.graph import publish, serialize
 
     syntax, knowledge = syntax_of(format), workspace.knowledge
@@ -53,6 +55,10 @@ def _describe_reviews(
 
 
 def import_rdf(store: Store, path: Path, format: str | None, overwrite: bool) -> ImportReport:
+    from ...kb.rdf.formats import read_quads, syntax_of
+    from ...kb.rdf.importing import merge_knowledge, read_knowledge
+    from ...kb.rdf.reading import Facts
+
     quads = read_quads(path, syntax_of(format, path))
     facts = Facts(quads)
     other = read_knowledge(quads, str(path)) if facts.roots else None

@@ -2,6 +2,7 @@
 
 from typing import get_args
 
+from ...dsl.memo import cache_by_identity
 from ...dsl.model import Aspect, Connection, Definition, Rule, Triple
 from ...dsl.printer import print_path
 from ...dsl.references import lexicon_words, rule_aspects, rule_lexicons
@@ -20,21 +21,31 @@ TRAINED = (
 
 
 def _rules(workspace: Workspace, knowledge: Knowledge) -> Rows:
+    rows = _describe_rules(knowledge)
+    notes = {TRAINED for row in rows if row.get("trained")}
+    for command, measurement in ("analyze", knowledge.analysis), ("evaluate", knowledge.evaluation):
+        measured = [command in row["measured_by"] for row in rows]
+        if any(measured) and (change := workspace.changed_since(measurement, knowledge)):
+            notes.add(stale_note(change, command))
+            rows = [r | {"stale": True} if m else r for r, m in zip(rows, measured, strict=True)]
+    return Rows.of(rows, sorted(notes))
+
+
+@cache_by_identity
+def _describe_rules(knowledge: Knowledge) -> list[Row]:
+    """All but what is stale, which depends on the reviews and the model too."""
     book, evaluation = knowledge.rulebook, knowledge.evaluation
     scores = {score.rule: score for score in evaluation.scores.rules} if evaluation else {}
     usage = {each.rule: each for each in knowledge.analysis.usage} if knowledge.analysis else {}
-    notes: set[str] = set()
-    analysis_note = stale_note(workspace.changed_since(knowledge.analysis, knowledge), "analyze")
-    evaluation_note = stale_note(workspace.changed_since(evaluation, knowledge), "evaluate")
 
     def describe(rule: Rule | Triple) -> Row:
         aspect = book.aspects[rule.name.partition(".")[0]] if rule.name in book.word_lists else None
-        origin = knowledge.origin(aspect or rule)
+        origin, commands = knowledge.origin(aspect or rule), []
         row: Row = {
             "name": rule.name,
             "kind": "words" if aspect else knowledge.kind(rule),
             "aspects": sorted(book.lineage(aspect.name)) if aspect else rule_aspects(rule, book),
-            "lexicons": rule_lexicons(rule, book) if isinstance(rule, Rule) else [],
+            "lexicons": rule_lexicons(rule, book) if isinstance(rule, Rule) and not aspect else [],
             "off": rule.off,
             "origin": origin and f"{origin.maker} {origin.method}",
             "file": book.homes[(aspect or rule).key].name,
@@ -44,20 +55,18 @@ def _rules(workspace: Workspace, knowledge: Knowledge) -> Rows:
         if isinstance(rule, Triple):
             row |= {"path": print_path(rule), "connection": rule.connection}
         if figures := knowledge.measure(rule) if isinstance(rule, Triple) else usage.get(rule.name):
-            row = vars(figures) | row | {"stale": bool(analysis_note)}
-            notes.add(analysis_note)
+            row = vars(figures) | row
+            commands.append("analyze")
         if evaluation and (score := scores.get(rule.name)):
             gold = evaluation.scores.gold
-            trained = origin and (origin.maker, origin.used) == ("learn", gold)
+            row["trained"] = trained = origin and (origin.maker, origin.used) == ("learn", gold)
             row |= {"precision": score.precision, "support": score.hits, "errors": score.errors}
             row |= {"alone": score.alone, "measured_on": gold + " (training data)" * bool(trained)}
-            row["stale"] |= bool(evaluation_note)
-            notes.update([evaluation_note, TRAINED if trained else ""])
-        return row
+            commands.append("evaluate")
+        return row | {"measured_by": commands}
 
     triples = (definition for definition in book if isinstance(definition, Triple))
-    rows = [describe(rule) for rule in (*book.rules.values(), *triples, *book.word_lists.values())]
-    return Rows.of(rows, sorted(notes))
+    return [describe(rule) for rule in (*book.rules.values(), *triples, *book.word_lists.values())]
 
 
 def _lexicons(workspace: Workspace, knowledge: Knowledge) -> Rows:

@@ -5,8 +5,8 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
-from ...dsl.model import OWNED_KINDS, Aspect
-from ..knowledge import Deletion, Knowledge, word_key
+from ...dsl.model import Aspect
+from ..knowledge import Deletion, Knowledge, Origin, Stamp, word_key
 
 
 def record_deletions(before: Knowledge, after: Knowledge) -> Knowledge:
@@ -30,31 +30,32 @@ def record_deletions(before: Knowledge, after: Knowledge) -> Knowledge:
 
 
 def _find_deletions(before: Knowledge, after: Knowledge) -> Iterator[Deletion]:
-    for definition in before.rulebook:
+    kept = set(map(id, after.rulebook))
+    for definition in (each for each in before.rulebook if id(each) not in kept):
         if (origin := before.origin(definition)) and origin in after.origins:
             if definition.key not in after.rulebook.homes:
                 yield Deletion(definition.key, origin.maker)
             if isinstance(definition, Aspect):
-                words = {word.lower() for word in definition.words(*OWNED_KINDS)}
-                for word in words - after.rulebook.owners.keys():
+                for word in definition.owned - after.rulebook.owners.keys():
                     yield Deletion(word_key(word), origin.maker)
 
 
 def record_dates(before: Knowledge, after: Knowledge) -> Knowledge:
     """Dates the new origins and measurements. Writing the same again keeps the earlier date."""
-    from importlib.metadata import version
-
-    if after is before:
+    if after is before or all(run.date for run in _list_runs(after)):
         return after
+    from importlib.metadata import version  # slow to import, and most edits date nothing
+
     today = {"date": datetime.now(UTC).date().isoformat(), "release": version("aspectry")}
-    measured = (before.analysis, before.evaluation, *before.slices, *before.audits)
-    known = {each: each for each in (*before.origins, *(m.stamp for m in measured if m))}
+    known = {run: run for run in _list_runs(before)}
 
     def date(run: Any) -> Any:
         return run if run.date else known.get(run) or replace(run, **today)
 
     def date_stamp(measurement: Any) -> Any:
-        return measurement and replace(measurement, stamp=date(measurement.stamp))
+        if not measurement or measurement.stamp.date:
+            return measurement
+        return replace(measurement, stamp=date(measurement.stamp))
 
     return replace(
         after,
@@ -64,3 +65,8 @@ def record_dates(before: Knowledge, after: Knowledge) -> Knowledge:
         slices=tuple(map(date_stamp, after.slices)),
         audits=tuple(map(date_stamp, after.audits)),
     )
+
+
+def _list_runs(knowledge: Knowledge) -> list[Origin | Stamp]:
+    measured = knowledge.analysis, knowledge.evaluation, *knowledge.slices, *knowledge.audits
+    return [*knowledge.origins, *(each.stamp for each in measured if each)]

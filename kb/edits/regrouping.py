@@ -67,9 +67,9 @@ def split_aspect(
     """Moves some of an aspect's words to a new one, which stands beside it. Their exceptions and
     examples go with them, and both aspects have the `good` and `bad` words."""
     check_new_name(name, "aspect", knowledge.rulebook.aspects)
-    own = {word.lower() for word in aspect.words(*OWNED_KINDS)}
-    for word in (word for word in words if word.lower() not in own):
-        raise AspectryError(f'"{word}" is no word of {aspect.name}. {did_you_mean(word, own)}')
+    for word in (word for word in words if fold_word(word) not in aspect.owned):
+        remedy = did_you_mean(word, aspect.owned)
+        raise AspectryError(f'"{word}" is no word of {aspect.name}. {remedy}')
     moved = _find_any(words)
     following = [example for example in aspect.examples if _is_about(example, moved, aspect)]
     new = Aspect(

@@ -10,6 +10,7 @@ from ...dsl.model import (
     WORD_KINDS,
     Aspect,
     WordKind,
+    fold_word,
 )
 from ...dsl.printer import WIDTH, print_word
 from ...dsl.splicing import (
@@ -29,7 +30,7 @@ def with_words(knowledge: Knowledge, name: str, kind: WordKind, words: Iterable[
     require_choice("kind", kind, WordKind)
     for word in words:
         aspect = knowledge.rulebook.find(name, Aspect)
-        owner = knowledge.rulebook.owners.get(word.lower(), aspect.name)
+        owner = knowledge.rulebook.owners.get(fold_word(word), aspect.name)
         if kind in OWNED_KINDS and owner != aspect.name:
             raise AspectryError(
                 f'"{word}" belongs to {owner}. Use: move {print_word(word)} to {aspect.name}'
@@ -45,7 +46,7 @@ def with_moved_words(knowledge: Knowledge, words: Iterable[str], name: str) -> K
     for word in words:
         owner = _find_holder(knowledge, word)
         if owner != knowledge.rulebook.find(name, Aspect):
-            if _is_weighted(owner, word) and word.lower() not in knowledge.rulebook.owners:
+            if _is_weighted(owner, word) and fold_word(word) not in knowledge.rulebook.owners:
                 raise AspectryError(f'"{word}" has a weight in {owner.name}. Edit its rule file.')
             kind = _find_lists(owner, word)[0]
             lists = OWNED_KINDS if kind in OWNED_KINDS else WORD_KINDS  # good and bad may stay
@@ -76,19 +77,19 @@ def _without_word(
 def _find_lists(aspect: Aspect, word: str) -> list[WordKind]:
     """The lists of an aspect that hold a word."""
     plain: list[WordKind] = [
-        kind for kind in WORD_KINDS if word.lower() in map(str.lower, aspect.words(kind))
+        kind for kind in WORD_KINDS if fold_word(word) in map(fold_word, aspect.words(kind))
     ]
     return [*plain, "clues"] if _is_weighted(aspect, word) else plain
 
 
 def _is_weighted(aspect: Aspect, word: str) -> bool:
-    return any(entry.word.lower() == word.lower() for entry in aspect.weights)
+    return any(fold_word(entry.word) == fold_word(word) for entry in aspect.weights)
 
 
 def _find_holder(knowledge: Knowledge, word: str, name: str | None = None) -> Aspect:
     """The aspect that a word belongs to, or else the only one that lists it."""
     book = knowledge.rulebook
-    name = name or book.owners.get(word.lower())
+    name = name or book.owners.get(fold_word(word))
     aspects = [book.find(name, Aspect)] if name else book.aspects.values()
     holders = [aspect for aspect in aspects if _find_lists(aspect, word)]
     if len(holders) > 1:
@@ -121,7 +122,7 @@ def _find_cuts(aspect: Aspect, word: str, kind: WordKind) -> Iterator[tuple[int,
         items = part.children if part.children[:1] == [kind] else []
         for index, item in enumerate(items):
             tokens = list(item.scan_values(bool)) if isinstance(item, Tree) else []
-            if tokens and unquote(tokens[0]).lower() == word.lower():
+            if tokens and fold_word(unquote(tokens[0])) == fold_word(word):
                 other = items[index + 1] if items[index + 1 :] else items[index - 1]
                 assert isinstance(other, Token)
                 yield from ((t.start_pos or 0, t.end_pos or 0) for t in (*tokens, other))

@@ -104,6 +104,5 @@ def revise(definition: Definition, **changes: Any) -> Any:
     )
 
 
-def _owned_words(definition: Definition) -> set[str]:
-    words = definition.words(*OWNED_KINDS) if isinstance(definition, Aspect) else ()
-    return set(map(fold_word, words))
+def _owned_words(definition: Definition) -> frozenset[str]:
+    return definition.owned if isinstance(definition, Aspect) else frozenset()

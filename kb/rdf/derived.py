@@ -2,18 +2,35 @@
 
 from collections.abc import Iterator
 
-from ...dsl.model import OWNED_KINDS, Aspect, Lexicon, Rule, Triple
+from ...dsl.model import OWNED_KINDS, Aspect, Definition, Lexicon, Rule, Triple
 from ...dsl.references import rule_aspects
 from ..knowledge import Knowledge, Origin, Stamp, Statement
-from .turtle import MARL, label, link, literal
+from .turtle import MARL, Passage, label, link, literal
 from .vocabulary import FORMAT_VERSION, NAMES, escape_segment
 
 
 def derive_statements(knowledge: Knowledge) -> Iterator[Statement]:
-    yield f"<{knowledge.base}>", "asp:formatVersion", literal(FORMAT_VERSION)
-    yield from _definitions(knowledge)
-    yield from _opinions(knowledge)
-    yield from _provenance(knowledge)
+    return (each for passage in derive_passages(knowledge) for each in passage.make_statements())
+
+
+def derive_passages(knowledge: Knowledge) -> Iterator[Passage]:
+    base, language, book = knowledge.base, knowledge.language, knowledge.rulebook
+    yield Passage(iter, [(f"<{base}>", "asp:formatVersion", literal(FORMAT_VERSION))])
+    yield Passage(iter, list(_link_opinions(knowledge)))
+    for definition in book:
+        yield Passage(_label_definition, definition, (base, language))
+        if isinstance(definition, Rule | Triple):
+            kind, aspects = knowledge.kind(definition), rule_aspects(definition, book)
+            yield Passage(_classify_rule, definition, (base, kind, *aspects))
+    for origin in knowledge.origins:
+        made = origin.definition
+        yield Passage(_credit_run, origin, (made, f"origin/{made}", base, language))
+    measurements = {"analysis": knowledge.analysis, "evaluation": knowledge.evaluation}
+    measurements |= {f"slice/{NAMES[type(each)](each)}": each for each in knowledge.slices}
+    measurements |= {f"audit/{NAMES[type(each)](each)}": each for each in knowledge.audits}
+    for made, measurement in measurements.items():
+        if measurement:
+            yield Passage(_credit_run, measurement.stamp, (made, f"{made}/stamp", base, language))
 
 
 def derive_forms(knowledge: Knowledge) -> Iterator[Statement]:
@@ -27,35 +44,32 @@ def derive_forms(knowledge: Knowledge) -> Iterator[Statement]:
             yield f"{path}/form>", "ontolex:writtenRep", label(entry.word, knowledge.language)
 
 
-def _definitions(knowledge: Knowledge) -> Iterator[Statement]:
-    base, language = knowledge.base, knowledge.language
-    for definition in knowledge.rulebook:
-        subject, name = link(base, definition.key), definition.name
-        if isinstance(definition, Aspect):
-            # SKOS lets no label be of two kinds.
-            preferred = (
-                f"{name} (aspect)" if name in definition.words("keywords", "clues") else name
-            )
-            yield subject, "skos:prefLabel", label(preferred, language)
-            yield subject, "skos:inScheme", f"<{base}>"
-            if definition.comment:
-                yield subject, "skos:definition", label(definition.comment, language)
-            if not definition.parent:
-                yield subject, "skos:topConceptOf", f"<{base}>"
-            for kind in filter(definition.words, (*OWNED_KINDS, "good", "bad")):
-                yield (words := link(base, f"rule/{name}.{kind}")), "a", "asp:WordList"
-                yield words, "asp:involves", subject
-        else:
-            yield subject, "rdfs:label", label(name, language)
-        if isinstance(definition, Lexicon):
-            yield subject, "lime:language", f'"{language}"^^xsd:language'
-        if isinstance(definition, Rule | Triple):
-            yield subject, "asp:kind", literal(knowledge.kind(definition))
-            for aspect in rule_aspects(definition, knowledge.rulebook):
-                yield subject, "asp:involves", link(base, f"aspect/{aspect}")
+def _label_definition(definition: Definition, base: str, language: str) -> Iterator[Statement]:
+    subject, name = link(base, definition.key), definition.name
+    if isinstance(definition, Lexicon):
+        yield subject, "lime:language", f'"{language}"^^xsd:language'
+    if not isinstance(definition, Aspect):
+        yield subject, "rdfs:label", label(name, language)
+        return
+    # SKOS lets no label be of two kinds.
+    preferred = f"{name} (aspect)" if name in definition.words("keywords", "clues") else name
+    yield subject, "skos:prefLabel", label(preferred, language)
+    yield subject, "skos:inScheme", f"<{base}>"
+    if definition.comment:
+        yield subject, "skos:definition", label(definition.comment, language)
+    if not definition.parent:
+        yield subject, "skos:topConceptOf", f"<{base}>"
+    for kind in filter(definition.words, (*OWNED_KINDS, "good", "bad")):
+        yield (words := link(base, f"rule/{name}.{kind}")), "a", "asp:WordList"
+        yield words, "asp:involves", subject
 
 
-def _opinions(knowledge: Knowledge) -> Iterator[Statement]:
+def _classify_rule(rule: Rule | Triple, base: str, kind: str, *aspects: str) -> Iterator[Statement]:
+    yield (subject := link(base, rule.key)), "asp:kind", literal(kind)
+    yield from ((subject, "asp:involves", link(base, f"aspect/{each}")) for each in aspects)
+
+
+def _link_opinions(knowledge: Knowledge) -> Iterator[Statement]:
     base = knowledge.base
     measures = knowledge.analysis.findings.triples if knowledge.analysis else ()
     opinions = {m: link(base, f"analysis/findings/triple/{n}") for n, m in enumerate(measures, 1)}
@@ -68,29 +82,20 @@ def _opinions(knowledge: Knowledge) -> Iterator[Statement]:
             yield link(base, triple.key), "marl:hasOpinion", opinions[measure]
 
 
-def _provenance(knowledge: Knowledge) -> Iterator[Statement]:
-    base, language = knowledge.base, knowledge.language
-    runs: dict[str, Origin | Stamp] = {}
-    for origin in knowledge.origins:
-        runs[run := link(base, f"origin/{origin.definition}")] = origin
-        yield link(base, origin.definition), "prov:wasGeneratedBy", run
-    measurements = {"analysis": knowledge.analysis, "evaluation": knowledge.evaluation}
-    measurements |= {f"slice/{NAMES[type(each)](each)}": each for each in knowledge.slices}
-    measurements |= {f"audit/{NAMES[type(each)](each)}": each for each in knowledge.audits}
-    for path, measurement in measurements.items():
-        if measurement:
-            runs[run := link(base, f"{path}/stamp")] = measurement.stamp
-            yield link(base, path), "prov:wasGeneratedBy", run
-    for subject, run in runs.items():
-        agent = link("urn:aspectry:", f"release/{run.release}" if run.release else "program")
-        yield subject, "prov:wasAssociatedWith", agent
-        yield agent, "a", "prov:SoftwareAgent"
-        yield agent, "rdfs:label", label(f"aspectry {run.release or ''}".strip(), language)
-        for kind, name in _inputs(run).items():
-            if name:
-                yield subject, "prov:used", (used := f"<{base}input/{kind}/{escape_segment(name)}>")
-                yield used, "a", "prov:Entity"
-                yield used, "rdfs:label", label(f"{kind} {name}", language)
+def _credit_run(
+    run: Origin | Stamp, made: str, path: str, base: str, language: str
+) -> Iterator[Statement]:
+    """The provenance of what a run `made`, which like the run's own `path` is under the base."""
+    yield link(base, made), "prov:wasGeneratedBy", (subject := link(base, path))
+    agent = link("urn:aspectry:", f"release/{run.release}" if run.release else "program")
+    yield subject, "prov:wasAssociatedWith", agent
+    yield agent, "a", "prov:SoftwareAgent"
+    yield agent, "rdfs:label", label(f"aspectry {run.release or ''}".strip(), language)
+    for kind, name in _inputs(run).items():
+        if name:
+            yield subject, "prov:used", (used := f"<{base}input/{kind}/{escape_segment(name)}>")
+            yield used, "a", "prov:Entity"
+            yield used, "rdfs:label", label(f"{kind} {name}", language)
 
 
 def _inputs(run: Origin | Stamp) -> dict[str, str | None]:

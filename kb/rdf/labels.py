@@ -3,8 +3,6 @@
 import logging
 from dataclasses import replace
 
-from pyoxigraph import Literal, RdfFormat, parse
-
 from ...dsl.model import WordKind
 from ..edits.words import with_words
 from ..knowledge import Knowledge
@@ -21,7 +19,10 @@ log = logging.getLogger(__name__)
 
 def adopt_labels(knowledge: Knowledge) -> Knowledge:
     """Labels in other languages stay annotations."""
-    labels = sorted(each for each in knowledge.annotations if each[1] in _KINDS)
+    if not (labels := sorted(each for each in knowledge.annotations if each[1] in _KINDS)):
+        return knowledge
+    from pyoxigraph import Literal, RdfFormat, parse
+
     names = {link(knowledge.base, a.key): a.name for a in knowledge.rulebook.aspects.values()}
     for statement in labels:
         term = next(parse(turtle([statement]), RdfFormat.TURTLE)).object

@@ -2,38 +2,78 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable
+from itertools import starmap
+from typing import NamedTuple
 
 from ..knowledge import Statement
 from .vocabulary import PREFIXES, escape_path
 
 _ESCAPED = re.compile(r'\\|"|[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029]')
 MARL = {"negative": "marl:Negative", "objective": "marl:Neutral", "positive": "marl:Positive"}
+_HEADER = "".join(f"@prefix {prefix}: <{iri}> .\n" for prefix, iri in PREFIXES.items())
 
 
-class Section:
-    """Statements by subject, with each subject's Turtle ready for use again."""
+class Passage(NamedTuple):
+    """The statements about one immutable value, not yet made."""
 
-    def __init__(self, statements: Iterable[Statement], known: Mapping[str, set[str]] = {}) -> None:
-        """A subject of `statements` also has what is `known` of it."""
-        self.facts: dict[str, set[str]] = defaultdict(set)  # the lines about each subject
-        for subject, predicate, value in statements:
-            self.facts[subject].add(f"  {predicate} {value} ;\n")
-        self.paragraphs = {
-            subject: f"\n{subject}\n{''.join(sorted(lines.union(known.get(subject, ()))))}  .\n"
-            for subject, lines in self.facts.items()
-        }
+    describe: Callable[..., Iterable[Statement]]
+    value: object
+    context: tuple[Hashable, ...] = ()  # all else that they depend on
+
+    def make_statements(self) -> Iterable[Statement]:
+        return self.describe(self.value, *self.context)
 
 
-def turtle(statements: Iterable[Statement], sections: Iterable[Section] = ()) -> str:
-    """No two of the `sections` may have a subject in common."""
-    known, paragraphs = {}, {}
-    for section in sections:
-        known.update(section.facts)
-        paragraphs.update(section.paragraphs)
-    paragraphs.update(Section(statements, known).paragraphs)
-    header = "".join(f"@prefix {prefix}: <{iri}> .\n" for prefix, iri in PREFIXES.items())
-    return header + "".join(map(paragraphs.__getitem__, sorted(paragraphs)))
+class Document:
+    """Turtle that is written again and again. Only new passages are described each time.
+
+    A value counts as the same only if it is the same object. After an error, start a new document.
+    """
+
+    def __init__(self) -> None:
+        self._passages: dict[Hashable, tuple[Passage, list[str]]] = {}  # with their subjects
+        self._lines: dict[str, dict[int, list[str]]] = defaultdict(dict)  # by subject and passage
+        self._paragraphs: dict[str, bytes] = {}  # in order of subject
+
+    def write(self, passages: Iterable[Passage]) -> bytes:
+        wanted = {(each.describe, id(each.value), each.context): each for each in passages}
+        changed: set[str] = set()
+        for key in self._passages.keys() - wanted.keys():
+            passage, subjects = self._passages.pop(key)
+            for subject in subjects:
+                del self._lines[subject][id(passage)]
+            changed.update(subjects)
+        for key in wanted.keys() - self._passages.keys():
+            grouped = _group_lines((passage := wanted[key]).make_statements())
+            for subject, lines in grouped.items():
+                self._lines[subject][id(passage)] = lines
+            self._passages[key] = passage, list(grouped)
+            changed.update(grouped)
+        in_order = self._paragraphs.keys() >= changed
+        for subject in changed:
+            if parts := self._lines[subject].values():
+                self._paragraphs[subject] = _write_paragraph(subject, *parts).encode()
+            else:
+                del self._paragraphs[subject], self._lines[subject]
+        if not in_order:
+            self._paragraphs = {each: self._paragraphs[each] for each in sorted(self._paragraphs)}
+        return b"".join([_HEADER.encode(), *self._paragraphs.values()])
+
+
+def turtle(statements: Iterable[Statement]) -> str:
+    return _HEADER + "".join(starmap(_write_paragraph, sorted(_group_lines(statements).items())))
+
+
+def _group_lines(statements: Iterable[Statement]) -> dict[str, list[str]]:
+    lines = defaultdict(list)
+    for subject, predicate, value in statements:
+        lines[subject].append(f"  {predicate} {value} ;\n")
+    return lines
+
+
+def _write_paragraph(subject: str, *lines: list[str]) -> str:
+    return f"\n{subject}\n{''.join(sorted(set().union(*lines)))}  .\n"
 
 
 def link(base: str, path: str) -> str:

@@ -133,16 +133,18 @@ REFERENCES = {
 
 
 LABELS = {"rdfs:label", "skos:altLabel", "skos:hiddenLabel"}  # these carry a language tag
+_UNSAFE = re.compile(r"[^\w/~.-]")
 
 
 def escape_path(path: str) -> str:
     """A path as part of an IRI. Letters of any script stay as they are."""
-    return re.sub(r"[^\w/~.-]", lambda match: quote(match[0]), path)
+    return _UNSAFE.sub(lambda match: quote(match[0]), path)
 
 
 def escape_segment(text: str) -> str:
     """Any text as one step of an IRI's path."""
-    return re.sub(r"^\.", "%2E", escape_path(text)).replace("/", "%2F")
+    path = escape_path(text).replace("/", "%2F")
+    return f"%2E{path[1:]}" if path.startswith(".") else path
 
 
 # Parts that have a name of their own keep their IRI when their neighbours come and go.

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import MISSING
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 from ...dsl.model import Definition
 from ..knowledge import Knowledge, Statement
-from .derived import derive_statements
-from .turtle import Section, label, link, literal, turtle
+from .derived import derive_passages
+from .turtle import Passage, label, link, literal, turtle
 from .vocabulary import CLASSES, LABELS, NAMES, Property, properties
+
+_Placed = tuple[Any, str]  # a value of the model, and its IRI
 
 
 class _Scope(NamedTuple):
@@ -18,26 +19,38 @@ class _Scope(NamedTuple):
 
 
 def to_turtle(knowledge: Knowledge) -> str:
-    scope = _Scope(knowledge.base, knowledge.language)
-    sections = (_section(each, each.source, each.preamble, scope) for each in knowledge.rulebook)
-    return turtle(_describe_the_rest(knowledge), sections)
+    return turtle(statements(knowledge))
 
 
 def statements(knowledge: Knowledge) -> list[Statement]:
-    scope = _Scope(knowledge.base, knowledge.language)
-    defined = (fact for each in knowledge.rulebook for fact in _describe_definition(each, scope))
-    return [*_describe_the_rest(knowledge), *defined]
+    return [each for passage in list_passages(knowledge) for each in passage.make_statements()]
 
 
-def _describe_the_rest(knowledge: Knowledge) -> list[Statement]:
-    """All but what the definitions hold."""
+def list_passages(knowledge: Knowledge) -> list[Passage]:
+    """All of `kb.ttl`, in parts that change apart: a definition, an origin, an analysis."""
+    scope, root = _Scope(knowledge.base, knowledge.language), []
+    parts = _describe_fields(knowledge, knowledge.base, scope, root)
+    parts += ((each, link(scope.base, each.key)[1:-1]) for each in knowledge.rulebook)
+    return [
+        Passage(iter, root),
+        Passage(iter, knowledge.annotations),
+        *(Passage(_describe, part, (iri, scope)) for part, iri in parts),
+        *derive_passages(knowledge),
+    ]
+
+
+def _describe(value: Any, iri: str, scope: _Scope) -> list[Statement]:
+    """A value with all its parts, but for a file's definitions."""
     found: list[Statement] = []
-    _describe(knowledge, knowledge.base, _Scope(knowledge.base, knowledge.language), found)
-    return [*found, *derive_statements(knowledge), *knowledge.annotations]
+    waiting = [(value, iri)]
+    while waiting:
+        waiting += _describe_fields(*waiting.pop(), scope, found)
+    return found
 
 
-def _describe(value: Any, iri: str, scope: _Scope, found: list[Statement]) -> None:
-    subject, kind = f"<{iri}>", type(value)
+def _describe_fields(value: Any, iri: str, scope: _Scope, found: list[Statement]) -> list[_Placed]:
+    """Adds a value's own statements to `found`, and gives the parts that they link to."""
+    subject, kind, parts = f"<{iri}>", type(value), []
     for name in CLASSES[kind]:
         found.append((subject, "a", name))
     for field in properties(kind):
@@ -50,17 +63,19 @@ def _describe(value: Any, iri: str, scope: _Scope, found: list[Statement]) -> No
             found.append((subject, field.name, _term(field, content, scope)))
         else:
             folder = f"{iri}{'/' * (iri != scope.base)}{field.name.partition(':')[2]}"
-            for term in _parts(field, content, folder, scope, found):
+            for term, part in _place_items(field, content, folder, scope, found):
                 found.append((subject, field.name, term))
+                if field.nested and not isinstance(part, Definition):
+                    parts.append((part, term[1:-1]))
+    return parts
 
 
-def _parts(
+def _place_items(
     field: Property, content: Any, folder: str, scope: _Scope, found: list[Statement]
-) -> Iterator[str]:
-    """The term of each value of a field. What there is to say of them goes to `found`."""
+) -> Iterator[tuple[str, Any]]:
+    """Each value of a field with its term. What gives their order goes to `found`."""
     if field.shape == "one":
-        _describe(content, folder, scope, found)
-        yield f"<{folder}>"
+        yield f"<{folder}>", content
         return
     previous, nested, ordered = None, field.nested, field.shape == "list"
     for position, part in enumerate(content, 1):
@@ -72,27 +87,13 @@ def _parts(
         elif nested or ordered:
             name = NAMES.get(type(part))
             term = f"<{folder}/{name(part) if name else position}>"
-            if nested:
-                _describe(part, term[1:-1], scope, found)
-            else:
+            if not nested:
                 found.append((term, "asp:item", _term(field, part, scope)))
             if ordered:
                 found.append((term, "asp:position", str(position)))
         else:
             term = _term(field, part, scope)
-        yield term
-
-
-@lru_cache(maxsize=20_000)
-def _section(definition: Definition, source: str, preamble: str, scope: _Scope) -> Section:
-    """Remembered, as an edit leaves most definitions alone. Their equality ignores the text."""
-    return Section(_describe_definition(definition, scope))
-
-
-def _describe_definition(definition: Definition, scope: _Scope) -> list[Statement]:
-    found: list[Statement] = []
-    _describe(definition, link(scope.base, definition.key)[1:-1], scope, found)
-    return found
+        yield term, part
 
 
 def _term(field: Property, value: Any, scope: _Scope) -> str:

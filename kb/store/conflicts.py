@@ -8,7 +8,6 @@ import re
 from dataclasses import replace
 
 from ..knowledge import Knowledge
-from ..rdf.reading import from_turtle
 
 _CONFLICT = re.compile(
     rb"^<{7} [^\n]*\n(.*?)(?:^\|{7} .*?)?^={7}\r?\n(.*?)^>{7} [^\n]*\n", re.M | re.S
@@ -20,6 +19,8 @@ def is_conflicted(graph: bytes) -> bool:
 
 
 def read_graph(graph: bytes, name: str) -> Knowledge:
+    from ..rdf.reading import from_turtle  # a snapshot usually spares its import
+
     if not is_conflicted(graph):
         return from_turtle(graph, name)
     ours, theirs = (from_turtle(_CONFLICT.sub(side, graph), name) for side in (rb"\1", rb"\2"))

@@ -27,6 +27,7 @@ class Journal:
         self.folder = folder
         self.private = folder / PRIVATE
         self._staged, self._committed = self.private / "staged", self.private / "committed"
+        self._hashes: dict[str, tuple[bytes, str]] = {}
 
     @property
     def unfinished(self) -> bool:
@@ -49,7 +50,8 @@ class Journal:
     def commit(self, old: Mapping[str, bytes], new: Mapping[str, bytes]) -> None:
         """Turns the `old` files into the `new`. Call it with the lock held."""
         names = sorted(name for name in {*old, *new} if old.get(name) != new.get(name))
-        steps = [(name, _hash(old.get(name)), name in new) for name in names]
+        hashes = {name: self.hash(name, old[name]) for name in names if name in old}
+        steps = [(name, hashes.get(name), name in new) for name in names]
         shutil.rmtree(self._staged, ignore_errors=True)
         try:
             self._staged.mkdir()
@@ -93,10 +95,12 @@ class Journal:
             raise AspectryError(f'"{name}" cannot be a file of the knowledge base.')
         return self.folder / name
 
+    def hash(self, name: str, content: bytes) -> str:
+        """The hash of a file's content. One change asks several times, and comparing is quicker."""
+        if (last := self._hashes.get(name)) is None or last[0] != content:
+            last = self._hashes[name] = content, sha256(content).hexdigest()
+        return last[1]
+
     def _current(self, name: str) -> str | None:
         path = self.path(name)
-        return _hash(path.read_bytes() if path.exists() else None)
-
-
-def _hash(content: bytes | None) -> str | None:
-    return None if content is None else sha256(content).hexdigest()
+        return self.hash(name, path.read_bytes()) if path.exists() else None

@@ -12,47 +12,47 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
+from ...dsl import model
 from ...dsl.diagnostics import AspectryError
 from ...dsl.model import Polarity
 from ..knowledge import Knowledge
-from ..rdf.vocabulary import properties
+from ..rdf.vocabulary import CLASSES, properties
 from .disk import delete_own, write_whole
 
 NAME = r"graph-[0-9a-f]{32}\.json"
+_KINDS = {kind.__name__: kind for kind in CLASSES}  # nothing else is ever built from a snapshot
 _CONTAINERS = {"set": frozenset, "list": tuple, "numbers": tuple}
 
 
-def load_snapshot(folder: Path, graph: bytes) -> Knowledge | None:
+def load_snapshot(folder: Path, graph_hash: str) -> Knowledge | None:
     with suppress(OSError, ValueError, TypeError, LookupError):
-        data = _locate(folder, graph).read_bytes()
-        knowledge, base, annotations = json.loads(data, object_pairs_hook=_unpack)
-        return replace(knowledge, base=base, annotations=frozenset(map(tuple, annotations)))
+        data = _locate(folder, graph_hash).read_bytes()
+        knowledge, base, annotations, rules_digest = json.loads(data, object_pairs_hook=_unpack)
+        knowledge = replace(knowledge, base=base, annotations=frozenset(map(tuple, annotations)))
+        vars(knowledge)["rules_digest"] = rules_digest  # as its cached property would, more slowly
+        return knowledge
     return None
 
 
-def save_snapshot(folder: Path, graph: bytes, knowledge: Knowledge) -> None:
-    path = _locate(folder, graph)
-    parts = _pack(knowledge), knowledge.base, list(knowledge.annotations)
+def save_snapshot(folder: Path, graph_hash: str, knowledge: Knowledge) -> None:
+    path = _locate(folder, graph_hash)
+    parts = _pack(knowledge), knowledge.base, list(knowledge.annotations), knowledge.rules_digest
     with suppress(AspectryError):
         write_whole(path, json.dumps(parts, check_circular=False).encode(), durable=False)
         delete_own(folder, NAME, keep=[path])
 
 
-def _locate(folder: Path, graph: bytes) -> Path:
-    layout = [(name, [each.name for each in fields(kind)]) for name, kind in _find_kinds().items()]
-    identity = sha256(graph)
-    identity.update(f"{layout} {Path(__file__).stat().st_mtime_ns}".encode())
-    return folder / f"graph-{identity.hexdigest()[:32]}.json"
-
-
 @cache
-def _find_kinds() -> dict[str, type]:
-    """The classes that knowledge is made of. Nothing else is ever built from a snapshot."""
-    kinds: list[type] = [Knowledge]
-    for kind in kinds:
-        parts = (part for field in properties(kind) if field.nested for part in field.types)
-        kinds += (part for part in dict.fromkeys(parts) if part not in kinds)
-    return {kind.__name__: kind for kind in kinds}
+def identify_program() -> str:
+    """Changes with the stored classes, and whenever the code that reads or checks them does."""
+    layout = [(name, [each.name for each in fields(kind)]) for name, kind in _KINDS.items()]
+    sources = __file__, *Path(model.__file__).parent.glob("*.py")
+    return f"{layout} {max(Path(each).stat().st_mtime_ns for each in sources)}"
+
+
+def _locate(folder: Path, graph_hash: str) -> Path:
+    identity = sha256(f"{graph_hash} {identify_program()}".encode())
+    return folder / f"graph-{identity.hexdigest()[:32]}.json"
 
 
 def _pack(value: Any) -> dict[str, list[Any]]:
@@ -78,6 +78,6 @@ def _unpack(pairs: list[tuple[str, list[Any]]]) -> Any:
 @cache
 def _get_recipe(name: str) -> tuple[type, list[str], list[tuple[int, Any]]]:
     """A class, its fields' names, and how to restore those whose type JSON lacks."""
-    found = properties(kind := _find_kinds()[name])
+    found = properties(kind := _KINDS[name])
     converters = (_CONTAINERS.get(f.shape, Polarity in f.types and Polarity) for f in found)
     return kind, [f.field for f in found], [pair for pair in enumerate(converters) if pair[1]]

@@ -2,33 +2,32 @@
 
 import logging
 import re
+import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from glob import glob
-from hashlib import sha256
 from pathlib import Path
 
 from ...dsl.check import Labels, check, refuse
 from ...dsl.diagnostics import AspectryError, Diagnostic, LocatedError
 from ...dsl.model import RuleFile
-from ...dsl.parser import read_file
-from ...dsl.rulebook import Rulebook
+from ...dsl.parser import ParseResult, read_file
 from ...dsl.text import decode, normalize_text
 from ..edits.files import tidy
 from ..edits.provenance import record_dates, record_deletions
 from ..knowledge import Knowledge
 from ..rdf.labels import adopt_labels
-from ..rdf.writing import to_turtle
-from .conflicts import is_conflicted, read_graph
+from ..rdf.turtle import Document
+from ..rdf.writing import list_passages
+from .graph import GRAPH, GraphVersion
 from .journal import PRIVATE, Journal, Outdated
-from .snapshots import load_snapshot, save_snapshot
 
 log = logging.getLogger(__name__)
 
-GRAPH = "kb.ttl"
 RULE_FILE = re.compile(r"rules/([^./][^/]*/)*[^./][^/]*\.rules")
 MAX_FILE_BYTES = 10_000_000
+CLOCK_TICK_NS = 20_000_000  # a file that changes twice within it may keep its time
 IGNORED = ["corpora/", f"{PRIVATE}/"]  # reviews can be personal
 
 Contents = dict[str, bytes]
@@ -42,10 +41,10 @@ class Store:
         self.folder = folder
         self._labels = labels
         self._journal = Journal(folder)
-        self._last: tuple[bytes, Knowledge] | None = None
-        self._snapshot: Knowledge | None = None  # the last that was read from a snapshot
-        self._hashed: tuple[bytes | None, bytes] = None, b""
-        self._loaded: tuple[Contents, bool, Knowledge] | None = None
+        self._document = Document()  # as it was last written
+        self._graph: GraphVersion | None = None
+        self._graph_status: tuple[int, ...] | None = None  # of the file, when it was last read
+        self._loaded: tuple[GraphVersion, Contents, bool, Knowledge] | None = None
 
     @property
     def exists(self) -> bool:
@@ -54,7 +53,8 @@ class Store:
     def create(self, knowledge: Knowledge) -> None:
         """Starts a knowledge base. Rule files that are already in the folder join it."""
         knowledge = record_dates(Knowledge(knowledge.language, knowledge.model), knowledge)
-        self._validate(knowledge)
+        labels = self._labels(knowledge)
+        refuse(problems := check(knowledge.rulebook, labels))
         self.folder.mkdir(parents=True, exist_ok=True)
         with self._journal.locked():
             if self.exists:
@@ -63,23 +63,25 @@ class Store:
             old = {ignore.name: ignore.read_bytes()} if ignore.exists() else {}
             lines = old.get(ignore.name, b"").splitlines()
             lines += [line.encode() for line in IGNORED if line.encode() not in lines]
-            new = {ignore.name: b"\n".join([*lines, b""]), **_render(knowledge, {})}
+            new = {ignore.name: b"\n".join([*lines, b""]), **self._render(knowledge, {})}
             for name in new.keys() & self._rule_files().keys():
                 raise AspectryError(
                     f"{self.folder / name} is there already. To keep it, give --pack none."
                 )
             (self.folder / "rules").mkdir(exist_ok=True)
             self._journal.commit(old, new)
-            self._remember(new[GRAPH])
+            graph = self._keep_graph(new[GRAPH], knowledge)
+            if not problems:
+                graph.mark_clean(labels)
 
     def read(self) -> Knowledge:
         if not self._journal.unfinished:
-            contents = self._contents()
+            graph, files = self._read_graph(), self._rule_files()
             with suppress(LocatedError):  # perhaps half of another process's commit
-                stored, current = self._load(contents)
-                damaged = is_conflicted(contents[GRAPH]) or (stored.files and self._lost())
-                if current is stored and not damaged:
-                    return stored
+                current = self._load(graph, files)
+                damaged = graph.is_conflicted or (current.files and self._lost())
+                if current is graph.knowledge and not damaged:
+                    return current
         return self.update(lambda knowledge: knowledge)
 
     def update(self, change: Callable[[Knowledge], Knowledge]) -> Knowledge:
@@ -88,44 +90,65 @@ class Store:
             self.stored()  # refuses a folder that is no knowledge base before making a lock in it
         with self._journal.locked():
             while True:
-                contents = self._contents()
-                stored, current = self._load(contents)
-                restored = self._lost() and bool(stored.files)
+                graph, files = self._read_graph(), self._rule_files()
+                current = self._load(graph, files)
+                restored = self._lost() and bool(graph.knowledge.files)
                 changed = adopt_labels(change(current))
                 changed = record_dates(current, tidy(record_deletions(current, changed)))
-                if not _same(changed.files, current.files) or changed.model != current.model:
-                    self._validate(changed, current.rulebook)
-                new = _render(changed, contents)
+                sound = current.rulebook if changed.model == current.model else None
+                if not sound or not _same(changed.files, current.files):
+                    refuse(check(changed.rulebook, self._labels(changed), sound=sound))
+                new = self._render(changed, files)
                 try:
-                    self._journal.commit(contents, new)
+                    self._journal.commit({GRAPH: graph.content, **files}, new)
                 except Outdated:
+                    self._graph_status = None
                     continue
-                self._remember(new[GRAPH])
-                self._last = new[GRAPH], changed
-                _announce(stored, current, restored)
+                self._keep_graph(new[GRAPH], changed)
+                _announce(graph.knowledge, current, restored)
                 return changed
 
     def stored(self) -> Knowledge:
         """What `kb.ttl` holds, whatever the state of the rule files."""
-        return self._stored(self._contents()[GRAPH])
+        return self._read_graph().knowledge
 
     def diagnose(self, unsaved: Mapping[str, str] = {}) -> tuple[Knowledge, list[Diagnostic]]:
         """As much as can be read of the rule files, or of an editor's text, and all problems."""
-        contents = self._contents() | {name: text.encode() for name, text in unsaved.items()}
-        return self._parse(self._stored(contents[GRAPH]), contents)
+        graph = self._read_graph()
+        files = self._rule_files() | {name: text.encode() for name, text in unsaved.items()}
+        if not _is_in_step(graph, files):
+            return self._parse(graph, files)
+        knowledge, labels = graph.knowledge, self._labels(graph.knowledge)
+        if graph.is_clean(labels):
+            return knowledge, []
+        if not (problems := check(knowledge.rulebook, labels)):
+            graph.mark_clean(labels)
+        return knowledge, problems
 
     def save_snapshot(self) -> None:
         """Lets the next process open the graph sooner, if this one has read or written it."""
-        if self._last and self._last[1] is not self._snapshot:
-            save_snapshot(self._journal.private, *self._last)
+        if self._graph:
+            self._graph.save_snapshot()
 
-    def _contents(self) -> Contents:
-        if not (self.folder / GRAPH).is_file():
+    def _read_graph(self) -> GraphVersion:
+        if not (path := self.folder / GRAPH).is_file():
             raise AspectryError(
                 f"{self.folder.resolve()} is not a knowledge base: it has no {GRAPH}.\n"
                 'Name one with --kb DIR, or start one with "aspectry init DIR --lang en".'
             )
-        return {GRAPH: (self.folder / GRAPH).read_bytes(), **self._rule_files()}
+        now, found = time.time_ns(), path.stat()
+        status = found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns
+        if not self._graph or status != self._graph_status:
+            content = path.read_bytes()
+            if not self._graph or content != self._graph.content:
+                self._graph = GraphVersion(self._journal, content)
+            self._graph_status = status if now - found.st_mtime_ns > CLOCK_TICK_NS else None
+        return self._graph
+
+    def _keep_graph(self, content: bytes, knowledge: Knowledge) -> GraphVersion:
+        self._graph, self._graph_status = GraphVersion(self._journal, content, knowledge), None
+        self._graph.vouch()
+        return self._graph
 
     def _rule_files(self) -> Contents:
         files = {}
@@ -135,67 +158,56 @@ class Store:
             if re.search("[\ud800-\udfff]", name):
                 raise AspectryError(f"The name of {name!a} is in an unknown encoding. Rename it.")
             if RULE_FILE.fullmatch(name) and path.is_file():
-                with suppress(FileNotFoundError), path.open("rb") as file:
-                    files[name] = file.read(MAX_FILE_BYTES + 1)
+                with suppress(FileNotFoundError):
+                    if path.stat().st_size > MAX_FILE_BYTES:
+                        raise AspectryError(
+                            f"{name} is over {MAX_FILE_BYTES // 10**6} MB. Split it."
+                        )
+                    files[name] = path.read_bytes()
         return files
 
     def _lost(self) -> bool:
         """Whether the folder of rules is gone, which is not the same as its files' deletion."""
         return not (self.folder / "rules").exists()
 
-    def _stored(self, graph: bytes) -> Knowledge:
-        if not self._last or self._last[0] != graph:
-            self._snapshot = load_snapshot(self._journal.private, graph)
-            self._last = graph, self._snapshot or read_graph(graph, str(self.folder / GRAPH))
-        return self._last[1]
-
-    def _load(self, contents: Contents) -> tuple[Knowledge, Knowledge]:
-        """What `kb.ttl` holds, and what it should hold: the same object if nothing changed."""
-        stored = self._stored(contents[GRAPH])
-        texts = {file.name: file.text.encode() for file in stored.files}
-        if self._vouched(contents[GRAPH]) and contents == {GRAPH: contents[GRAPH], **texts}:
-            return stored, stored
-        if not self._loaded or self._loaded[:2] != (contents, self._lost()):
-            current, problems = self._parse(stored, contents)
+    def _load(self, graph: GraphVersion, files: Contents) -> Knowledge:
+        """What `kb.ttl` should hold: the very object that it does hold, if nothing changed."""
+        if _is_in_step(graph, files):
+            return graph.knowledge
+        if not self._loaded or self._loaded[:3] != (graph, files, self._lost()):
+            current, problems = self._parse(graph, files, errors_only=True)
             refuse(problems)
-            self._loaded = contents, self._lost(), current
-        if not _same(self._loaded[2].files, stored.files):
-            return stored, self._loaded[2]
-        self._remember(contents[GRAPH])
-        return stored, stored
+            self._loaded = graph, files, self._lost(), current
+        if not _same(self._loaded[3].files, graph.knowledge.files):
+            return self._loaded[3]
+        if not graph.is_vouched:
+            graph.vouch()
+        return graph.knowledge
 
-    def _parse(self, stored: Knowledge, contents: Contents) -> tuple[Knowledge, list[Diagnostic]]:
-        texts = {name: _text(data, name) for name, data in contents.items() if name != GRAPH}
+    def _parse(
+        self, graph: GraphVersion, files: Contents, errors_only: bool = False
+    ) -> tuple[Knowledge, list[Diagnostic]]:
+        """The rule files, of which only what differs from a vouched graph is parsed."""
+        stored = graph.knowledge
         if self._lost():
-            texts = {file.name: file.text for file in stored.files}
-        known = list(stored.rulebook) if self._vouched(contents[GRAPH]) else []
-        readings = [read_file(texts[name], name, known) for name in sorted(texts)]
+            files = {file.name: file.text.encode() for file in stored.files}
+        known = {file.name: file for file in stored.files} if graph.is_vouched else {}
+        readings = [_read_rules(files[name], name, known.get(name)) for name in sorted(files)]
         mistakes = [mistake for reading in readings for mistake in reading.mistakes]
         current = replace(stored, files=tuple(reading.file for reading in readings))
         current = current if mistakes else tidy(record_deletions(stored, current))
         unread = {name for reading in readings for name in reading.unread}
-        return current, sorted([*mistakes, *check(current.rulebook, self._labels(current), unread)])
+        sound = stored.rulebook if known and errors_only else None
+        problems = check(current.rulebook, self._labels(current), unread, sound)
+        return current, sorted([*mistakes, *problems])
 
-    def _validate(self, knowledge: Knowledge, sound: Rulebook | None = None) -> None:
-        refuse(check(knowledge.rulebook, self._labels(knowledge), sound=sound))
-
-    # A graph that was merged or edited elsewhere may disagree with the rule text that it holds.
-    # So the rule files are parsed afresh unless this very graph was written or checked here.
-
-    def _vouched(self, graph: bytes) -> bool:
-        with suppress(OSError):
-            return (self._journal.private / "checked").read_bytes() == self._hash(graph)
-        return False
-
-    def _remember(self, graph: bytes) -> None:
-        with suppress(OSError):  # a read-only knowledge base still answers queries
-            self._journal.private.mkdir(exist_ok=True)
-            (self._journal.private / "checked").write_bytes(self._hash(graph))
-
-    def _hash(self, graph: bytes) -> bytes:
-        if self._hashed[0] != graph:  # comparing is far quicker, and one edit asks several times
-            self._hashed = graph, sha256(graph).digest()
-        return self._hashed[1]
+    def _render(self, knowledge: Knowledge, old: Contents) -> Contents:
+        """The bytes of every file."""
+        contents = {file.name: _encode(file, old.get(file.name)) for file in knowledge.files}
+        document, self._document = self._document, Document()  # Ctrl-C may leave it half changed
+        contents[GRAPH] = document.write(list_passages(knowledge))
+        self._document = document
+        return contents
 
 
 def folder_of(path: Path) -> Path | None:
@@ -204,31 +216,32 @@ def folder_of(path: Path) -> Path | None:
     return next((home for home in homes if (home / GRAPH).is_file()), None)
 
 
-def _text(content: bytes, name: str) -> str:
-    if len(content) > MAX_FILE_BYTES:
-        raise AspectryError(f"{name} is over {MAX_FILE_BYTES // 10**6} MB. Split it.")
-    return normalize_text(decode(content, name))
+def _is_in_step(graph: GraphVersion, files: Contents) -> bool:
+    return files == {f.name: f.text.encode() for f in graph.knowledge.files} and graph.is_vouched
+
+
+def _read_rules(content: bytes, name: str, known: RuleFile | None) -> ParseResult:
+    if known and content == known.text.encode():
+        return ParseResult(known, (), frozenset())
+    return read_file(
+        normalize_text(decode(content, name)), name, known.definitions if known else ()
+    )
 
 
 def _same(files: tuple[RuleFile, ...], others: tuple[RuleFile, ...]) -> bool:
     return files == others and all(a.text == b.text for a, b in zip(files, others, strict=True))
 
 
-def _render(knowledge: Knowledge, old: Contents) -> Contents:
-    """The bytes of every file. One whose text is unchanged keeps its encoding and line ends."""
-    contents = {GRAPH: to_turtle(knowledge).encode()}
-    for file in knowledge.files:
-        if not RULE_FILE.fullmatch(file.name):
-            raise AspectryError(f'"{file.name}" cannot be a rule file. Use rules/NAME.rules.')
-        before, content = old.get(file.name), file.text.encode()
-        if len(content) + content.count(b"\n") > MAX_FILE_BYTES and content != before:
-            raise AspectryError(f"{file.name} would be too large to load again. Split it.")
-        if before is not None and before != content and _text(before, file.name) == file.text:
-            content = before
-        elif before and b"\r\n" in before:
-            content = content.replace(b"\n", b"\r\n")
-        contents[file.name] = content
-    return contents
+def _encode(file: RuleFile, before: bytes | None) -> bytes:
+    """A file whose text is unchanged keeps its encoding, and any file its line ends."""
+    if not RULE_FILE.fullmatch(file.name):
+        raise AspectryError(f'"{file.name}" cannot be a rule file. Use rules/NAME.rules.')
+    content = file.text.encode()
+    if before == content or (before and normalize_text(decode(before, file.name)) == file.text):
+        return before or content
+    if len(content) + content.count(b"\n") > MAX_FILE_BYTES:
+        raise AspectryError(f"{file.name} would be too large to load again. Split it.")
+    return content.replace(b"\n", b"\r\n") if before and b"\r\n" in before else content
 
 
 def _announce(stored: Knowledge, current: Knowledge, restored: bool) -> None:

@@ -5,7 +5,6 @@ from pathlib import Path
 import click
 
 from ...kb.query.table import Table
-from ...kb.rdf.formats import syntax_of
 from ..render.terminal import echo
 from ..session import Session
 from .options import OUTPUT, force_option, write_output
@@ -34,6 +33,8 @@ def export(
     force: bool,
 ) -> None:
     """Write the knowledge base as RDF."""
+    from ...kb.rdf.formats import syntax_of
+
     text = session.base.export(syntax_of(format, output), query=query, base=iri, mentions=mentions)
     write_output(session, output, text, force)
 

@@ -5,9 +5,9 @@ import unicodedata
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
+from ....dsl.builder import MAX_NAME_CHARACTERS
 from ....dsl.diagnostics import AspectryError
 from ....dsl.model import Lexicon
-from ....dsl.parser import MAX_NAME_CHARACTERS
 from ....dsl.printer import print_definition
 from ....dsl.rulebook import BUILT_IN_LEXICONS
 from ....kb.edits.files import append_sources, free_name, tidy, with_sources, with_texts

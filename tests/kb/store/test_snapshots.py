@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from aspectry.kb.rdf.writing import to_turtle
-from aspectry.kb.store import store
+from aspectry.kb.store import graph as graphs
 from aspectry.kb.store.store import Store
 
 FORMAT_1 = next((Path(__file__).parents[1] / "formats" / "1").rglob("kb.ttl")).parent
@@ -21,8 +21,8 @@ def folder(tmp_path):
 
 def test_a_snapshot_holds_just_what_the_graph_does(folder, monkeypatch):
     graph = (folder / "kb.ttl").read_bytes()
-    parsed = store.read_graph(graph, "kb.ttl")
-    monkeypatch.delattr(store, "read_graph")
+    parsed = graphs.read_graph(graph, "kb.ttl")
+    monkeypatch.delattr(graphs, "read_graph")
     opened = Store(folder).read()
     assert opened.analysis
     assert opened == parsed
