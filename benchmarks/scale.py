@@ -15,7 +15,7 @@ from unittest.mock import patch
 
 import numpy as np
 import psutil
-import pyarrow as pa
+from arro3.core import RecordBatch, Table
 from distributed import LocalCluster
 
 from aspectry import KnowledgeBase
@@ -28,6 +28,7 @@ from aspectry.engine.nlp.splicing import select
 from .processes import ASPECTRY, CORPORA
 
 SENTENCES = 6_000  # real ones, which are all that is parsed
+BATCH = 250  # reviews, which divides a shard
 ON_CLUSTER = 200_000  # reviews
 
 
@@ -99,10 +100,11 @@ def _multiply(base: KnowledgeBase, size: int) -> int:
     two sentences with one rating, and its parse is theirs, end to end."""
     folder, corpus, rng = base.folder / "corpora", base.workspace.corpus(), np.random.default_rng(0)
     (seed,), parses, total = read_index(folder), Parses(*parses_folders(folder)), []
-    table, (old,) = parts.read_table(folder, seed).combine_chunks(), parses.files()
+    (old,), stored = parses.files(), list(parts.read_batches(parts.path_of(folder, seed)))
+    (table,) = Table.from_batches(stored).combine_chunks().to_batches()
     texts, order = corpus.texts(range(len(corpus))), np.argsort(corpus.ratings)
 
-    def write_shards() -> Iterator[pa.RecordBatch]:
+    def write_shards() -> Iterator[RecordBatch]:
         for ids in np.split(np.arange(size), shard_bounds(size)[1:-1]):
             first = rng.integers(len(corpus), size=len(ids))
             peers = (
@@ -118,11 +120,12 @@ def _multiply(base: KnowledgeBase, size: int) -> int:
             tokens = replace(tokens, offset=offset, bounds=tokens.bounds[::2])
             parses.save(KeyedTokens(keys, tokens), "corpus")
             total.append(len(tokens))
-            own = {"text": joined, "key": keys, "row": keys, "id": ids.astype(str)}
-            own[f"{parts.CELL}doctor"] = rng.integers(size // 8, size=len(ids)).astype(str)
+            own = {"text": joined, "key": keys, "row": keys, "id": ids.astype(str).tolist()}
+            own[f"{parts.CELL}doctor"] = rng.integers(size // 8, size=len(ids)).astype(str).tolist()
             rows = table.take(first)
-            columns = [own.get(name, rows[name]) for name in table.column_names]
-            yield from pa.table(columns, schema=table.schema).to_batches()
+            shard = parts.make_batch({name: rows[name] for name in rows.column_names} | own)
+            # In batches as short as those of `add`.
+            yield from (shard.slice(start, BATCH) for start in range(0, len(ids), BATCH))
 
     parts.write_batches(draft := folder / "draft", write_shards())
     write_index(folder, [part := parts.seal(folder, draft, replace(seed.info, reviews=size))])

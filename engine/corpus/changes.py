@@ -18,6 +18,7 @@ from ..io.rows.cells import cell_text
 from ..nlp import models
 from ..nlp.tokens import Mask, Tokens
 from . import parts
+from .columns import PartColumns
 from .copies import load_copies
 from .corpus import Corpus
 from .identity import find_overlap
@@ -151,8 +152,8 @@ class CorpusChange:
         """The corpus, if its parses are ready. A shard that proves damaged calls for `repair`."""
         if not self.parts:
             raise AspectryError(NO_REVIEWS)
-        tables = [parts.read_table(self.folder, part) for part in self.parts]
-        keys = np.concatenate([parts.numbers(table["key"]) for table in tables])
+        tables = [PartColumns(parts.check(self.folder, part)) for part in self.parts]
+        keys = np.concatenate([table.numbers["key"] for table in tables])
         # A lone shard is read now, before another process can replace it.
         is_lone = len(shard_bounds(len(keys))) == 2
         lone = self.parses.read_shard(keys) if is_lone else None
@@ -169,8 +170,11 @@ class CorpusChange:
             return tokens
 
         infos = [part.info for part in self.parts]
-        digest = digest_of(self.parts, self.parses.folder)
-        return Corpus(infos, tables, read, digest, load_copies(self.folder, self.parts))
+        digest, copies = (
+            digest_of(self.parts, self.parses.folder),
+            load_copies(self.folder, self.parts),
+        )
+        return Corpus(infos, tables, read, self.identity, digest, copies)
 
     def repair(self) -> None:
         """Gathers the parses into shards, and makes any that are missing."""
@@ -190,8 +194,9 @@ class CorpusChange:
 
     def _commit(self, result: list[Part]) -> None:
         write_index(self.folder, result)
-        for folder in find_own(self.folder / "matches", MATCHES) if result != self.parts else ():
-            delete_own(folder, SUMMARY)
+        if any(part not in result for part in self.parts):  # summaries hold words of its reviews
+            for folder in find_own(self.folder / "matches", MATCHES):
+                delete_own(folder, SUMMARY)
         self.parts = result
 
     def _recall_scale(
@@ -231,7 +236,7 @@ class CorpusChange:
         done, total = 0, int(wanted.sum())
         masks = np.split(wanted, np.cumsum([part.info.reviews for part in of]))
         batches = (
-            Unparsed(parts.numbers(batch["key"]), batch["text"].to_pylist())
+            Unparsed(batch["key"].to_numpy(), [*batch["text"].to_pylist()])
             for part, mask in zip(of, masks, strict=False)
             for batch in parts.filter_batches(parts.path_of(self.folder, part), mask)
         )

@@ -35,7 +35,7 @@ def load_copies(folder: Path, parts: Sequence[Part]) -> Mask:
     with suppress(OSError, ValueError, EOFError):
         return np.load(path)
     batches = (batch for part in parts for batch in read_batches(path_of(folder, part)))
-    copies, data = find_copies(batch["text"].to_pylist() for batch in batches), io.BytesIO()
+    copies, data = find_copies([*batch["text"].to_pylist()] for batch in batches), io.BytesIO()
     copies &= np.repeat([part.format > 1 for part in parts], [part.info.reviews for part in parts])
     np.save(data, copies)
     with suppress(OSError, AspectryError):  # a read-only knowledge base still opens

@@ -1,55 +1,55 @@
 """Every stored review, as columns."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 from numpy.typing import NDArray
 
 from ...dsl.diagnostics import AspectryError, did_you_mean
 from ..io.rows.cells import lookup
 from ..nlp.splicing import concatenate, select
 from ..nlp.tokens import Ints, Mask, Tokens
+from .columns import PartColumns
 from .index import CorpusInfo, short_digest
 from .parses import shard_bounds, split_rows
-from .parts import CELL, END, FLAGS, numbers
+from .parts import CELL, END, FLAGS
 
 
+@dataclass(frozen=True, eq=False)
 class Corpus:
     """All corpora as one, or a subset of their reviews. Every column has an entry for each review,
     and review i is document i. Parses stay on disk until `tokens` is asked for."""
 
-    def __init__(
-        self,
-        corpora: Sequence[CorpusInfo],
-        tables: Sequence[pa.Table],
-        read_shard: Callable[[int, int], Tokens],
-        digest: str,
-        copies: Mask,
-        within: "tuple[Corpus, Ints] | None" = None,
-    ) -> None:
-        self.corpora = tuple(corpora)  # a name comes twice if two files were added under it
-        self.digest = digest
-        self.whole, self.places = within or (self, np.arange(len(copies)))
-        self._tables, self._read_shard, self._copies = tables, read_shard, copies
+    corpora: Sequence[CorpusInfo]  # a name comes twice if two files were added under it
+    _tables: Sequence[PartColumns]
+    _read_shard: Callable[[int, int], Tokens]
+    _model: str
+    digest: str
+    _copies: Mask
+    _within: "tuple[Corpus, Ints] | None" = None
 
     def __len__(self) -> int:
         return len(self._copies)
+
+    @property
+    def whole(self) -> "Corpus":
+        return self._within[0] if self._within else self
+
+    @cached_property
+    def places(self) -> Ints:
+        """Of these reviews among those of the `whole`."""
+        return self._within[1] if self._within else np.arange(len(self))
 
     def subset(self, reviews: Ints) -> "Corpus":
         """The reviews at some places, which must be distinct and in order."""
         if len(reviews) == len(self):
             return self
-        infos, tables = [], []
-        for number, _, rows in split_rows(np.cumsum([0, *map(len, self._tables)]), reviews):
-            table, kept = self._tables[number][rows[0] : rows[-1] + 1], np.bincount(rows - rows[0])
-            tables.append(table if kept.all() else table.filter(pa.array(kept > 0)))
-            infos.append(self.corpora[number])
         digest = short_digest(self.digest.encode() + reviews.tobytes())
         within = self.whole, self.places[reviews]
-        return Corpus(infos, tables, self._read_shard, digest, self._copies[reviews], within)
+        return replace(self, digest=digest, _copies=self._copies[reviews], _within=within)
 
     def sample(self, size: int) -> "Corpus":
         """Up to `size` reviews, drawn by their hashes, so that adding others displaces few."""
@@ -60,29 +60,33 @@ class Corpus:
     @cached_property
     def tokens(self) -> Tokens:
         """The parses, in which each token knows its text column."""
-        bounds, pieces, layouts = shard_bounds(len(self.whole)), [], []
+        bounds, pieces = shard_bounds(len(self.whole)), []
         for number, _, rows in split_rows(bounds, self.places):
             shard = self._read_shard(*bounds[number : number + 2])
             pieces.append(shard if len(rows) == shard.documents else select(shard, rows))
-        for info, table in zip(self.corpora, self._tables, strict=True):
-            ends = [numbers(table[END + name]) for name in info.columns.several[:-1]]
-            layouts.append((info.columns.texts, np.array(ends, int).reshape(-1, len(table)).T))
-        return (concatenate(pieces) if pieces[1:] else pieces[0]).with_fields(layouts)
+        return (concatenate(pieces) if pieces[1:] else pieces[0]).with_fields(self._layouts())
+
+    @cached_property
+    def tokens_digest(self) -> str:
+        """Of all that `tokens` depend on. Other reviews, and these ones' ratings, do not count."""
+        layouts = [(names, ends.shape, ends.tobytes()) for names, ends in self._layouts()]
+        return short_digest(repr((self._model, layouts)).encode() + self._numbers("key").tobytes())
 
     @cached_property
     def source(self) -> Ints:
         """An index into `corpora`."""
-        return np.repeat(np.arange(len(self._tables)), [len(table) for table in self._tables])
+        return np.searchsorted(self._bounds, self.places, side="right") - 1
 
     def texts(self, indices: Iterable[int] | Ints) -> list[str]:
-        return [self._texts[int(index)].as_py() for index in indices]
+        return self._strings("text", indices)
 
     def ids_of(self, indices: Iterable[int] | Ints) -> list[str]:
-        return [self._ids[int(index)].as_py() for index in indices]
+        return self._strings("id", indices)
 
     @cached_property
     def text_lengths(self) -> Ints:
-        return np.array([len(text) for chunk in self._texts.chunks for text in chunk.to_pylist()])
+        shards = np.split(np.arange(len(self)), shard_bounds(len(self))[1:-1])
+        return np.array([len(text) for shard in shards for text in self.texts(shard)])
 
     @cached_property
     def tags(self) -> Ints:
@@ -138,28 +142,46 @@ class Corpus:
         return [vars(info.columns).get(role) for info in self.corpora]
 
     def _cells(self, names: Sequence[str | None]) -> list[str]:
+        """From the column of each corpus that `names` gives."""
         cells = []
-        for info, table, name in zip(self.corpora, self._tables, names, strict=True):
-            if name in (several := info.columns.several):
-                edges = [[0] * len(table), *(table[END + each].to_pylist() for each in several)]
-                starts, ends = edges[several.index(name) :][:2]
-                pieces = zip(table["text"].to_pylist(), starts, ends, strict=True)
+        for number, table, rows in self._split():
+            columns, name = self.corpora[number].columns, names[number]
+            if name in columns.several:
+                edges = [0 * rows, *(table.numbers[END + each][rows] for each in columns.several)]
+                starts, ends = edges[columns.several.index(name) :][:2]
+                pieces = zip(table.strings("text", rows), starts, ends, strict=True)
                 cells += [text[start:end].strip() for text, start, end in pieces]
             else:
-                field = "text" if name == info.columns.text else f"{CELL}{name}"
-                cells += table[field].to_pylist() if name else [""] * len(table)
+                field = "text" if name == columns.text else f"{CELL}{name}"
+                cells += table.strings(field, rows).tolist() if name else [""] * len(rows)
         return cells
 
-    @cached_property
-    def _texts(self) -> pa.ChunkedArray:
-        return self._strings("text")
+    def _layouts(self) -> list[tuple[Sequence[str], Ints]]:
+        """Each corpus's text columns, and where all but the last end in each of its texts."""
+        layouts = []
+        for number, table, rows in self._split():
+            columns = self.corpora[number].columns
+            ends = [table.numbers[END + name][rows] for name in columns.several[:-1]]
+            layouts.append((columns.texts, np.array(ends, int).reshape(-1, len(rows)).T))
+        return layouts
 
-    @cached_property
-    def _ids(self) -> pa.ChunkedArray:
-        return self._strings("id")
-
-    def _strings(self, field: str) -> pa.ChunkedArray:
-        return pa.chunked_array([chunk for table in self._tables for chunk in table[field].chunks])
+    def _strings(self, field: str, indices: Iterable[int] | Ints) -> list[str]:
+        places = self.places[np.fromiter(indices, np.intp)]
+        found = np.empty(len(places), object)
+        for number, targets, rows in split_rows(self._bounds, places):
+            found[targets] = self._tables[number].strings(field, rows)
+        return found.tolist()
 
     def _numbers(self, field: str) -> NDArray[Any]:
-        return np.concatenate([numbers(table[field]) for table in self._tables])
+        return np.concatenate([table.numbers[field][rows] for _, table, rows in self._split()])
+
+    def _split(self) -> Iterator[tuple[int, PartColumns, Ints]]:
+        """Each corpus that has any of these reviews, with its number and their rows in it."""
+        pieces = np.split(self.places, np.searchsorted(self.places, self._bounds[1:-1]))
+        for number, places in enumerate(pieces):
+            if len(places):
+                yield number, self._tables[number], places - self._bounds[number]
+
+    @cached_property
+    def _bounds(self) -> Ints:
+        return np.cumsum([0, *map(len, self._tables)])

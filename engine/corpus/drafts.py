@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
+from arro3.core import RecordBatch
 
 from ...dsl.diagnostics import AspectryError
 from ..io.reviews.dates import read_date, settle_date_order
@@ -18,7 +18,7 @@ from ..io.reviews.reading import Batch, ReviewReader
 from ..io.rows.cells import fold
 from ..nlp.languages import is_foreign
 from .identity import Fingerprints, hash_text, is_long
-from .parts import CELL, END, FIELDS, FLAGS, read_batches, write_batches
+from .parts import CELL, END, FLAGS, make_batch, read_batches, write_batches
 
 DECIMAL = re.compile(r"(\d+)[.,](\d*?)0*")
 
@@ -56,7 +56,7 @@ class DraftPart:
             log.warning("%s is out of 10 from %s on. Those marks are scaled to 1..5.", where, day)
         write_batches(path, map(self._rate, read_batches(path)))
 
-    def _convert(self, batch: Batch) -> pa.RecordBatch:
+    def _convert(self, batch: Batch) -> RecordBatch:
         cells = dict(zip(self.header, zip(*batch.rows, strict=True), strict=True))
         rows, rests, repeated = zip(*map(self._identify, batch.texts, batch.rows), strict=True)
         fields = {
@@ -65,16 +65,15 @@ class DraftPart:
             "key": list(map(hash_text, batch.texts)),
             "row": rows,
             "rest": rests,
-            "empty": np.array([not text for text in batch.texts], np.uint8),
-            "repeated": np.array(repeated, np.uint8),
-            "foreign": np.array([is_foreign(text, self._lang) for text in batch.texts], np.uint8),
+            "empty": [not text for text in batch.texts],
+            "repeated": repeated,
+            "foreign": [is_foreign(text, self._lang) for text in batch.texts],
         }
-        self.counts.update({flag: int(np.sum(fields[flag])) for flag in FLAGS})
-        arrays = {name: pa.array(column, FIELDS[name]) for name, column in fields.items()}
-        arrays |= {CELL + name: pa.array(cells[name], pa.string()) for name in self._kept}
+        self.counts.update({flag: sum(fields[flag]) for flag in FLAGS})
+        fields |= {CELL + name: cells[name] for name in self._kept}
         for name, ends in zip(self.columns.several, zip(*batch.ends, strict=True), strict=False):
-            arrays[END + name] = pa.array(ends, pa.int32())
-        converted = pa.record_batch(arrays)
+            fields[END + name] = ends
+        converted = make_batch(fields)
         self._cells.update(self._pair_cells(converted))
         return converted
 
@@ -94,7 +93,7 @@ class DraftPart:
         rest = "\0".join(f"{key}={cells[name]}" for key, name in self._others if cells[name])
         return self._fingerprints.add(content, distinctive), hash_text(rest), repeated
 
-    def _rate(self, batch: pa.RecordBatch) -> pa.RecordBatch:
+    def _rate(self, batch: RecordBatch) -> RecordBatch:
         """Adds the ratings, tags and days."""
         ratings, days = [], []
         for cell, date in self._pair_cells(batch):
@@ -104,18 +103,16 @@ class DraftPart:
                 self.counts["unrated" if is_missing(cell) else "off_scale"] += 1
         self.counts["undated"] += days.count("")
         derived = {
-            "rating": np.array(ratings, np.float64),
+            "rating": ratings,
             "tag": [self.scale.tag(rating) if self.scale else NONE for rating in ratings],
             "day": np.array(days, "datetime64[D]").view(np.int64),
         }
-        for name, column in derived.items():
-            batch = batch.append_column(name, pa.array(column, FIELDS[name]))
-        return batch
+        return make_batch({name: batch[name] for name in batch.column_names} | derived)
 
-    def _pair_cells(self, batch: pa.RecordBatch) -> Iterator[tuple[str, str]]:
+    def _pair_cells(self, batch: RecordBatch) -> Iterator[tuple[str, str]]:
         """Each row's rating and date, as typed."""
         ratings, dates = (
-            batch[CELL + name].to_pylist() if name else [""] * len(batch)
+            batch[CELL + name].to_pylist() if name else [""] * batch.num_rows
             for name in (self.columns.rating, self.columns.date)
         )
         return zip(ratings, dates, strict=True)

@@ -90,7 +90,7 @@ def _identify(file: ReviewFile, roles: list[str]) -> tuple[np.ndarray, np.ndarra
     columns, fingerprints, ids, prints = file.info.columns, Fingerprints(), [], []
     cells = {"id": f"{CELL}{columns.id}", "date": "day", "group": f"{CELL}{columns.group}"}
     for batch in read_batches(file.path):
-        used = (batch[cells[r]].to_pylist() if r in roles else [""] * len(batch) for r in cells)
+        used = (batch[cells[r]].to_pylist() if r in roles else [""] * batch.num_rows for r in cells)
         for text, id, has_id, day, group in zip(
             batch["text"].to_pylist(), batch["id"].to_pylist(), *used, strict=True
         ):

@@ -1,13 +1,15 @@
-"""A part's file: an Arrow table with a row for each review."""
+"""A part's file: an Arrow stream with a row for each review."""
 
 import hashlib
+import io
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
+from arro3.core import Array, DataType, RecordBatch, Table
+from arro3.io import read_ipc_stream, write_ipc_stream
 from numpy.typing import NDArray
 
 from ...dsl.diagnostics import AspectryError
@@ -20,20 +22,20 @@ END = "end:"  # before the name of each of several text columns: where it ends i
 NO_DAY = -(2**63)  # numpy's NaT
 CELL = "cell:"  # before the names of the user's own columns, which follow these:
 FIELDS = {
-    "text": pa.string(),
-    "id": pa.string(),
-    "key": pa.uint64(),  # hash of the text, by which its parse is found
-    "row": pa.uint64(),  # hash of the whole row, by which it is known when added again
-    "rest": pa.uint64(),  # hash of the cells that no other field stands for
-    "empty": pa.uint8(),
-    "repeated": pa.uint8(),
-    "foreign": pa.uint8(),
-    "rating": pa.float64(),
-    "tag": pa.int8(),
-    "day": pa.int64(),  # as numpy's datetime64[D]
+    "text": str,
+    "id": str,
+    "key": np.uint64,  # hash of the text, by which its parse is found
+    "row": np.uint64,  # hash of the whole row, by which it is known when added again
+    "rest": np.uint64,  # hash of the cells that no other field stands for
+    "empty": np.uint8,
+    "repeated": np.uint8,
+    "foreign": np.uint8,
+    "rating": np.float64,
+    "tag": np.int8,
+    "day": np.int64,  # as numpy's datetime64[D]
 }
 FLAGS = ("empty", "repeated", "foreign")  # each keeps a review out of the findings
-HELD = 200_000_000  # bytes; a larger file is mapped, and read only where it is needed
+END_MARK = 8  # the bytes that close an Arrow stream, which may also just stop
 PART = rf"{DIGEST}-[0-9a-f]{{8}}\.arrow"  # the names that `path_of` gives
 
 
@@ -41,43 +43,49 @@ def path_of(folder: Path, part: Part) -> Path:
     return folder / "reviews" / f"{part.digest}-{part.checksum:08x}.arrow"
 
 
-def write_batches(path: Path, batches: Iterable[pa.RecordBatch]) -> int:
-    """Returns the number of rows."""
-    rows, writer = 0, None
+def make_batch(columns: Mapping[str, Any]) -> RecordBatch:
+    """From lists or arrays, by their names."""
+
+    def convert(name: str, values: Any) -> Array:
+        kind = np.int32 if name.startswith(END) else FIELDS.get(name, str)
+        if isinstance(values, Array):
+            return values
+        return Array(values, DataType.string()) if kind is str else Array(np.array(values, kind))
+
+    return RecordBatch.from_pydict({name: convert(name, each) for name, each in columns.items()})
+
+
+def write_batches(path: Path, batches: Iterable[RecordBatch]) -> int:
+    """Returns the number of rows.
+
+    Each batch is encoded apart, since the library's writer hides the kind of any error on the way.
+    """
+    rows = 0
     path.parent.mkdir(exist_ok=True)
     with replacing(path) as file:
         for batch in batches:
-            writer = writer or pa.ipc.new_stream(file, batch.schema)
-            writer.write_batch(batch)
-            rows += len(batch)
-        if writer:
-            writer.close()
+            header = _encode(Table.from_batches([], schema=batch.schema)) if rows else b""
+            file.write(_encode(batch)[len(header) :])
+            rows += batch.num_rows
     return rows
 
 
-def read_batches(path: Path) -> Iterator[pa.RecordBatch]:
-    with pa.OSFile(str(path)) as file:
-        if file.size():
-            yield from pa.ipc.open_stream(file)
+def read_batches(path: Path) -> Iterator[RecordBatch]:
+    if path.stat().st_size:
+        yield from read_ipc_stream(path)
 
 
-def filter_batches(path: Path, keep: Mask) -> Iterator[pa.RecordBatch]:
+def filter_batches(path: Path, keep: Mask) -> Iterator[RecordBatch]:
     start = 0
     for batch in read_batches(path):
-        if (mask := keep[start : start + len(batch)]).any():
-            yield batch if mask.all() else batch.filter(pa.array(mask))
-        start += len(batch)
-
-
-def numbers(column: Any) -> NDArray[Any]:
-    """A numeric column. Arrow's own to_numpy would import pandas."""
-    array = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
-    return np.from_dlpack(array)
+        if (mask := keep[start : start + batch.num_rows]).any():
+            yield batch if mask.all() else batch.take(Array(np.flatnonzero(mask)))
+        start += batch.num_rows
 
 
 def read_numbers(paths: Iterable[Path], field: str) -> NDArray[np.uint64]:
     """One field of hashes, without holding the texts in memory."""
-    columns = (numbers(batch[field]).copy() for path in paths for batch in read_batches(path))
+    columns = (batch[field].to_numpy() for path in paths for batch in read_batches(path))
     return np.concatenate([np.empty(0, np.uint64), *columns])
 
 
@@ -88,7 +96,7 @@ def seal(folder: Path, draft: Path, info: CorpusInfo) -> Part:
     fields = [name for name in FIELDS if name not in ("text", "id", "row")]
     fields += [END + name for name in info.columns.several]
     for batch in read_batches(draft):
-        digest.update(np.rec.fromarrays([numbers(batch[name]) for name in fields]).tobytes())
+        digest.update(np.rec.fromarrays([batch[name].to_numpy() for name in fields]).tobytes())
     part = Part(info, digest.hexdigest()[:24], _checksum(draft))
     draft.replace(path_of(folder, part))
     return part
@@ -109,10 +117,9 @@ def check(folder: Path, part: Part) -> Path:
     return path_of(folder, part)
 
 
-def read_table(folder: Path, part: Part) -> pa.Table:
-    path = check(folder, part)
-    source = pa.memory_map(str(path)) if path.stat().st_size > HELD else path.read_bytes()
-    return pa.ipc.open_stream(source).read_all()
+def _encode(data: RecordBatch | Table) -> bytes:
+    write_ipc_stream(data, stream := io.BytesIO(), compression=None)
+    return stream.getvalue()[:-END_MARK]
 
 
 def _checksum(path: Path) -> int:

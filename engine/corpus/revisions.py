@@ -93,7 +93,7 @@ def _read_wordings(
     group = all(file.info.columns.group for file in files) and files[side].info.columns.group
     wordings = []
     for batch in filter_batches(files[side].path, np.isin(np.arange(size), rows)):
-        groups = batch[CELL + group].to_pylist() if group else [""] * len(batch)
+        groups = batch[CELL + group].to_pylist() if group else [""] * batch.num_rows
         days = (day if dated and day != NO_DAY else None for day in batch["day"].to_pylist())
         wordings += map(_Wording, map(str.lower, batch["text"].to_pylist()), days, groups)
     return dict(zip(sorted(rows), wordings, strict=True))

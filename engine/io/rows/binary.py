@@ -1,18 +1,23 @@
 """Parquet files and Excel workbooks."""
 
 import logging
+import os
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
+from uuid import UUID
 from zipfile import ZipFile
 
 from ....dsl.diagnostics import AspectryError, did_you_mean
 from .. import limits
 from .cells import cell_text, lookup
 from .sheets import TOP, InputRow, IsName, Sheet, count_names
+
+if TYPE_CHECKING:
+    from arro3.core import Array
 
 log = logging.getLogger(__name__)
 
@@ -31,23 +36,41 @@ def _reading(name: str, kind: str) -> Iterator[None]:
         ) from error
 
 
-def _guard(name: str, kind: str, rows: Iterator[Any]) -> Iterator[Any]:
-    while True:
-        with _reading(name, kind):
-            row = next(rows, None)
-        if row is None:
-            return
-        yield row
+def read_parquet(name: str, path: Path) -> Sheet:
+    from arro3 import io
+
+    with _reading(name, "Parquet"), _catching_panics():
+        reader = io.read_parquet(path, batch_size=256)
+
+    def read_batch() -> list[list[Any]] | None:
+        with _reading(name, "Parquet"), _catching_panics():
+            batch = next(reader, None)
+            return None if batch is None else list(map(_list_values, batch.columns))
+
+    rows = (zip(*columns, strict=True) for columns in iter(read_batch, None))
+    return Sheet.of(reader.schema.names, chain.from_iterable(rows))
 
 
-def read_parquet(name: str, path: Path, stack: ExitStack) -> Sheet:
-    from pyarrow.parquet import ParquetFile
+def _list_values(column: "Array") -> list[Any]:
+    is_uuid = column.type == column.type.binary(16)
+    return [UUID(bytes=each) if is_uuid and each else each for each in column.to_pylist()]
 
-    with _reading(name, "Parquet"):
-        file = stack.enter_context(ParquetFile(path, buffer_size=1 << 20, pre_buffer=False))
-    batches = ([column.to_pylist() for column in batch] for batch in file.iter_batches(256))
-    rows = (zip(*columns, strict=True) for columns in _guard(name, "Parquet", batches))
-    return Sheet.of(file.schema_arrow.names, chain.from_iterable(rows))
+
+@contextmanager
+def _catching_panics() -> Iterator[None]:
+    """On some damage the Parquet reader prints a Rust backtrace and raises no plain Exception."""
+    saved = os.dup(2)
+    with Path(os.devnull).open("wb") as nowhere:
+        os.dup2(nowhere.fileno(), 2)
+    try:
+        yield
+    except BaseException as error:
+        if type(error).__name__ == "PanicException":
+            raise ValueError("it is damaged or cut short.") from error
+        raise
+    finally:
+        os.dup2(saved, 2)
+        os.close(saved)
 
 
 def read_workbook(
@@ -81,6 +104,12 @@ def read_workbook(
         if len(known) > 1:
             log.warning('Reading only the sheet "%s" of %s', title, name)
     width = max(map(len, tops[title]), default=0)
-    rows = enumerate(_guard(name, kind, book[title].iter_rows(values_only=True)), 1)
+    values = book[title].iter_rows(values_only=True)
+
+    def read_row() -> tuple[Any, ...] | None:
+        with _reading(name, kind):
+            return next(values, None)
+
+    rows = enumerate(iter(read_row, None), 1)
     grid = (InputRow(n, [*map(cell_text, row), *[""] * (width - len(row))]) for n, row in rows)
     return Sheet.from_grid(name, (row for row in grid if any(row.cells)), is_name, "row")

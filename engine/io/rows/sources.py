@@ -85,7 +85,7 @@ def open_sheet(
     with path.open("rb") as file:
         magic = file.read(4)
     if magic == b"PAR1":
-        return read_parquet(name, path, stack)
+        return read_parquet(name, path)
     if magic == b"PK\3\4":
         return read_workbook(name, path, stack, is_name, sheet)
     if magic == b"\xd0\xcf\x11\xe0":

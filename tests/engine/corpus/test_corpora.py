@@ -8,11 +8,12 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from aspectry.dsl.diagnostics import AspectryError
-from aspectry.engine.corpus import changes
+from aspectry.engine.corpus import changes, columns
 from aspectry.engine.corpus.corpora import Corpora
 from aspectry.engine.io.reviews import reading
 from aspectry.engine.io.reviews.options import ReadOptions
@@ -43,6 +44,31 @@ def test_nothing_is_listed_or_opened_at_first(corpora):
     assert (corpora.list(), corpora.digest) == ((), None)
     with pytest.raises(AspectryError, match="no reviews yet"):
         corpora.open()
+
+
+@pytest.mark.parametrize("held", [0, columns.HELD])
+def test_any_reviews_are_read_from_among_many_batches(corpora, monkeypatch, held):
+    monkeypatch.setattr(reading, "BATCH", 50)
+    monkeypatch.setattr(columns, "HELD", held)
+    corpora.add(visits(0, 25), name="first")
+    corpora.add(visits(25, 40), name="second")
+    corpus, rng, rows = corpora.open(), np.random.default_rng(0), visits(0, 40)
+    for size in (0, 1, 7, 60):
+        wanted = rng.integers(40, size=size)
+        assert corpus.texts(wanted) == rows.text[wanted].tolist()
+    kept = np.sort(rng.choice(40, 12, replace=False))
+    subset = corpus.subset(kept)
+    assert subset.ids_of(range(12)) == rows.id[kept].tolist()
+    assert subset.column("doctor").tolist() == rows.doctor[kept].tolist()
+    assert subset.ratings.tolist() == rows.rating[kept].tolist()
+
+
+def test_the_digest_of_some_parses_ignores_other_reviews(corpora):
+    corpora.add(visits(0, 5), name="first")
+    before = corpora.open().tokens_digest
+    corpora.add(visits(5, 9), name="second")
+    corpus = corpora.open()
+    assert corpus.subset(np.arange(5)).tokens_digest == before != corpus.tokens_digest
 
 
 def test_corpora_open_as_one_with_each_review_beside_its_tokens(corpora, annotations):
@@ -206,7 +232,7 @@ def test_listing_and_the_digest_import_nothing_heavy(corpora):
     script = f"""import sys
 from {Corpora.__module__} import Corpora
 corpora = Corpora(sys.argv[1], "en", sys.argv[2])
-print(corpora.digest, len(corpora.list()), *{{"numpy", "pyarrow", "spacy"}} & set(sys.modules))
+print(corpora.digest, len(corpora.list()), *{{"numpy", "arro3", "spacy"}} & set(sys.modules))
 corpora.open().tags
 print(*{{"pandas", "spacy"}} & set(sys.modules))"""
     output = subprocess.check_output([sys.executable, "-c", script, corpora.folder, corpora.model])

@@ -3,7 +3,9 @@ import io
 import json
 import random
 import sys
+from random import Random
 from unicodedata import normalize
+from uuid import UUID
 
 import pandas as pd
 import pytest
@@ -77,6 +79,25 @@ def test_every_format_reads_the_same_from_a_file_and_a_pipe(tmp_path, monkeypatc
     WRITERS[name](tmp_path / name)
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO((tmp_path / name).read_bytes())))
     assert read(tmp_path / name) == read("-") == list(zip(IDS, TEXTS, strict=True))
+
+
+def test_parquet_ids_may_be_uuids(tmp_path):
+    ids = [UUID(int=2**128 - 1 - n) for n in range(len(TEXTS))]
+    pd.DataFrame({"id": ids, "text": TEXTS}).to_parquet(tmp_path / "r.parquet")
+    assert read(tmp_path / "r.parquet") == list(zip(map(str, ids), TEXTS, strict=True))
+
+
+def test_a_damaged_parquet_file_is_refused_with_no_backtrace(tmp_path, capfd):
+    whole, rng, refused = FRAME.to_parquet(), Random(0), 0
+    for _ in range(150):
+        damaged = bytearray(whole)
+        damaged[rng.randrange(4, len(whole))] ^= 0x80
+        (tmp_path / "r.parquet").write_bytes(damaged)
+        try:
+            read(tmp_path / "r.parquet")
+        except AspectryError:
+            refused += 1
+    assert refused and not capfd.readouterr().err
 
 
 def test_folders_frames_and_lists_read_like_files(tmp_path):
