@@ -1,11 +1,15 @@
 """python -m benchmarks [STEP]...: runs some steps, or all, and prints Markdown tables."""
 
 import os
+import subprocess
+import sys
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property, partial
 from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from time import perf_counter
 from typing import Any
 
 import click
@@ -75,7 +79,8 @@ def _editing(bench: Bench) -> Iterator[Timing]:
 
 
 # A step gives timings against a peer, or prints a table of its own.
-STEPS: dict[str, Callable[[Bench], Iterable[Timing] | None]] = {
+Step = Callable[[Bench], Iterable[Timing] | None]
+TIMINGS: dict[str, Step] = {
     "parsing": lambda bench: _module("parsing").parsing_timings(bench.data),
     "matching": _matching,
     "editing": _editing,
@@ -89,9 +94,10 @@ STEPS: dict[str, Callable[[Bench], Iterable[Timing] | None]] = {
     "candidates": lambda bench: _module("paper_tables").timings(bench.data),
     "learner": lambda bench: _module("learning").learning_timings(bench.data),
     "topics": lambda bench: _module("discovery").discovery_timings(bench.data),
-    "interfaces": lambda bench: _module("interfaces").main(bench.data),
-    "large": lambda bench: _module("interfaces").main(bench.data, large=True),
+    "interfaces": lambda bench: _module("interfaces").main(bench.data, bench.doctors),
     "scale": lambda bench: _module("scale").main(bench.data),
+}
+SCORES: dict[str, Step] = {
     "polarity": lambda bench: _module("polarity").main(bench.data),
     "audit": lambda bench: _module("audit").main(bench.data, bench.scratch),
     "reasons": lambda bench: _module("reasons").main(bench.data, bench.scratch),
@@ -100,6 +106,7 @@ STEPS: dict[str, Callable[[Bench], Iterable[Timing] | None]] = {
     "first-answer": lambda bench: _module("first_answer").main(bench.data),
     "discovery": lambda bench: _module("discovery").main(bench.data),
 }
+STEPS = TIMINGS | SCORES
 
 
 @click.command()
@@ -118,20 +125,29 @@ STEPS: dict[str, Callable[[Bench], Iterable[Timing] | None]] = {
 def main(steps: tuple[str, ...], data: Path, previous: Path | None) -> None:
     with TemporaryDirectory() as scratch:
         bench = Bench(data, Path(scratch), previous)
-        for name in steps or STEPS:
-            print(f"\n## {name}\n", flush=True)
-            if timings := STEPS[name](bench):
-                print("| Step | Case | Ours, s | Peer | Its s | Ratio |\n|---|---|--:|---|--:|--:|")
-                for step, case, ours, peer, theirs in timings:
-                    cells = (
-                        step,
-                        case,
-                        f"{ours:.3f}",
-                        peer,
-                        f"{theirs:.3f}",
-                        f"{theirs / ours:,.1f}x",
-                    )
-                    print(f"| {' | '.join(cells)} |", flush=True)
+        for name in steps or TIMINGS:
+            _run(name, bench)
+    if not steps:  # scores need no quiet machine, so they share it
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            for output in pool.map(partial(_run_apart, data), SCORES):
+                print(output, end="", flush=True)
+
+
+def _run(name: str, bench: Bench) -> None:
+    print(f"\n## {name}\n", flush=True)
+    start = perf_counter()
+    if timings := STEPS[name](bench):
+        print("| Step | Case | Ours, s | Peer | Its s | Ratio |\n|---|---|--:|---|--:|--:|")
+        for step, case, ours, peer, theirs in timings:
+            figures = f"{ours:.3f} | {peer} | {theirs:.3f} | {theirs / ours:,.1f}x"
+            print(f"| {step} | {case} | {figures} |", flush=True)
+    print(f"\nThe step took {perf_counter() - start:.0f} s.", flush=True)
+
+
+def _run_apart(data: Path, name: str) -> str:
+    command = [sys.executable, "-m", __package__, "--data", data, name]
+    one_thread = os.environ | {"OMP_NUM_THREADS": "1"}
+    return subprocess.check_output(command, env=one_thread, text=True)
 
 
 main()

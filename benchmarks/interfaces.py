@@ -1,17 +1,18 @@
-"""Each feature through the command line, the REPL and the Python API, at three sizes.
+"""Each feature through the command line, the REPL and the Python API, on bases of three kinds.
 
-The command line is a whole process. The other two are warm: the second of two runs.
+The command line is a whole process. The other two are warm: the better of two runs.
 """
 
-import csv
 import io
 import shlex
 from collections.abc import Callable, Iterator
 from contextlib import redirect_stderr, redirect_stdout
 from functools import partial
-from itertools import count, islice
+from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+import pandas as pd
 
 from aspectry import KnowledgeBase, render_report
 from aspectry.shell.cli import cli  # noqa: F401  (registers the commands)
@@ -44,10 +45,10 @@ FEATURES: dict[str, Callable[[KnowledgeBase, str], object]] = {
 }
 
 
-def main(data: Path, large: bool = False) -> None:
+def main(data: Path, doctors: KnowledgeBase) -> None:
     print("| Case | Feature | Command line, s | REPL, s | API, s |\n|---|---|--:|--:|--:|")
     with TemporaryDirectory() as temporary:
-        for case, base in (_large if large else _cases)(data, Path(temporary)):
+        for case, base in _cases(data, Path(temporary), doctors):
             aspect = next(iter(base.knowledge.rulebook.aspects))
             for line, call in FEATURES.items():
                 times = _three_ways(
@@ -68,26 +69,21 @@ def _three_ways(base: KnowledgeBase, line: str, call: Callable[[], object]) -> l
         ]
 
 
-def _cases(data: Path, folder: Path) -> Iterator[tuple[str, KnowledgeBase]]:
-    base = KnowledgeBase.create(folder / "doctors", packs=["doctors"])
-    file, _, options = CORPORA["doctors"]
-    for size in (485, 4_850, 48_545):
-        with (data / file).open(encoding="utf-8") as rows:
-            base.add(list(islice(csv.DictReader(rows), size)), name="doctors", **options)
-        yield f"{size:,} doctors", base
-    for name in ("NHS", "products"):
-        file, language, options = CORPORA[name]
-        base = KnowledgeBase.create(folder / name, language)
-        base.add(data / file, **options)
-        base.discover()
-        yield f"{name}, discovered", base
+def _cases(data: Path, folder: Path, doctors: KnowledgeBase) -> Iterator[tuple[str, KnowledgeBase]]:
+    file, language, options = CORPORA["products"]
+    base = KnowledgeBase.create(folder / "products", language)
+    base.add(pd.read_csv(data / file, nrows=500), **options)
+    base.discover()
+    yield "500 products", base
+    yield "48,545 doctors", doctors
+    yield "NHS, 50 aspects, 5,000 rules", _make_many_rules(data, folder)
 
 
-def _large(data: Path, folder: Path) -> Iterator[tuple[str, KnowledgeBase]]:
+def _make_many_rules(data: Path, folder: Path) -> KnowledgeBase:
     base = KnowledgeBase.create(folder / "large", packs=())
     base.add(data / CORPORA["NHS"][0], **CORPORA["NHS"][2])
     terms = (row.value for row in base.find("{ word[pos=NOUN] }").counts("word")[:50])
     aspects = [f'aspect A{n} {{ keywords "{term}" }}' for n, term in zip(count(), terms)]
     rules = random_rules(base.workspace.corpus().tokens, 5_000, "lemma").files[0].text
     (base.folder / "rules" / "large.rules").write_text("\n".join([*aspects, rules]), "utf-8")
-    yield "NHS, 50 aspects, 5,000 rules", base
+    return base

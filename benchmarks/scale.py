@@ -1,4 +1,4 @@
-"""Half a million reviews through `add`, and two million through `analyze`: how do costs grow?"""
+"""How the costs of `add` and `analyze` grow, up to two million reviews."""
 
 import csv
 import re
@@ -29,14 +29,13 @@ from .processes import ASPECTRY, CORPORA
 
 SENTENCES = 6_000  # real ones, which are all that is parsed
 BATCH = 250  # reviews, which divides a shard
-ON_CLUSTER = 200_000  # reviews
 
 
 def main(data: Path) -> None:
     print("| Reviews | Tokens | Step | Seconds | CPU seconds | Peak MB, all processes |")
     print("|--:|--:|---|--:|--:|--:|")
-    measure_adding(data, (5_000, 50_000, 500_000))
-    measure_analysis(data, (ON_CLUSTER, 2_000_000))
+    measure_adding(data, (5_000, 100_000))
+    measure_analysis(data, (200_000, 2_000_000))
 
 
 def measure_adding(data: Path, sizes: tuple[int, ...]) -> None:
@@ -70,10 +69,11 @@ def measure_analysis(data: Path, sizes: tuple[int, ...]) -> None:
             base = KnowledgeBase.create(folder, packs=["doctors", "opinion"])
             base.add(seeds, group="doctor", workers=1)
             tokens = _multiply(base, size)
-            for step in (["analyze"], ["query", "reasons"], ["query", "mentions limit 10"]):
-                cost = _cost("--kb", folder, *step)
-                print(f"| {size:,} | {tokens:,} | {' '.join(step)} | {cost} |", flush=True)
-            if size == ON_CLUSTER:
+            for step in ("analyze", "query reasons", "query mentions limit 10", "report -o"):
+                page = [base.folder / "report.html"] if step.startswith("report") else []
+                cost = _cost("--kb", folder, *step.split(), *page)
+                print(f"| {size:,} | {tokens:,} | {step} | {cost} |", flush=True)
+            if size == sizes[-1]:
                 _compare_with_cluster(base)
 
 
