@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
+from collections import deque
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..dsl.check import PARTS_OF_SPEECH, Labels, check_vocabulary, refuse
-from ..dsl.rulebook import Rulebook
 from ..kb.knowledge import Analysis, Audit, Evaluation, Knowledge, Stamp
 from ..kb.store.store import Store
 from .corpus.corpora import Corpora, Progress
@@ -20,6 +19,8 @@ if TYPE_CHECKING:
     from .matching.program import Program
     from .matching.results import Results
     from .matching.shards import Shard, Shards
+
+_compiled: deque[tuple[str, Program]] = deque(maxlen=4)  # each with its model, the latest first
 
 
 class Workspace:
@@ -105,12 +106,13 @@ def labels_of(knowledge: Knowledge) -> Labels | None:
 
 
 def program_of(knowledge: Knowledge) -> Program:
-    return _compile(knowledge.rulebook, knowledge.language, knowledge.model)
-
-
-@lru_cache(maxsize=4)
-def _compile(book: Rulebook, language: str, model: str) -> Program:
+    """The compiled rules. After an edit, only those that it changed are compiled again."""
     from .matching.compiler import compile_rules
 
-    refuse(check_vocabulary(book, labels_of(Knowledge(language, model))))
-    return compile_rules(book, language)
+    book, language, model = knowledge.rulebook, knowledge.language, knowledge.model
+    recent = [program for name, program in list(_compiled) if name == model]
+    if same := [each for each in recent if (each.book, each.language) == (book, language)]:
+        return same[0]
+    refuse(check_vocabulary(book, labels_of(knowledge)))
+    _compiled.appendleft((model, program := compile_rules(book, language, *recent[:1])))
+    return program

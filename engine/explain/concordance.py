@@ -84,9 +84,15 @@ def _relocate(problem: Diagnostic, text: str) -> Diagnostic:
     return Diagnostic.at("pattern", text, 0, 1, problem.message, problem.remedy)
 
 
-def match_spans(spans: Spans) -> Matches:
-    """Spans as matches of one node, `word`: the last of each."""
-    return Matches({"word": spans.end - 1}, {"word": (spans.start, spans.end)})
+class SpanMatches(Matches):
+    """Matches whose nodes are given as spans. A node's token is the last of its span."""
+
+    def __init__(self, spans: dict[str, Spans]) -> None:
+        super().__init__({name: each.end - 1 for name, each in spans.items()})
+        self._spans = spans
+
+    def span(self, name: str) -> tuple[Ints, Ints]:
+        return self._spans[name].start, self._spans[name].end
 
 
 def find_triple(results: Results, triple: Triple) -> "Concordance":
@@ -95,14 +101,13 @@ def find_triple(results: Results, triple: Triple) -> "Concordance":
     parts = list(zip(print_parts(triple), triple.aspects, triple.polarities, strict=True))
 
     def search(shard: Shard) -> list[Matches]:
-        annotation, matches = shard.annotator.annotate(results.program), Matches({})
+        annotation, spans = shard.annotator.annotate(results.program), {}
         reviews = np.flatnonzero(annotation.fires(triple) & counted[shard.corpus.places])
         for part, aspect, polarity in parts:
             own = np.flatnonzero(annotation.mentions_of(aspect, polarity))
-            first = annotation.mentions[own[np.searchsorted(annotation.documents[own], reviews)]]
-            matches.nodes[node := part.replace(" ", "_")] = first.end - 1
-            matches.phrases[node] = first.start, first.end
-        return [matches]
+            first = own[np.searchsorted(annotation.documents[own], reviews)]
+            spans[part.replace(" ", "_")] = annotation.mentions[first]
+        return [SpanMatches(spans)]
 
     held = [counted & results.documents_with(results.mentions_of(a, p)) for _, a, p in parts]
     two = np.sum(held, axis=0) == 2

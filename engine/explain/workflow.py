@@ -14,7 +14,7 @@ from ..matching.plans import Matches
 from ..matching.shards import Shard
 from ..matching.usage import count_words, find_word_spans
 from ..workspace import Workspace, labels_of, program_of
-from .concordance import Concordance, find_triple, match_spans, read_pattern
+from .concordance import Concordance, SpanMatches, find_triple, read_pattern
 from .drafts import Draft, measure_drafts, propose_rules
 from .effects import EditEffect, compare_mentions, measure_f1, merge_changes
 from .profiles import Profile, build_profile
@@ -61,8 +61,9 @@ def find(workspace: Workspace, pattern: str) -> Concordance:
     def find_named(shard: Shard) -> list[Matches]:
         annotation = shard.annotator.annotate(program_of(knowledge))
         if pattern in book.aspects:
-            return [match_spans(annotation.mentions[annotation.mentions_of(pattern)])]
-        return [match_spans(find_word_spans(annotation, annotation.program.named[pattern]))]
+            return [SpanMatches({"word": annotation.mentions[annotation.mentions_of(pattern)]})]
+        rule = annotation.program.named[pattern]
+        return [SpanMatches({"word": find_word_spans(annotation, rule)})]
 
     shards = workspace.shards()
     if pattern in book.aspects or pattern in book.word_lists:

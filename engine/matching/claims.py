@@ -86,8 +86,8 @@ def _pairs(
         case Scale():
             yield from ((word, other) for other in matches.nodes.values())
         case Scoring(score=WordList() as words):
-            occurrences = runner.occurrences(words)
-            rows = occurrences.of(word)[1]
+            occurrences = runner.index.occurrences(words)
+            rows = occurrences.token.searchsorted(word[occurrences.heads(word)])
             rows = rows[~np.isnan(occurrences.score.take(rows))]
             yield occurrences.start.take(rows), occurrences.end.take(rows)
         case _:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import cached_property, lru_cache, partial
+from functools import cache, lru_cache, partial
 from importlib.resources import files
 from itertools import product
 from typing import Any
@@ -19,30 +19,31 @@ from ...dsl.model import (
     Entry,
     Extract,
     Growth,
-    Link,
+    Lexicon,
     Opinion,
+    Pattern,
     Rule,
     Test,
 )
 from ...dsl.parser import read_file
-from ...dsl.references import rule_lexicons, rule_tests
+from ...dsl.references import find_dependencies, list_tests
 from ...dsl.rulebook import Rulebook
 from ...dsl.word_lists import OPINION_KINDS, match_any
 from ...kb.knowledge import digest, meaning
 from .numerals import Numerals
-from .patterns import OPERATORS, Axis, Filter, Relation, Step, Steps
+from .patterns import AnyOf, Filter, Filters, Membership, Step, Steps
 from .program import (
     CompiledRule,
     Conjunction,
     Effect,
     Extraction,
-    Membership,
     Plan,
     Program,
     Scoring,
     Targeting,
 )
 from .splitting import splitter
+from .trees import span_with_trees
 from .words import WordList, word_list
 
 SAID_OF = "said_of"  # the pattern that tells what a `good` or `bad` word is said of
@@ -54,28 +55,14 @@ WORD_ATTRIBUTES = {
     "lower": ("LOWER",),
     "lemma": ("LEMMA",),
 }
-_AXES: dict[str, Axis] = {
-    "head of": "child",
-    "ancestor of": "descendant",
-    "sibling of": "sibling",
-    "in the sentence before": "next sentence",
-    "refers to": "antecedent",
-}
-_TIGHTEST_FIRST = [
-    "head of",
-    "just before",
-    "refers to",
-    "sibling of",
-    "ancestor of",
-    "before",
-    "in the sentence before",
-]
 # spaCy takes a root for its children's sibling. Leaving roots out gives the plain meaning.
 _NO_ROOT = Filter("DEP", frozenset({"ROOT"}), negated=True)
 
 
-def compile_rules(book: Rulebook, language: str) -> Program:
-    compiler = Compiler(book, language)
+def compile_rules(book: Rulebook, language: str, earlier: Program | None = None) -> Program:
+    """Takes over the rules of an `earlier` program that an edit has left as they were."""
+    known = earlier.runnable if earlier and earlier.language == language else ()
+    compiler = Compiler(book, language, known)
     rules = [*book.word_lists.values(), *(rule for rule in book.rules.values() if not rule.off)]
     lineages = tuple(tuple(book.lineage(aspect)) for aspect in book.aspects)
     triples = tuple(
@@ -93,8 +80,10 @@ def compile_rules(book: Rulebook, language: str) -> Program:
         for aspect in book.aspects.values()
         for polarity, kinds in OPINION_KINDS.items()
     )
-    compiled, said_of = tuple(map(compiler.rule, rules)), _said_of(book, language)
-    return Program(lineages, compiled, said_of, triples, tuple(reasons), opinion_words, language)
+    compiled, said_of = tuple(map(compiler.rule, rules)), _said_of(book, language, known)
+    return Program(
+        lineages, compiled, said_of, triples, tuple(reasons), opinion_words, language, book
+    )
 
 
 def dependency_patterns(book: Rulebook, program: Program) -> dict[str, list[list[dict[str, Any]]]]:
@@ -117,7 +106,7 @@ def dependency_patterns(book: Rulebook, program: Program) -> dict[str, list[list
     return patterns
 
 
-def _said_of(book: Rulebook, language: str) -> CompiledRule | None:
+def _said_of(book: Rulebook, language: str, known: Iterable[CompiledRule]) -> CompiledRule | None:
     """One rule for all the `good` and `bad` words, by the base's pattern or the shipped one."""
     words = frozenset().union(*(aspect.words("good", "bad") for aspect in book.aspects.values()))
     if not words:
@@ -126,7 +115,7 @@ def _said_of(book: Rulebook, language: str) -> CompiledRule | None:
         book = book.plus(_shipped(SAID_OF, language))
     body = match_any(words) & Block(calls=(Call(SAID_OF, ("word", "thing")),))
     rule = Rule(f"{SAID_OF}.words", body, (Opinion("word", target="thing"),))
-    return Compiler(book, language).rule(rule)
+    return Compiler(book, language, known).rule(rule)
 
 
 @lru_cache(maxsize=8)
@@ -137,23 +126,32 @@ def _shipped(stem: str, language: str, *known: Definition) -> Rulebook:
 
 
 class Compiler:
-    def __init__(self, book: Rulebook, language: str) -> None:
+    def __init__(self, book: Rulebook, language: str, known: Iterable[CompiledRule] = ()) -> None:
         self._book, self._language = book, language
+        self._known = {rule.name: rule for rule in known}
+        self._options = cache(self._find_options)
 
     def rule(self, rule: Rule) -> CompiledRule:
+        aspect, _, kind = rule.name.partition(".")  # a list follows from its name and its words
+        known = self._known.get(rule.name)
+        if known and known.sources == (rule, *map(self._latest, known.sources[1:])):
+            return known
         actions = (self._add_growths(action, rule.body) for action in rule.actions)
         effects = tuple(effect for action in actions for effect in self._effects(action))
-        lexicons = list(map(self._book.lexicon, rule_lexicons(rule, self._book)))
-        tests = rule_tests(rule, self._book)
-        aspect, _, kind = rule.name.partition(".")  # a list follows from its name and its words
+        patterns = self._find_patterns(rule)
+        tests = [test for each in (rule, *patterns) for test in list_tests(each)]
+        names = {name for test in tests for name in test.lexicons}
+        names |= {a.lexicon for a in rule.actions if isinstance(a, Opinion) and a.lexicon}
+        lexicons = list(map(self._book.lexicon, sorted(names)))
+        sources = [rule, *patterns, *lexicons]
         listed, weights = frozenset(map(Entry, tests[0].values if kind else ())), None
         if kind == "weights":
+            sources.append(self._book.aspects[aspect])
             listed = self._book.aspects[aspect].weights
             weights = word_list(WORD_ATTRIBUTES["word"], self._language, listed)
-        outline = [rule.name if kind else meaning(rule), *(each.name for each in lexicons)]
-        if any(block.calls for block in rule.body.walk()):
-            outline.append(self._patterns_digest)
-        contents = [*sorted(f"{e.word} {e.score}" for e in listed), *map(meaning, lexicons)]
+        word_sets = listed, *(each.entries for each in lexicons)
+        outline = [rule.name if kind else meaning(rule), *sorted(names), *map(meaning, patterns)]
+        contents = list(map(_digest_entries, word_sets))
         if any(test.lexicons and test.attribute not in WORD_ATTRIBUTES for test in tests):
             outline += contents  # its lexicons hold labels, not words
         split = splitter(self._language)
@@ -166,12 +164,23 @@ class Compiler:
             frozenset(token for entry in listed for token in split(entry.word.lower())),
             weights,
             digest(str(outline)),
-            (listed, *(each.entries for each in lexicons)),
+            word_sets,
+            tuple(sources),
         )
 
-    @cached_property
-    def _patterns_digest(self) -> str:
-        return digest(str(list(map(meaning, self._book.patterns.values()))))
+    def _latest(self, source: Definition) -> Definition | None:
+        """The pattern, lexicon or aspect that now goes by its name."""
+        if isinstance(source, Lexicon):
+            return self._book.lexicon(source.name)
+        named = self._book.patterns if isinstance(source, Pattern) else self._book.aspects
+        return named.get(source.name)
+
+    def _find_patterns(self, rule: Rule) -> list[Pattern]:
+        """Those that it calls, directly or through one another."""
+        if not any(block.calls for block in rule.body.walk()):
+            return []
+        keys = find_dependencies([rule], self._book.patterns.values())
+        return [each for each in self._book.patterns.values() if each.key in keys]
 
     def _add_growths(self, action: Action, body: Block) -> Action:
         """Gives an extraction the `with` of each pattern that the rule calls on its node."""
@@ -188,9 +197,13 @@ class Compiler:
         plans: list[Plan] = []
         for branch in alternatives(block):
             for plan in self._bare_plans(branch, outer):
-                unless = tuple(p for part in branch.unless for p in self._plans(part, plan.steps))
-                maybe = tuple(self._plans(part, plan.steps) for part in branch.maybe)
-                plans.append(replace(plan, unless=unless, maybe=maybe))
+                met = tuple(
+                    Step(s.name, (), s.anchor, s.relation, (), s.passed + s.filters)
+                    for s in plan.steps
+                )
+                unless = tuple(p for part in branch.unless for p in self._plans(part, met))
+                maybe = tuple(self._plans(part, met) for part in branch.maybe)
+                plans.append(Plan(plan.steps, plan.relations, unless, maybe))
                 limit(len(plans))
         return tuple(plans)
 
@@ -202,34 +215,32 @@ class Compiler:
                 options[link.target] = [option & label for option in options[link.target]]
             for end in (link.source, link.target) if link.relation == "sibling of" else ():
                 options[end] = [option & Conjunction((_NO_ROOT,)) for option in options[end]]
-        for steps, relations in _trees(block, outer):
-            for choice in product(*options.values()):
-                chosen = dict(zip(options, choice, strict=True))
-                yield Plan(
-                    tuple(
-                        replace(step, filters=step.filters + chosen[step.name].filters)
-                        if step.name in chosen
-                        else step
-                        for step in steps
-                    ),
-                    relations,
-                    tuple(
-                        (name, each)
-                        for name, option in chosen.items()
-                        for each in option.memberships
-                    ),
-                )
+        for steps, relations in span_with_trees(block, outer):
+            choices = (
+                [
+                    Step(s.name, c.filters, s.anchor, s.relation, c.memberships, s.passed)
+                    for c in options.get(s.name, [Conjunction()])
+                ]
+                for s in steps
+            )
+            yield from (Plan(chosen, relations) for chosen in product(*choices))
 
     def conjunctions(self, conditions: Iterable[Condition]) -> list[Conjunction]:
         """The conditions in disjunctive normal form."""
         found = [Conjunction()]
         for condition in conditions:
-            options = [each for test in condition.tests for each in self._test(test)]
-            found = [each & option for each in found for option in options]
+            found = [each & option for each in found for option in self._options(condition)]
             limit(len(found))
         return found
 
-    def _test(self, test: Test) -> list[Conjunction]:
+    def _find_options(self, condition: Condition) -> list[Conjunction]:
+        """Tests that differ only in their filters are one option, so they share one search."""
+        merged: dict[tuple[Membership, ...], list[Filters]] = {}
+        for each in map(self._test, condition.tests):
+            merged.setdefault(each.memberships, []).append(each.filters)
+        return [Conjunction(_any_of(options), shared) for shared, options in merged.items()]
+
+    def _test(self, test: Test) -> Conjunction:
         attributes = WORD_ATTRIBUTES.get(test.attribute) or (test.attribute.upper(),)
         memberships: tuple[Membership, ...] = ()
         if test.regex is not None:
@@ -250,9 +261,10 @@ class Compiler:
             ]
         opposites = tuple(replace(each, negated=True) for each in filters)
         if test.negated:
-            return [Conjunction(opposites, memberships)]
+            return Conjunction(opposites, memberships)
         # Each leaves out what the earlier ones take, so that no token is matched twice.
-        return [Conjunction((each, *opposites[:n]), memberships) for n, each in enumerate(filters)]
+        options: list[Filters] = [(each, *opposites[:n]) for n, each in enumerate(filters)]
+        return Conjunction(_any_of(options), memberships)
 
     def _words(
         self, attributes: tuple[str, ...], values: Iterable[str], lexicons: Iterable[str]
@@ -296,6 +308,15 @@ class Compiler:
                 yield action
 
 
+def _any_of(options: list[Filters]) -> Filters:
+    return (AnyOf(tuple(options)),) if options[1:] else options[0]
+
+
+@lru_cache(maxsize=1024)
+def _digest_entries(entries: frozenset[Entry]) -> str:
+    return digest("\n".join(sorted(f"{each.word} {each.score}" for each in entries)))
+
+
 def _label(growth: Growth) -> Filter:
     return Filter("DEP", frozenset({growth.label}))
 
@@ -305,49 +326,3 @@ def _features(features: Iterable[str]) -> str:
     pairs = (map(re.escape, feature.partition("=")[::2]) for feature in sorted(features))
     either = "|".join(f"{name}=([^|]*,)?{value}" for name, value in pairs)
     return rf"(^|\|)({either or '(?!)'})([,|]|$)"
-
-
-def _relation(link: Link) -> Relation:
-    if link.relation != "before":
-        return Relation(_AXES[link.relation])
-    return Relation("sentence", 1) if link.distance == 1 else Relation("sentence", 2, link.distance)
-
-
-def _tightness(link: Link) -> int:
-    return _TIGHTEST_FIRST.index("just before" if link.distance == 1 else link.relation)
-
-
-def _trees(
-    block: Block, outer: Steps
-) -> Iterator[tuple[Steps, tuple[tuple[str, Relation, str], ...]]]:
-    """Spans the nodes with a tree, as DependencyMatcher needs, and gives the links left over.
-
-    A link in the tree and one of order between the same two nodes become a single operator.
-    """
-    links = sorted(block.links, key=_tightness)
-    root = links[0].source if links else block.nodes[0].name if block.nodes else ""
-    options = [[step] for step in outer or (Step(root),)]
-    places = {option[0].name: place for place, option in enumerate(options)}
-    while link := next((k for k in links if (k.source in places) != (k.target in places)), None):
-        links.remove(link)
-        known, new = (
-            (link.source, link.target) if link.source in places else (link.target, link.source)
-        )
-        relation = _relation(link) if link.source == known else _relation(link).inverse
-        for other in [k for k in links if {k.source, k.target} == {known, new}]:
-            more = _relation(other) if other.source == known else _relation(other).inverse
-            kin, order = (relation, more) if more.side else (more, relation)
-            if order.side and not kin.side and (kin.axis, order.side) in OPERATORS:
-                relation = replace(order, axis=kin.axis)
-                links.remove(other)
-        unsided = (relation.axis, relation.side) == ("sibling", 0)  # spaCy's are left or right
-        relations = [replace(relation, side=side) for side in (2, -2)] if unsided else [relation]
-        options.append([Step(new, (), places[known], each) for each in relations])
-        places[new] = len(places)
-    for steps in product(*options):
-        limited = [
-            (steps[s.anchor].name, s.relation, s.name)
-            for s in steps
-            if s.relation and s.relation.distance
-        ]
-        yield steps, (*limited, *((link.source, _relation(link), link.target) for link in links))

@@ -1,16 +1,24 @@
 """Look-ups over token columns: which tokens pass some filters, and whose children are whose."""
 
-from collections.abc import Iterable, Iterator
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, reduce
+from operator import and_, or_
 from time import monotonic
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ...dsl.diagnostics import AspectryError
 from ..io.reviews.names import is_field
 from ..nlp.tokens import FIELD, Ints, Mask, Tokens
-from .patterns import Filter
+from .patterns import AnyOf, Filter, Filters, Membership
+
+if TYPE_CHECKING:
+    from .numerals import Numerals
+    from .words import Occurrences, WordList
 
 CHUNK = 1 << 17  # rows in hand at once, which bounds memory and stays in the processor's cache
 REGEX_SECONDS = 3
@@ -19,10 +27,12 @@ TYPED = "TYPED"  # a token as typed, in lower case. LOWER has its standard spell
 
 @dataclass(frozen=True, eq=False)
 class Selection:
-    """The forms that pass some filters, and how many tokens have them."""
+    """The tokens that have some forms, and head an entry of all of some lists and of no other."""
 
     forms: Mask
-    size: int
+    size: int  # with lists, an upper bound
+    listed: tuple[Occurrences, ...] = ()  # the rarest first
+    unlisted: tuple[Occurrences, ...] = ()
 
 
 class Index:
@@ -36,6 +46,9 @@ class Index:
         self.passing = lru_cache(256)(self._passing)
         self.lookup = lru_cache(None)(self._lookup)
         self.codes = lru_cache(None)(self._codes)
+        self.occurrences: Callable[[WordList | Numerals], Occurrences] = lru_cache(256)(
+            lambda words: words.find(self)
+        )
 
     def _lookup(self, attribute: str) -> dict[str, int]:
         if attribute == TYPED:
@@ -49,7 +62,9 @@ class Index:
             return np.array([lookup[each.lower()] for each in typed], np.intp)[self.codes("ORTH")]
         return np.asarray(self.tokens.codes[attribute], np.intp)
 
-    def _passing(self, each: Filter) -> Mask:
+    def _passing(self, each: Filter | AnyOf) -> Mask:
+        if isinstance(each, AnyOf):
+            return reduce(or_, map(self._passing_all, each.options))
         passes = self._having(each.attribute, each.wanted)
         if each.attribute == "LOWER" and not each.is_regex:
             passes |= self._having(TYPED, each.wanted)
@@ -64,26 +79,54 @@ class Index:
         elif attribute == FIELD:
             found = [column for column in lookup if is_field(column, wanted)]
         else:
-            found = wanted.intersection(lookup) if len(lookup) < len(wanted) else wanted
+            found = (
+                wanted.intersection(lookup) if len(lookup) < len(wanted) else lookup.keys() & wanted
+            )
         passes = np.zeros(len(lookup), bool)
-        passes[[lookup[value] for value in found if value in lookup]] = True
+        passes[[lookup[value] for value in found]] = True
         return passes.take(self.codes(attribute))
 
-    def _select(self, filters: tuple[Filter, ...]) -> Selection:
-        forms = np.ones(len(self._counts), bool)
-        for each in filters:
-            forms &= self.passing(each)
-        return self.selection(forms)
+    def _passing_all(self, filters: Filters) -> Mask:
+        return reduce(and_, map(self.passing, filters), np.ones(len(self._counts), bool))
+
+    def _select(self, filters: Filters) -> Selection:
+        return self.selection(self._passing_all(filters))
 
     def selection(self, forms: Mask) -> Selection:
         return Selection(forms, int(self._counts.take(np.flatnonzero(forms)).sum()))
 
+    def narrow(self, selection: Selection, memberships: tuple[Membership, ...]) -> Selection:
+        if not memberships:
+            return selection
+        listed = sorted((self.occurrences(m.words) for m in memberships if not m.negated), key=len)
+        unlisted = tuple(self.occurrences(m.words) for m in memberships if m.negated)
+        size = min([selection.size, *map(len, listed)])
+        return Selection(selection.forms, size, tuple(listed), unlisted)
+
+    def admitted(self, selection: Selection, tokens: Ints) -> Ints:
+        """The places among `tokens` of those in a selection."""
+        rows = selection.forms.take(self.form.take(tokens)).nonzero()[0]
+        for words in selection.listed:
+            rows = rows.compress(words.heads(tokens.take(rows)))
+        for words in selection.unlisted:
+            rows = rows.compress(~words.heads(tokens.take(rows)))
+        return rows
+
     def admits(self, selection: Selection, tokens: Ints) -> Mask:
-        return selection.forms.take(self.form.take(tokens))
+        found = np.zeros(len(tokens), bool)
+        found[self.admitted(selection, tokens)] = True
+        return found
 
     def members(self, selection: Selection) -> Iterator[Ints]:
         """The tokens of a selection, in chunks."""
-        if selection.size * 8 > len(self.form):
+        for tokens in self._candidates(selection):
+            exact = not (selection.listed or selection.unlisted)
+            yield tokens if exact else tokens.take(self.admitted(selection, tokens))
+
+    def _candidates(self, selection: Selection) -> Iterator[Ints]:
+        if selection.listed and len(rarest := selection.listed[0].token) == selection.size:
+            yield from (rarest[start : start + CHUNK] for start in range(0, len(rarest), CHUNK))
+        elif selection.size * 8 > len(self.form):
             for start in range(0, len(self.form), CHUNK):
                 yield start + np.flatnonzero(selection.forms.take(self.form[start : start + CHUNK]))
         elif selection.size:
@@ -125,13 +168,13 @@ def _invert(keys: Ints, size: int) -> tuple[Ints, Ints]:
 
 def ranges(starts: Ints, sizes: Ints) -> Iterator[tuple[Ints, Ints]]:
     """Pairs of i and each of the `sizes[i]` numbers from `starts[i]`, in chunks."""
-    ends = np.cumsum(sizes)
+    ends = sizes.cumsum()
     low = done = 0
     while low < len(ends):
-        high = max(low + 1, int(np.searchsorted(ends, done + CHUNK, side="right")))
-        source = np.repeat(np.arange(low, high), sizes[low:high])
+        high = max(low + 1, int(ends.searchsorted(done + CHUNK, side="right")))
+        source = np.arange(low, high).repeat(sizes[low:high])
         shift = starts[low:high] + sizes[low:high] - ends[low:high]
-        yield source, np.arange(done, ends[high - 1]) + np.repeat(shift, sizes[low:high])
+        yield source, np.arange(done, ends[high - 1]) + shift.take(source - low if low else source)
         low, done = high, int(ends[high - 1])
 
 
@@ -142,7 +185,14 @@ def concatenate(chunks: Iterable[Ints]) -> Ints:
 def distinct(numbers: Ints) -> Ints:
     """Sorted, without repeats. `np.unique` hashes, which is several times slower."""
     numbers = np.sort(numbers, kind="stable")  # quick on the sorted runs that matching gives
-    return numbers[np.diff(numbers, prepend=-1) != 0]
+    return numbers.compress(is_first(numbers))
+
+
+def is_first(numbers: Ints) -> Mask:
+    """Which numbers differ from the one before."""
+    first = np.ones(len(numbers), bool)
+    np.not_equal(numbers[1:], numbers[:-1], out=first[1:])
+    return first
 
 
 def _search(pattern: str, values: Iterable[str]) -> list[str]:

@@ -20,6 +20,7 @@ _NOUNS = re.findall(
 )
 
 
+@cache
 def inflect(word: str, language: str) -> list[str]:
     """The forms of a word, less those that are words in their own right, as "gosto" is."""
     forms = _load(language).get(word, "").split()

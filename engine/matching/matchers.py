@@ -12,7 +12,7 @@ import numpy as np
 from ...dsl.diagnostics import AspectryError
 from ..nlp.tokens import Ints, Tokens
 from .index import Index, Selection
-from .patterns import Relation, Steps, fragments, plain
+from .patterns import Filter, Relation, Steps, fragments, multiply_out, plain
 from .relations import holds, reach
 
 if TYPE_CHECKING:
@@ -55,9 +55,12 @@ class ColumnMatcher:
         selections = [index.select(step.filters) for step in steps]
         if not all(selection.size for selection in selections):
             return
+        selections = [*map(index.narrow, selections, (step.memberships for step in steps))]
         if given:
-            passing = [index.admits(*pair) for pair in zip(selections, given, strict=False)]
-            rows = np.flatnonzero(np.logical_and.reduce(passing))
+            rows = np.arange(len(given[0]))
+            for step, selection, column in zip(steps, selections, given, strict=False):
+                if step.filters or step.memberships:
+                    rows = rows.take(index.admitted(selection, column.take(rows)))
             seeds = [(rows, {step: column.take(rows) for step, column in enumerate(given)})]
             bound = set(range(len(given)))
         else:
@@ -76,15 +79,16 @@ class ColumnMatcher:
             for source, found in reach(index, join.relation, columns[join.known]):
                 if (trials := trials - len(found)) < 0:
                     raise AspectryError("its pattern explodes. Give its nodes more conditions.")
-                if join.selection.size < len(index.form):
-                    kept = np.flatnonzero(index.admits(join.selection, found))
+                if steps[join.new].filters or steps[join.new].memberships:
+                    kept = index.admitted(join.selection, found)
                     source, found = source.take(kept), found.take(kept)
                 if len(found):
                     wider = {step: column.take(source) for step, column in columns.items()}
                     yield from grow(origin.take(source), wider | {join.new: found}, done + 1)
 
         for origin, columns in seeds:
-            yield from grow(origin, columns, 0)
+            if len(origin):
+                yield from grow(origin, columns, 0)
 
 
 def _join_order(steps: Steps, selections: list[Selection], bound: set[int]) -> list[_Join]:
@@ -115,8 +119,11 @@ class DocMatcher:
         self.index, self._doc = Index(Tokens.from_docs([doc])), doc
 
     def search(self, steps: Steps, given: Sequence[Ints] = ()) -> Iterator[Chunk]:
-        if not all(self.index.select(step.filters).size for step in steps):
-            return
+        for each in multiply_out(steps):
+            if all(self.index.select(step.filters).size for step in each):
+                yield self._search(each, given)
+
+    def _search(self, steps: Steps, given: Sequence[Ints]) -> Chunk:
         rows = np.zeros((1, len(steps)), np.intp)
         for places, fragment in fragments(steps):
             matches = _dependency_matcher(fragment, self._doc.vocab)(self._doc)
@@ -128,14 +135,15 @@ class DocMatcher:
             rows = rows[old]
             rows[:, places] = found[new]
         for number, step in enumerate(steps):
-            if regexes := tuple(each for each in step.filters if each.is_regex):
-                rows = rows[self.index.admits(self.index.select(regexes), rows[:, number])]
+            regexes = tuple(f for f in step.filters if isinstance(f, Filter) and f.is_regex)
+            unseen = self.index.narrow(self.index.select(regexes), step.memberships)
+            rows = rows[self.index.admitted(unseen, rows[:, number])]
         origin = np.arange(len(rows))
         if given:
             same = [column[:, None] == rows[:, step] for step, column in enumerate(given)]
             origin, matching = np.nonzero(np.logical_and.reduce(same))
             rows = rows[matching]
-        yield origin, list(rows.T)
+        return origin, list(rows.T)
 
 
 @lru_cache(maxsize=20_000)

@@ -36,10 +36,10 @@ _SIGNS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.
 
 @dataclass(frozen=True)
 class Numerals:
-    """The numerals whose value is one of `limits`, or else is in an inequality with it."""
+    """The numerals whose value is one of `limits`, or in an inequality with it; or all of them."""
 
     language: str
-    limits: frozenset[float]
+    limits: frozenset[float] = frozenset()
     inequality: str | None = None
 
     @property
@@ -48,7 +48,17 @@ class Numerals:
         return Filter("LOWER", rf"^(?:{_DIGITS}|(?:{'|'.join(_WORDS[self.language])})$)")
 
     def find(self, index: Index) -> Occurrences:
-        """Each word of a numeral has the span and the value of the whole."""
+        """Each word of a numeral has the span of the whole, and its value for a score."""
+        if not self.limits:
+            return self._find_all(index)
+        every = index.occurrences(Numerals(self.language))
+        holds = _SIGNS.get(self.inequality or "", operator.eq)
+        kept = np.any([holds(every.score, limit) for limit in self.limits], axis=0)
+        columns = every.start, every.end, every.token, every.score
+        start, end, token, value = (column[kept] for column in columns)
+        return Occurrences(start, end, token, value, every.searched)
+
+    def _find_all(self, index: Index) -> Occurrences:
         tokens = np.sort(concatenate(index.members(index.select((self.filter,)))))
         words = index.tokens.strings("LOWER", tokens)
         between = index.tokens.strings("LOWER", np.maximum(tokens - 1, 0))
@@ -61,16 +71,10 @@ class Numerals:
                 runs[-1].append(n)
             else:
                 runs.append([n])
-        holds = _SIGNS.get(self.inequality or "", operator.eq)
-        rows = [
-            (places[n], places[run[0]], places[run[-1]] + 1)
-            for run in runs
-            for value in [self._value(words[run[0] : run[-1] + 1])]
-            if any(holds(value, limit) for limit in self.limits)
-            for n in run
-        ]
+        rows = [(places[n], places[run[0]], places[run[-1]] + 1) for run in runs for n in run]
         token, start, end = np.array(rows, np.intp).reshape(-1, 3).T
-        return Occurrences(start, end, token, np.full(len(rows), np.nan), len(index.form))
+        values = np.array([self._value(words[run[0] : run[-1] + 1]) for run in runs])
+        return Occurrences(start, end, token, values.repeat([*map(len, runs)]), len(index.form))
 
     def _continues(self, before: str, word: str) -> bool:
         """Whether two words are one numeral, as "forty five" is and "two three" is not."""

@@ -1,9 +1,17 @@
 """DependencyMatcher patterns as hashable values, and the 20 operators that they use."""
 
+from __future__ import annotations
+
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from itertools import product
+from typing import TYPE_CHECKING, Any, Literal
 
 from ..nlp.tokens import FIELD
+
+if TYPE_CHECKING:
+    from .numerals import Numerals
+    from .words import WordList
 
 Axis = Literal[
     "child",
@@ -62,7 +70,7 @@ class Relation:
     distance: int | None = None
 
     @property
-    def inverse(self) -> "Relation":
+    def inverse(self) -> Relation:
         return Relation(_INVERSES.get(self.axis, self.axis), -self.side, self.distance)
 
     @property
@@ -85,16 +93,53 @@ class Filter:
 
 
 @dataclass(frozen=True)
+class AnyOf:
+    """A token passes all the filters of some option. spaCy needs a pattern for each option."""
+
+    options: tuple[Filters, ...]
+
+
+Filters = tuple[Filter | AnyOf, ...]
+
+
+@dataclass(frozen=True)
+class Membership:
+    """A token heads a phrase of a list, or is in a numeral, which spaCy's node cannot see whole."""
+
+    words: WordList | Numerals
+    negated: bool = False
+
+
+@dataclass(frozen=True)
 class Step:
     """One node of a pattern. Every step but the first is tied to an earlier one, its anchor."""
 
     name: str
-    filters: tuple[Filter, ...] = ()
+    filters: Filters = ()
     anchor: int = 0
     relation: Relation | None = None
+    memberships: tuple[Membership, ...] = ()
+    passed: Filters = ()  # in an inner pattern, those that the outer one has tested
 
 
 Steps = tuple[Step, ...]
+
+
+def multiply_out(steps: Steps) -> Iterator[Steps]:
+    """Patterns with no `AnyOf`, such that this one matches wherever one of them does."""
+    options = (
+        [replace(step, filters=each, passed=()) for each in _choices(step.passed + step.filters)]
+        for step in steps
+    )
+    return product(*options)
+
+
+def _choices(filters: Filters) -> list[Filters]:
+    choices = (
+        [(each,)] if isinstance(each, Filter) else [c for o in each.options for c in _choices(o)]
+        for each in filters
+    )
+    return [sum(chosen, ()) for chosen in product(*choices)]
 
 
 def fragments(steps: Steps) -> list[tuple[list[int], Steps]]:
@@ -109,13 +154,14 @@ def fragments(steps: Steps) -> list[tuple[list[int], Steps]]:
     def fragment(first: int, *rest: int) -> Steps:
         anchors = {place: number for number, place in enumerate((first, *rest))}
         root = Step(steps[first].name, steps[first].filters)
-        return root, *(replace(steps[n], anchor=anchors[steps[n].anchor]) for n in rest)
+        others = (steps[place] for place in rest)
+        return root, *(Step(s.name, s.filters, anchors[s.anchor], s.relation) for s in others)
 
     return [(part, fragment(*part)) for part in parts]
 
 
 def plain(steps: Steps, regexes: bool = True) -> list[dict[str, Any]]:
-    """The pattern as `DependencyMatcher.add` takes it."""
+    """A multiplied-out pattern, as `DependencyMatcher.add` takes it."""
     nodes = []
     for step in steps:
         node = {"RIGHT_ID": step.name, "RIGHT_ATTRS": _attributes(step.filters, regexes)}
@@ -126,9 +172,12 @@ def plain(steps: Steps, regexes: bool = True) -> list[dict[str, Any]]:
     return nodes
 
 
-def _attributes(filters: tuple[Filter, ...], regexes: bool) -> dict[str, Any]:
+def _attributes(filters: Filters, regexes: bool) -> dict[str, Any]:
     attributes: dict[str, Any] = {}
-    for each in (each for each in filters if each.attribute != FIELD):  # spaCy knows no fields
+    for each in filters:
+        assert isinstance(each, Filter)
+        if each.attribute == FIELD:  # spaCy knows no fields
+            continue
         if isinstance(each.wanted, frozenset):
             tests = attributes.setdefault(each.attribute, {})
             if each.negated:

@@ -1,37 +1,38 @@
-"""Applies a plan to a matcher's matches: distinct nodes, phrases, absence and optional parts."""
+"""Applies a plan to a matcher's matches: distinct nodes, absence and optional parts."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 
 import numpy as np
 
 from ..nlp.tokens import Ints, Mask
 from .matchers import Matcher
-from .numerals import Numerals
 from .program import Conjunction, Plan
 from .relations import holds
-from .words import Occurrences, WordList
+from .words import Occurrences
 
 
 @dataclass(frozen=True)
 class Matches:
-    """A column of tokens for each node, and of span ends for a node that heads a phrase."""
+    """A column of tokens for each node, and the lists of which it must head an entry."""
 
     nodes: dict[str, Ints]
-    phrases: dict[str, tuple[Ints, Ints]] = field(default_factory=dict)
+    lists: dict[str, tuple[Occurrences, ...]] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(next(iter(self.nodes.values())))
 
     def take(self, rows: Ints) -> "Matches":
-        return Matches(
-            {name: column.take(rows) for name, column in self.nodes.items()},
-            {name: (a.take(rows), b.take(rows)) for name, (a, b) in self.phrases.items()},
-        )
+        return Matches({name: column.take(rows) for name, column in self.nodes.items()}, self.lists)
 
     def span(self, name: str) -> tuple[Ints, Ints]:
-        return self.phrases.get(name) or (self.nodes[name], self.nodes[name] + 1)
+        """A node's token, widened to the phrase that it heads."""
+        start, end = (tokens := self.nodes[name]), tokens + 1
+        for words in self.lists.get(name, ()):
+            rows = words.token.searchsorted(tokens)
+            start = np.minimum(start, words.start.take(rows))
+            end = np.maximum(end, words.end.take(rows))
+        return start, end
 
 
 class Runner:
@@ -39,9 +40,6 @@ class Runner:
 
     def __init__(self, matcher: Matcher) -> None:
         self.matcher, self.index = matcher, matcher.index
-        self.occurrences: Callable[[WordList | Numerals], Occurrences] = lru_cache(256)(
-            lambda words: words.find(matcher.index)
-        )
 
     def run(self, plans: Iterable[Plan]) -> Iterator[Matches]:
         """The matches, in chunks. A chunk has columns only for the nodes that it binds."""
@@ -50,10 +48,8 @@ class Runner:
     def meets(self, options: Sequence[Conjunction], tokens: Ints) -> Mask:
         met = np.zeros(len(tokens), bool)
         for option in options:
-            passing = self.index.admits(self.index.select(option.filters), tokens)
-            for each in option.memberships:
-                passing &= self.occurrences(each.words).of(tokens)[0] != each.negated
-            met |= passing
+            selection = self.index.narrow(self.index.select(option.filters), option.memberships)
+            met[self.index.admitted(selection, tokens)] = True
         return met
 
     def _extend(
@@ -63,7 +59,8 @@ class Runner:
         names = [step.name for step in plan.steps]
         given = [outer.nodes[name] for name in names[:shared]] if outer else []
         for origin, columns in self.matcher.search(plan.steps, given):
-            matches = outer.take(origin) if outer else Matches({})
+            nodes = outer.take(origin).nodes if outer else {}
+            matches = Matches(nodes, self._add_lists(outer.lists if outer else {}, plan))
             checks = []
             for name, column in zip(names[shared:], columns[shared:], strict=True):
                 checks += [column != other for other in matches.nodes.values()]
@@ -72,8 +69,6 @@ class Runner:
                 checks.append(
                     holds(self.index, relation, matches.nodes[first], matches.nodes[second])
                 )
-            for name, each in plan.memberships:
-                checks.append(self._phrase(matches, name, each.words, each.negated))
             if checks and not (passing := np.logical_and.reduce(checks)).all():
                 rows = np.flatnonzero(passing)
                 origin, matches = origin.take(rows), matches.take(rows)
@@ -99,18 +94,14 @@ class Runner:
         if len(rows := np.flatnonzero(~extended)):
             yield from self._optional(parts[1:], origin.take(rows), matches.take(rows), shared)
 
-    def _phrase(
-        self, matches: Matches, name: str, words: WordList | Numerals, negated: bool
-    ) -> Mask:
-        """Tests a node against a list, and widens the node's span to the entry that it heads."""
-        occurrences = self.occurrences(words)
-        found, rows = occurrences.of(matches.nodes[name])
-        if not negated:
-            start, end = (column.copy() for column in matches.span(name))
-            start[found] = np.minimum(start[found], occurrences.start.take(rows))
-            end[found] = np.maximum(end[found], occurrences.end.take(rows))
-            matches.phrases[name] = start, end
-        return found != negated
+    def _add_lists(
+        self, lists: dict[str, tuple[Occurrences, ...]], plan: Plan
+    ) -> dict[str, tuple[Occurrences, ...]]:
+        lists = lists.copy()
+        for step in plan.steps:
+            for each in (each for each in step.memberships if not each.negated):
+                lists[step.name] = (*lists.get(step.name, ()), self.index.occurrences(each.words))
+        return lists
 
 
 def _others(size: int, chunks: Iterable[Ints]) -> Ints:

@@ -5,25 +5,17 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from ...dsl.model import Entry, Polarity, Reason, Scale, Triple, Veto
-from .numerals import Numerals
-from .patterns import Filter, Relation, Steps, fragments, plain
+from ...dsl.model import Definition, Entry, Polarity, Reason, Scale, Triple, Veto
+from ...dsl.rulebook import Rulebook
+from .patterns import Filter, Filters, Membership, Relation, Steps, fragments, multiply_out, plain
 from .words import WordList
-
-
-@dataclass(frozen=True)
-class Membership:
-    """A token heads a phrase of a list, or is in a numeral, which one node cannot see whole."""
-
-    words: WordList | Numerals
-    negated: bool = False
 
 
 @dataclass(frozen=True)
 class Conjunction:
     """Tests that must all hold. A node's conditions hold when one of its conjunctions does."""
 
-    filters: tuple[Filter, ...] = ()
+    filters: Filters = ()
     memberships: tuple[Membership, ...] = ()
 
     def __and__(self, other: "Conjunction") -> "Conjunction":
@@ -35,10 +27,7 @@ class Plan:
     """A pattern, and what else must hold. An inner plan's pattern begins with the outer's."""
 
     steps: Steps
-    relations: tuple[
-        tuple[str, Relation, str], ...
-    ] = ()  # links that the pattern's tree has no room for
-    memberships: tuple[tuple[str, Membership], ...] = ()
+    relations: tuple[tuple[str, Relation, str], ...] = ()  # links that its tree has no room for
     unless: tuple["Plan", ...] = ()
     maybe: tuple[tuple["Plan", ...], ...] = ()
 
@@ -91,6 +80,7 @@ class CompiledRule:
     weights: WordList | None = field(default=None, compare=False)  # if it is weighted clues
     outline: str = field(default="", compare=False)  # a digest of all but its `word_sets`
     word_sets: tuple[frozenset[Entry], ...] = field(default=(), compare=False)
+    sources: tuple[Definition, ...] = field(default=(), compare=False)  # itself, and what it uses
 
     @cached_property
     def plans(self) -> tuple[Plan, ...]:
@@ -120,7 +110,8 @@ class CompiledRule:
     def patterns(self) -> list[list[dict[str, Any]]]:
         """The patterns that it looks for, each valid for `DependencyMatcher.add`."""
         wanted = (inner.steps for plan in self.plans for inner in plan.walk(absences=False))
-        parts = (fragment for steps in wanted for _, fragment in fragments(steps))
+        whole = (each for steps in wanted for each in multiply_out(steps))
+        parts = (fragment for steps in whole for _, fragment in fragments(steps))
         return [plain(steps) for steps in dict.fromkeys(parts)]
 
 
@@ -135,8 +126,9 @@ class Program:
     reasons: tuple[tuple[str | None, Reason], ...] = ()  # each with the aspect that holds it
     opinion_words: tuple[tuple[str, Polarity, frozenset[str]], ...] = ()  # of each aspect
     language: str = "en"
+    book: Rulebook = field(default=Rulebook(), compare=False)  # what it was compiled from
 
-    @property
+    @cached_property
     def aspects(self) -> tuple[str, ...]:
         return tuple(lineage[0] for lineage in self.lineages)
 

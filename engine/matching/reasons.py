@@ -173,8 +173,9 @@ class ReasonNamer:
             if each.name.lower() in names or (each.phrase and find(each.phrase, each.polarity)):
                 each.name = reason.label
         words = word_list(("LOWER", "LEMMA"), self._language, frozenset(map(Entry, reason.words)))
+        index = self._runner.index
         starts = self._mentions.start[np.array([each.mention for each in own], np.intp)]
-        tokens, sentence = self._runner.occurrences(words).token, self._runner.index.tokens.sentence
+        tokens, sentence = index.occurrences(words).token, index.tokens.sentence
         for place in _find_nearest(starts, tokens, sentence).tolist():
             own[place].name = reason.label
 

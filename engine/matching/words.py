@@ -1,17 +1,17 @@
 """Lists of words and phrases, and where they occur."""
 
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import combinations
+from operator import itemgetter
 
 import numpy as np
 
 from ...dsl.model import Entry
 from ..nlp.spans import Spans
 from ..nlp.tokens import Floats, Ints, Mask
-from .index import TYPED, Index, concatenate, distinct
+from .index import TYPED, Index, concatenate, distinct, is_first
 from .inflections import inflect
 from .patterns import Filter
 from .splitting import splitter
@@ -27,21 +27,20 @@ class Occurrences(Spans):
     score: Floats
     searched: int  # how many tokens
 
-    def of(self, tokens: Ints) -> tuple[Mask, Ints]:
-        """Which of `tokens` head an entry, and the rows here of those that do."""
-        if len(self.token) * 200 > self.searched:
-            rows = self._rows.take(tokens)
-            return rows >= 0, rows[rows >= 0]
-        rows = np.searchsorted(self.token, tokens)
-        found = np.append(self.token, -1).take(rows) == tokens
-        return found, rows[found]
+    def heads(self, tokens: Ints) -> Mask:
+        """Which of `tokens` head an entry."""
+        if len(self) * 200 > self.searched:
+            return self._heads.take(tokens)
+        if not len(self):
+            return np.zeros(len(tokens), bool)
+        return self.token.take(self.token.searchsorted(tokens), mode="clip") == tokens
 
     @cached_property
-    def _rows(self) -> Ints:
+    def _heads(self) -> Mask:
         """A table that spares a common list its binary searches."""
-        rows = np.full(self.searched, -1, np.int32)
-        rows[self.token] = np.arange(len(self.token))
-        return rows
+        heads = np.zeros(self.searched, bool)
+        heads[self.token] = True
+        return heads
 
 
 class _Trie:
@@ -50,7 +49,7 @@ class _Trie:
     def __init__(
         self, entries: dict[tuple[str, ...], float | None], numbers: dict[str, int]
     ) -> None:
-        self.width = width = len(numbers) + 1
+        self._width = width = len(numbers) + 1
         moves: dict[int, int] = {}  # a state and a word, as one number -> the next state
         finals = []
         for words in entries:
@@ -58,27 +57,30 @@ class _Trie:
             for word in words:
                 state = moves.setdefault(state * width + numbers[word], len(moves) + 1)
             finals.append(state)
-        keys, states = np.fromiter(moves, np.intp), np.arange(len(moves) + 1)
-        self._targets = np.argsort(keys) + 1
+        keys = np.fromiter(moves, np.intp)
+        self._targets = keys.argsort() + 1
         self._moves = keys.take(self._targets - 1)
         source, word = np.divmod(self._moves, width)
-        self.final, self.inner = np.isin(states, finals), np.isin(states, source)
-        self.scores = np.full(len(states), np.nan)
+        self.final, self.inner = np.zeros((2, len(moves) + 1), bool)
+        self.final[finals] = self.inner[source] = True
+        self.scores = np.full(len(moves) + 1, np.nan)
         self.scores[finals] = np.array(list(entries.values()), float)
         self.openings = np.zeros(width, np.intp)  # the state after each first word
         self.openings[word[source == 0]] = self._targets[source == 0]
-        self._follows = np.bincount(word[source > 0], minlength=width) > 0
+        self.follows = np.bincount(word[source > 0], minlength=width) > 0
+        self._sieve = np.zeros(32 << len(moves).bit_length(), bool)  # by a move's lowest bits
+        self._sieve[keys & (len(self._sieve) - 1)] = True
 
     def step(self, state: Ints, word: Ints, depth: int) -> tuple[Ints, Ints]:
         """The rows whose word leads on from their state, and the states that they reach."""
         if not depth:
             reached = self.openings.take(word)
-            return (rows := np.flatnonzero(reached)), reached.take(rows)
-        rows = np.flatnonzero(self._follows.take(word))
-        moves = state.take(rows) * self.width + word.take(rows)
-        places = np.searchsorted(self._moves, moves).clip(max=len(self._moves) - 1)
-        known = self._moves.take(places) == moves
-        return rows[known], self._targets.take(places[known])
+            return (rows := (reached > 0).nonzero()[0]), reached.take(rows)
+        moves = state * self._width + word
+        rows = self._sieve.take(moves & (len(self._sieve) - 1)).nonzero()[0]
+        places = self._moves.searchsorted(moves := moves.take(rows))
+        known = self._moves.take(places, mode="clip") == moves
+        return rows.compress(known), self._targets.take(places.compress(known))
 
 
 class WordList:
@@ -131,6 +133,8 @@ class WordList:
 
     def find(self, index: Index) -> Occurrences:
         start, end, state = self._spans(index)
+        if not len(start):
+            return Occurrences(start, end, start, np.empty(0), len(index.form))
         sizes = end - start
         span = np.repeat(np.arange(len(start)), sizes)
         token = np.arange(len(span)) + np.repeat(end - np.cumsum(sizes), sizes)
@@ -143,7 +147,7 @@ class WordList:
             | (start.take(span) - token + _LONGEST),
             kind="stable",
         )
-        best = order[np.diff(token.take(order), prepend=-1) != 0]
+        best = order.compress(is_first(token.take(order)))
         span = span.take(best)
         return Occurrences(
             start[span], end[span], token[best], self._trie.scores[state[span]], len(index.form)
@@ -161,39 +165,72 @@ class WordList:
         order = np.argsort(keys, kind="stable")
         return self._trie.scores[state[order[np.searchsorted(keys[order], spans.keys)]]]
 
-    def _spans(self, index: Index, start: Ints | None = None) -> tuple[Ints, Ints, Ints]:
+    def _spans(self, index: Index, starts: Ints | None = None) -> tuple[Ints, Ints, Ints]:
         """Walks the trie from every possible first word at once. Earlier attributes come first."""
-        trie, words = self._trie, [self._by_form(index, *table) for table in self._tables]
-        for earlier, later in combinations(words, 2):
-            later[later == earlier] = len(self._numbers)
-        words = [by_form for by_form in words if by_form.min(initial=trie.width) < trie.width - 1]
-        if start is None:
-            opening = np.zeros(len(index.tokens.codes["ORTH"]), bool)
-            for by_form in words:
-                opening |= trie.openings.take(by_form) > 0
-            start = concatenate(index.members(index.selection(opening)))
-        state, size = np.zeros(len(start), np.intp), 0
-        sentence, found = index.tokens.sentence, []
-        while len(start):
-            forms = index.form.take(start + size)
-            steps = [trie.step(state, by_form.take(forms), size) for by_form in words]
-            start = start.take(concatenate(rows for rows, _ in steps))
-            state, size = concatenate(states for _, states in steps), size + 1
-            final = trie.final.take(state)
-            found.append((start[final], start[final] + size, state[final]))
-            room = trie.inner.take(state) & (start + size < len(sentence))
-            room &= sentence.take(start + size, mode="clip") == sentence.take(start)
-            start, state = start[room], state[room]
-        starts, ends, states = (concatenate(part[column] for part in found) for column in range(3))
-        return starts, ends, states
+        if not (words := self._read_forms(index)):
+            return concatenate([]), concatenate([]), concatenate([])
+        chunks = self._find_starts(index, words) if starts is None else [starts]
+        found = [part for chunk in chunks for part in self._walk(index, words, chunk)]
+        start, end, state = (concatenate(part[column] for part in found) for column in range(3))
+        sentence = index.tokens.sentence
+        whole = (sentence.take(start) == sentence.take(end - 1, mode="clip")) & (
+            end <= len(sentence)
+        )
+        return start.compress(whole), end.compress(whole), state.compress(whole)
 
-    def _by_form(self, index: Index, attribute: str, numbers: dict[str, int]) -> Ints:
-        """Each form's number as a word of this list, or the last number if it is none."""
-        lookup = index.lookup(attribute)
-        shared = list(lookup.keys() & numbers.keys())
-        by_value = np.full(len(lookup), len(self._numbers))
-        by_value[[lookup[word] for word in shared]] = [numbers[word] for word in shared]
-        return by_value.take(index.codes(attribute))
+    def _walk(
+        self, index: Index, words: list[Ints], start: Ints
+    ) -> Iterator[tuple[Ints, Ints, Ints]]:
+        trie, state, size = self._trie, np.zeros(len(start), np.intp), 0
+        while len(start):
+            forms = index.form.take(start + size, mode="clip").astype(np.intp)
+            steps = [trie.step(state, by_form.take(forms), size) for by_form in words]
+            rows, state = map(np.concatenate, zip(*steps, strict=True))
+            start, size, final = start.take(rows), size + 1, trie.final.take(state)
+            yield (ended := start.compress(final)), ended + size, state.compress(final)
+            inner = trie.inner.take(state)
+            start, state = start.compress(inner), state.compress(inner)
+
+    def _find_starts(self, index: Index, words: list[Ints]) -> Iterator[Ints]:
+        """The tokens that are an entry, or that could open one together with the next token."""
+        trie = self._trie
+        alone, opening, following = np.zeros((3, len(index.tokens.codes["ORTH"])), bool)
+        for by_form in words:
+            forms = np.flatnonzero(by_form < len(self._numbers))
+            state = trie.openings.take(word := by_form.take(forms))
+            opening[forms[state > 0]] = alone[forms[trie.final.take(state)]] = True
+            following[forms[trie.follows.take(word)]] = True
+        yield from index.members(index.selection(alone))
+        if not following.any():
+            return
+        first, second = index.selection(opening & ~alone), index.selection(following)
+        rarer, other, side = (first, second, 1) if first.size < second.size else (second, first, -1)
+        for tokens in index.members(rarer):
+            paired = other.forms.take(index.form.take(tokens + side, mode="clip"))
+            yield tokens.compress(paired & (tokens + side >= 0)) + min(side, 0)
+
+    def _read_forms(self, index: Index) -> list[Ints]:
+        """Columns with the words of this list that each form can be, the best reading first.
+
+        The last number stands for no word. Most forms have one reading, so columns are few.
+        """
+        none, columns = len(self._numbers), []
+        for attribute, numbers in self._tables:
+            lookup = index.lookup(attribute)
+            if not (shared := list(lookup.keys() & numbers.keys())):
+                continue
+            by_value = np.full(len(lookup), none, np.int32)
+            by_value[[lookup[word] for word in shared]] = [numbers[word] for word in shared]
+            by_form = by_value.take(index.codes(attribute))
+            forms = np.flatnonzero(by_form < none)
+            for column in columns:
+                free = forms[column.take(forms) == none]
+                column[free] = by_form.take(free)
+                forms = forms[column.take(forms) != by_form.take(forms)]
+            if len(forms):
+                columns.append(np.full_like(by_form, none))
+                columns[-1][forms] = by_form.take(forms)
+        return columns
 
 
 @lru_cache(maxsize=20_000)
@@ -204,12 +241,17 @@ def word_list(attributes: tuple[str, ...], language: str, *groups: frozenset[Ent
 
 def _lemmas(numbers: dict[str, int], entries: Collection[Entry], plurals: bool) -> dict[str, int]:
     """Models leave a word that they take for a name as its own lemma: Staff, STAFF, NURSES."""
-    table = dict(numbers)
-    for forms in ({f"{word}s": n for word, n in numbers.items() if plurals}, numbers):
-        for case in (str.capitalize, str.upper):  # a word's own spelling outranks a plural
-            table.update(zip(map(case, forms), forms.values(), strict=True))
-    typed = (word for entry in entries for word in entry.word.split())  # iPhone
-    return table | {word: numbers[word.lower()] for word in typed if word.lower() in numbers}
+    table, spellings = dict(numbers), list(map(_spell_as_name, numbers))
+    for column in range(0 if plurals else 2, 4):  # a word's own spelling outranks a plural
+        table.update(zip(map(itemgetter(column), spellings), numbers.values(), strict=True))
+    typed = " ".join([entry.word for entry in entries if not entry.word.islower()]).split()
+    table |= {word: numbers[word.lower()] for word in typed if word.lower() in numbers}  # iPhone
+    return table
+
+
+@lru_cache(maxsize=100_000)
+def _spell_as_name(word: str) -> tuple[str, str, str, str]:
+    return f"{word}s".capitalize(), f"{word}s".upper(), word.capitalize(), word.upper()
 
 
 @lru_cache(maxsize=100_000)
