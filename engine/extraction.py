@@ -18,7 +18,8 @@ from .workspace import program_of
 
 log = logging.getLogger(__name__)
 
-TOGETHER = 12  # batches matched at once: on just one, a rule spends most of its time setting out
+# Batches matched at once. On few, a rule spends most of its time setting out.
+FIRST, TOGETHER = 5, 40
 
 
 def extract_reviews(
@@ -31,7 +32,7 @@ def extract_reviews(
     batches = ReviewReader(source, options)
     if len(batches.header) > 1:
         log.info("Columns: %s", batches.columns)
-    parsed, size = parse_batches(batches, knowledge.model, workers, scheduler), 1
+    parsed, size = parse_batches(batches, knowledge.model, workers, scheduler), FIRST
     while group := list(islice(parsed, size)):
         layouts = [(batches.columns.texts, np.array(batch.ends)[:, :-1]) for batch, _ in group]
         tokens = concatenate([tokens for _, tokens in group]).with_fields(layouts)

@@ -112,8 +112,9 @@ def cli(context: click.Context, folder: Path) -> None:
 
 def main() -> None:
     # Looking for cycles among the libraries' objects, as they load and at exit, is a fifth of a
-    # short command's time.
-    gc.set_threshold(100_000)
+    # short command's time. So the first search comes only when a command proves to be long.
+    gc.set_threshold(1_000_000)
+    gc.callbacks.append(lambda phase, info: gc.set_threshold(100_000))
     try:
         cli(prog_name="aspectry")
     finally:

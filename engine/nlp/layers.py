@@ -1,14 +1,17 @@
 """spaCy's encoder and parser networks, for inference only: the same sums with less copying."""
 
 from collections.abc import Sequence
+from functools import reduce
 from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from spacy.ml.parser_model import ParserStepModel  # pyright: ignore[reportMissingImports]
 from spacy.tokens import Doc
+
+from .splicing import find_distinct
+from .tokens import Ints
 
 Floats32 = NDArray[np.float32]
 
@@ -26,17 +29,23 @@ class Encoder:
         self.pad = model.attrs["pad"]
         self.layers = [_Layer(*pair) for pair in zip(maxouts, norms, strict=True)]
 
-    def __call__(self, embedded: Floats32, lengths: NDArray[Any]) -> Floats32:
-        """Encodes documents that lie end to end. Blank rows part them, as in spaCy."""
-        gaps = self.pad * np.repeat(np.cumsum(lengths > 0), lengths)
-        places = np.arange(len(embedded)) + gaps + 1
-        rows = np.zeros((places[-1] + self.pad + 2, embedded.shape[1]), np.float32)
-        rows[places] = embedded
-        spare = np.zeros_like(rows)
-        for layer in self.layers:
-            layer.apply(rows, spare)
-            rows, spare = spare, rows
-        return rows[places]
+    def __call__(self, embedded: Floats32, words: Ints, lengths: Ints) -> Floats32:
+        """Encodes documents that lie end to end, given for each token its row of `embedded`.
+
+        Blank rows part them, as in spaCy. A layer works out each distinct window once, and only
+        where the layers still to come can carry it to a token.
+        """
+        places = np.arange(len(words)) + self.pad * np.repeat(np.cumsum(lengths > 0), lengths)
+        rows = np.pad(embedded, ((1, 0), (0, 0)))
+        row_at = np.zeros(places[-1] + self.pad + 1, np.intp)
+        row_at[places] = words + 1
+        for layer, reach in zip(self.layers, reversed(range(len(self.layers))), strict=True):
+            near = np.zeros(len(row_at), np.bool_)
+            near[places + np.arange(-reach, reach + 1)[:, None]] = True
+            windows = row_at[np.flatnonzero(near)[:, None] + (-1, 0, 1)]
+            first, row_at[near] = find_distinct(windows)
+            rows = layer.apply(rows, windows[first])
+        return rows[row_at[places]]
 
 
 class _Layer:
@@ -47,20 +56,30 @@ class _Layer:
         self.bias = np.ascontiguousarray(maxout.get_param("b").T).reshape(-1, 1)
         self.gain, self.shift = norm.get_param("G")[:, None], norm.get_param("b")[:, None]
 
-    def apply(self, rows: Floats32, out: Floats32) -> None:
+    def apply(self, rows: Floats32, windows: Ints) -> Floats32:
         """Works on transposed blocks, in which each step runs along contiguous memory."""
-        windows = sliding_window_view(rows.ravel(), 3 * self.width)[:: self.width]
+        out = np.empty((len(windows), self.width), np.float32)
         for start in range(0, len(windows), BLOCK):
-            block = np.ascontiguousarray(windows[start : start + BLOCK])
-            products = self.weights @ block.T
+            block = rows.take(windows[start : start + BLOCK], axis=0)
+            products = self.weights @ block.reshape(len(block), -1).T
             products += self.bias
             best = products.reshape(self.pieces, self.width, -1).max(axis=0)
             best -= best.mean(axis=0)
             best *= (np.einsum("ij,ij->j", best, best) / self.width + 1e-8) ** -0.5
             best *= self.gain
             best += self.shift
-            middle = slice(start + 1, start + 1 + len(block))
-            np.add(rows[middle], best.T, out=out[middle])
+            np.add(block[:, 1], best.T, out=out[start : start + BLOCK])
+        return out
+
+
+def classify(output: Any, tensor: Floats32) -> Ints:
+    """Each row's best class by a Softmax layer."""
+    weights, bias, classes = output.get_param("W").T, output.get_param("b"), []
+    for start in range(0, len(tensor), BLOCK):
+        scores = tensor[start : start + BLOCK] @ weights
+        scores += bias
+        classes.append(scores.argmax(axis=1))
+    return np.concatenate(classes)
 
 
 class Parser:
@@ -90,7 +109,8 @@ class Parser:
             hidden = vectors.take(tokens, axis=0).reshape(len(tokens), -1) @ self.weights
             hidden += (tokens < 0).astype(np.float32) @ self.absent
             hidden += self.bias
-            best = hidden.reshape(-1, self.pieces, self.width).max(axis=1)
-            scores = best @ self.move_weights + self.move_bias
+            best = reduce(np.maximum, hidden.reshape(-1, self.pieces, self.width).swapaxes(0, 1))
+            scores = best @ self.move_weights
+            scores += self.move_bias
             unfinished = self.pipe.transition_states(unfinished, scores)
         self.pipe.set_annotations(docs, states)

@@ -4,27 +4,24 @@ from __future__ import annotations
 
 import hashlib
 import json
-import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from importlib import import_module
 from importlib.util import find_spec
-from itertools import compress
 from pathlib import Path
 from stat import S_ISREG
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from ...dsl.diagnostics import AspectryError
+from .cache import cache_folder
+from .spacy_import import import_spacy
 
 if TYPE_CHECKING:
     from spacy.language import Language
-    from spacy.strings import StringStore
 
 DEFAULT_MODELS = {"en": "en_core_web_md", "pt": "pt_core_news_md"}
-# Components that need no list of strings. Others do: the Portuguese lemmatizer stores hashes.
-_WITHOUT_STRINGS = ("tok2vec", "tagger", "morphologizer", "parser", "attribute_ruler", "lemmatizer")
 PACKAGE_NAME = re.compile(r"[a-z]\w*", re.ASCII)
 SAMPLE = 1 << 17  # bytes read from each end of a file, for a model's identity
 NORMALIZER = 1  # the version of normalization.py and its spellings, on which a parse depends too
@@ -39,13 +36,6 @@ class ModelInfo:
     dependencies: tuple[str, ...]
     tags: tuple[str, ...]  # empty where the pipeline has no tagger
     features: tuple[str, ...]  # such as Number=Plur; empty where it has no morphologizer
-
-
-def cache_folder() -> Path:
-    """Where downloads are kept."""
-    from platformdirs import user_cache_path
-
-    return Path(os.environ.get("ASPECTRY_CACHE") or user_cache_path("aspectry")).expanduser()
 
 
 def find(name: str | Path) -> Path | None:
@@ -112,13 +102,6 @@ def load(name: str | Path) -> Language:
     return _load(folder, _fingerprint(folder))
 
 
-def load_strings(name: str | Path) -> StringStore:
-    """Every word that a pipeline has a vector for, which `load` leaves out."""
-    from spacy.strings import StringStore
-
-    return StringStore().from_disk(locate(name) / "vocab" / "strings.json")
-
-
 def unload() -> None:
     """Lets go of the loaded pipelines, with every word that they have met."""
     _load.cache_clear()
@@ -126,16 +109,13 @@ def unload() -> None:
 
 @lru_cache(maxsize=4)
 def _load(folder: Path, fingerprint: str) -> Language:
-    import spacy
-    from thinc.api import Model, NumpyOps
+    import_spacy()
+    from .loading import load_pipeline
 
     try:
         if _installed(package := folder.parent.name) == [folder.parent]:
             import_module(package)  # it registers the pipeline's own components
-        unused = spacy.util.load_config(folder / "config.cfg")["nlp"].get("disabled", [])
-        nlp = spacy.load(folder, exclude=["ner", "strings", "vectors", *unused])
-        _load_vectors(nlp.vocab.vectors, folder / "vocab")
-        _load_needed_strings(nlp, folder / "vocab" / "strings.json")
+        nlp = load_pipeline(folder)
     except Exception as error:  # each component fails in its own way
         raise _damaged(folder, error) from error
     if not any("token.dep" in nlp.get_pipe_meta(pipe).assigns for pipe in nlp.pipe_names):
@@ -143,41 +123,7 @@ def _load(folder: Path, fingerprint: str) -> Language:
             f"The spaCy pipeline in {folder} has no dependency parser, which rules need.\n"
             f"Choose one that has, such as {DEFAULT_MODELS['en']}."
         )
-    ops = NumpyOps(use_blis=False)  # numpy's BLAS knows newer processors than BLIS does
-    for _, pipe in nlp.pipeline:
-        if isinstance(model := getattr(pipe, "model", None), Model) and model.ops.name == "numpy":
-            for node in model.walk():
-                node.ops = ops
-        if (lookups := getattr(pipe, "lookups", None)) and "lemma_index" in lookups:
-            index = lookups.get_table("lemma_index")  # lists, which each new word is sought in
-            index.update({key: frozenset(lemmas) for key, lemmas in index.items()})
-    nlp.batch_size = 32  # larger batches fall out of the processor's cache
     return nlp
-
-
-def _load_vectors(vectors: Any, folder: Path) -> None:
-    """For look-ups only: spaCy would also go twice through every word to find unused rows."""
-    from srsly import read_msgpack
-
-    vectors.from_disk(folder, exclude=["strings", "key2row"])
-    if (folder / "key2row").exists():
-        vectors.key2row = read_msgpack(folder / "key2row")
-
-
-def _load_needed_strings(nlp: Any, path: Path) -> None:
-    """Most components look words up by their hashes, and storing every string takes long."""
-    from spacy.strings import hash_string  # pyright: ignore[reportAttributeAccessIssue]
-
-    for name, pipe in nlp.pipeline:
-        if (factory := nlp.get_pipe_meta(name).factory) == "trainable_lemmatizer":
-            trees = (pipe.trees[number] for number in range(len(pipe.trees)))
-            affixes = {tree.get(part) for tree in trees for part in ("orig", "subst")}
-            strings = json.loads(path.read_bytes())
-            for string in compress(strings, map(affixes.__contains__, map(hash_string, strings))):
-                nlp.vocab.strings.add(string)
-        elif factory not in _WITHOUT_STRINGS:
-            nlp.vocab.strings.from_disk(path)
-            return
 
 
 def _features(analyses: Iterable[str]) -> set[str]:

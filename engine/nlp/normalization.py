@@ -13,7 +13,6 @@ from itertools import pairwise
 
 import numpy as np
 import regex
-from ftfy import fix_encoding
 from spacy.lang.lex_attrs import word_shape
 
 from .spelling import Speller, get_speller
@@ -157,6 +156,8 @@ def _join_fragments(tokens: Tokens) -> Tokens:
 
 def _decode(match: regex.Match[str]) -> str:
     """Mojibake, an HTML entity, or a letter with combining accents."""
+    from ftfy import fix_encoding
+
     return unicodedata.normalize("NFC", html.unescape(fix_encoding(match[0])))
 
 
@@ -204,7 +205,10 @@ class _Respeller:
         self._titled = len(words) >= TITLE_RUN and not any(word[0].islower() for word in words)
 
     def __call__(self, match: regex.Match[str]) -> str:
-        typed, gap, first = match[0], self._text[self._end : match.start()], not self._end
+        if self._speller.is_standard(typed := match[0]):
+            self._previous, self._end = typed, match.end()
+            return typed
+        gap, first = self._text[self._end : match.start()], not self._end
         previous, self._end = self._previous if gap == " " else "", match.end()
         self._previous = lower = typed.lower()
         if len(typed) == 1 and self._text[match.end() : match.end() + 1] in ".-/º°":

@@ -8,11 +8,12 @@ from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
+import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from ...dsl.diagnostics import AspectryError
 from . import models
-from .splicing import concatenate
+from .splicing import concatenate, select
 from .tokens import Tokens
 from .workers import check_workers, count_cores, run_on_workers
 
@@ -36,10 +37,10 @@ B = TypeVar("B", bound=HasTexts)
 
 def parse_texts(texts: Iterable[str], model: str | Path) -> Tokens:
     """Normalises and parses in this process. Document i is text i."""
-    from .normalization import parse_normalized
-
     with _ONE_AT_A_TIME:
         nlp = models.load(model)
+        from .normalization import parse_normalized  # after `load`, which imports spaCy its own way
+
         with _threads().limit(limits=1):  # on products this small, more threads only spin
             annotate, language = _build_pipeline(nlp), nlp.lang or ""
             parts = [parse_normalized(batch, language, annotate) for batch in _split_batches(texts)]
@@ -105,11 +106,13 @@ def _build_pipeline(nlp: "Language") -> Callable[[Sequence[str]], Tokens]:
         return concatenate([Tokens.from_docs(nlp.pipe(texts))])
 
     with suppress(Exception):  # it leans on spaCy's internals, which any release may change
+        from .layers import FEWEST_PARALLEL
         from .pipeline import FastPipeline, is_supported
 
         if is_supported(nlp):
             fast = FastPipeline(nlp)
-            if _describe(fast([PROBE])) == _describe(pipe([PROBE])):
+            many = fast([PROBE] * FEWEST_PARALLEL)  # or spaCy's own loop would parse it
+            if _describe(select(many, np.array([0]))) == _describe(pipe([PROBE])):
                 return fast
     return pipe
 

@@ -5,25 +5,26 @@ alone. Its tag, morphology and lemma depend on the word, its dependency label an
 the network picks for it, so spaCy's own components run once on each new combination of those.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from spacy.attrs import DEP, HEAD, IDX, LOWER, NORM, ORTH, SPACY  # pyright: ignore
 from spacy.language import Language
-from spacy.strings import get_string_id  # pyright: ignore[reportAttributeAccessIssue]
+from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
 
-from .layers import Encoder, Floats32, Parser
-from .splicing import canonicalize
+from .attribute_rules import AttributeRules, Hashes, list_patterns, number_phrase_tokens
+from .layers import Encoder, Floats32, Parser, classify
+from .splicing import canonicalize, find_distinct
 from .tokens import ATTRIBUTES, Ints, Mask, Tokens
 
-Hashes = NDArray[np.uint64]
-
 CLASSIFIERS = {"tagger", "morphologizer", "trainable_lemmatizer"}
-GIVEN = ["ORTH", "NORM", "SPACY", "DEP"]  # what is known of a token once it is parsed
+RULER = "attribute_ruler"
 LEXICAL = {"ORTH", "LOWER", "NORM", "PREFIX", "SUFFIX", "SHAPE", "IS_SPACE"}
-CACHE_SIZE = 200_000  # combinations; then they are forgotten, to keep memory flat
+CACHE_SIZE = 100_000  # words, or combinations; then they are forgotten, to keep memory flat
 
 
 def is_supported(nlp: Language) -> bool:
@@ -34,7 +35,7 @@ def is_supported(nlp: Language) -> bool:
         return False
     embed, encode = (configs[0]["model"].get(part, {}) for part in ("embed", "encode"))
     checks = [
-        nlp.config["nlp"]["tokenizer"]["@tokenizers"] == "spacy.Tokenizer.v1",
+        type(nlp.tokenizer) is Tokenizer,  # others may set tags and lemmas
         len(set(factories)) == len(factories),
         embed.get("@architectures") == "spacy.MultiHashEmbed.v2",
         set(embed.get("attrs", ())) <= LEXICAL | {"SPACY"},
@@ -56,7 +57,7 @@ def is_supported(nlp: Language) -> bool:
             case "lemmatizer":  # other languages' lemmatizers may look at neighbours
                 checks.append(nlp.lang == "en")
             case "attribute_ruler":
-                keys = {key for pattern in _patterns(pipe) for token in pattern for key in token}
+                keys = {key for each in list_patterns(pipe) for token in each for key in token}
                 checks.append(keys <= LEXICAL | set(ATTRIBUTES))
                 checks.append(place > factories.index("parser"))
             case factory:
@@ -74,9 +75,8 @@ class FastPipeline:
         self.nlp, self.pipes = nlp, pipes
         self.embed, self.encoder = tok2vec.get_ref("embed"), Encoder(tok2vec.get_ref("encode"))
         self.outputs = [pipes[n].model.get_ref("softmax") for n in pipes if n in CLASSIFIERS]
-        self.known: dict[bytes, bytes] = {}  # a combination -> the hashes of its ATTRIBUTES
-        patterns = _patterns(pipes["attribute_ruler"]) if "attribute_ruler" in pipes else []
-        self.phrases = [pattern for pattern in patterns if len(pattern) > 1]
+        self.rules = AttributeRules(pipes[RULER]) if RULER in pipes else None
+        self.embeddings, self.forms = _Memo(np.float32), _Memo(np.uint64)
 
     def __call__(self, texts: Sequence[str]) -> Tokens:
         docs: list[Any] = [self.nlp.make_doc(text) for text in texts]
@@ -84,103 +84,87 @@ class FastPipeline:
         bounds = np.concatenate([[0], np.cumsum(lengths)])
         if not bounds[-1]:
             return Tokens.from_docs(docs)
-        words = _table(docs, GIVEN[:3])
-        first, word = _find_distinct(words)
-        embedded = self.embed.predict([self._doc(words[first])])[0]
-        tensor = self.encoder(embedded[word], lengths)
+        words = _table(docs, [ORTH, NORM, SPACY])
+        first, word = find_distinct(words)
+        embedded = self.embeddings.recall(words[first], lambda new: self._embed(words[first[new]]))
+        tensor = self.encoder(embedded, word, lengths)
 
-        for doc, start, end in zip(docs, bounds, bounds[1:], strict=False):
+        for doc, (start, end) in zip(docs, pairwise(bounds.tolist()), strict=True):
             doc.tensor = tensor[start:end]
         docs = [doc for doc in docs if len(doc)]
         self.parser(docs)
-        lower, dep, head, offset = _table(docs, ["LOWER", "DEP", "HEAD", "IDX"]).T
+        lower, dep, head, offset = _table(docs, [LOWER, DEP, HEAD, IDX]).T
 
-        follows = self._mark_phrases({"LOWER": lower, "DEP": dep})
-        follows[bounds] = False
-        forms, form = self._forms(np.column_stack([words, dep]), tensor, follows)
+        follows = np.zeros(len(dep) + 1, np.bool_)
+        if self.rules:
+            follows = self.rules.mark_phrases({"LOWER": lower, "DEP": dep})
+            follows[bounds] = False
+        forms, form = self._forms(np.column_stack([words[:, :2], dep]), tensor, follows)
         values, codes = {}, {}
         for name, column in zip(ATTRIBUTES, forms.T, strict=True):
             hashes, codes[name] = np.unique(column, return_inverse=True)
-            values[name] = [self.nlp.vocab.strings[key] for key in hashes.tolist()]
+            values[name] = self._strings(hashes)
         heads = (head.astype(np.int64) + np.arange(len(head))).astype(np.int32)
         return canonicalize(values, codes, form, heads, offset.astype(np.int32), bounds)
 
-    def _mark_phrases(self, columns: dict[str, Hashes]) -> Mask:
-        """The tokens that an attribute rule may match together with the token before them."""
-        size = len(columns["DEP"])
-        follows = np.zeros(size + 1, np.bool_)
-        for pattern in self.phrases:
-            starts = np.arange(size - len(pattern) + 1)
-            for place, token in enumerate(pattern):
-                for name in columns.keys() & token.keys():
-                    value = token[name]
-                    if wanted := value.get("IN") if isinstance(value, dict) else [value]:
-                        hashes = np.array(list(map(get_string_id, wanted)), np.uint64)
-                        starts = starts[np.isin(columns[name][starts + place], hashes)]
-            follows[starts[:, None] + np.arange(1, len(pattern))] = True
-        return follows
+    def _embed(self, words: Hashes) -> Floats32:
+        doc: Any = Doc(self.nlp.vocab, self._strings(words[:, 0]), (words[:, 2] > 0).tolist())
+        return self.embed.predict([doc.from_array([NORM], words[:, [1]])])[0]
 
     def _forms(self, given: Hashes, tensor: Floats32, follows: Mask) -> tuple[Hashes, Ints]:
-        """Rows of ATTRIBUTES, and for each token its row."""
-        if len(self.known) > CACHE_SIZE:
-            self.known.clear()
-        in_phrase = follows[:-1] | follows[1:]  # such a token is a combination of its own
-        classes = [
-            (tensor @ output.get_param("W").T + output.get_param("b")).argmax(axis=1)
-            for output in self.outputs
-        ]
-        extra = np.column_stack([*classes, in_phrase * np.arange(1, len(given) + 1)])
-        combinations = np.column_stack([given, extra.astype(np.uint64)])
-        first, form = _find_distinct(combinations)
-        keys = _as_bytes(combinations[first])
-        rows = list(map(self.known.get, keys))
-        new = np.sort(first[[row is None for row in rows]])
-        annotated = _as_bytes(self._annotate(given[new], tensor[new], follows[new]))
-        for token, row in zip(new.tolist(), annotated, strict=True):
-            rows[form[token]] = row
-            if not in_phrase[token]:
-                self.known[keys[form[token]]] = row
-        table = np.frombuffer(b"".join(filter(None, rows)), np.uint64)
-        return table.reshape(-1, len(ATTRIBUTES)), form
+        """Rows of ATTRIBUTES, and for each token its row. ORTH, NORM and DEP are `given`."""
+        classes = (classify(output, tensor).astype(np.uint64) for output in self.outputs)
+        phrase = number_phrase_tokens(follows)  # such a token is annotated where it stands
+        combinations = np.column_stack([phrase, given, *classes])
+        first, form = find_distinct(combinations)
+        alone, joined = np.split(first, [np.count_nonzero(phrase[first] == 0)])
+
+        def annotate(tokens: Ints) -> Hashes:
+            return self._annotate(given[tokens], tensor[tokens], follows[tokens])
+
+        known = self.forms.recall(combinations[alone], lambda new: annotate(alone[new]))
+        return np.concatenate([known.reshape(-1, len(ATTRIBUTES)), annotate(joined)]), form
 
     def _annotate(self, given: Hashes, tensor: Floats32, follows: Mask) -> Hashes:
         """Runs the rest of the pipeline on tokens that are neighbours only where one `follows`."""
         if not len(given):
             return np.empty((0, len(ATTRIBUTES)), np.uint64)
-        doc = self._doc(given)
+        doc: Any = Doc(self.nlp.vocab, self._strings(given[:, 0]))
+        doc.from_array([NORM, DEP], given[:, 1:].copy())
         doc.tensor = tensor
         for factory, pipe in self.pipes.items():
-            if factory == "attribute_ruler":
-                found = pipe.match(doc)
-                real = [m for m in found if m[3] - m[2] == 1 or follows[m[2] + 1 : m[3]].all()]
-                pipe.set_annotations(doc, real)
+            if self.rules and factory == RULER:
+                self.rules.apply(doc, follows)
             else:
                 pipe(doc)
-        return _table([doc], ATTRIBUTES)
+        return doc.to_array(list(ATTRIBUTES))
 
-    def _doc(self, given: Hashes) -> Any:
-        words = [self.nlp.vocab.strings[key] for key in given[:, 0].tolist()]
-        doc: Any = Doc(self.nlp.vocab, words, (given[:, 2] > 0).tolist())
-        columns = [1, 3] if given.shape[1] > 3 else [1]
-        return doc.from_array([GIVEN[column] for column in columns], given[:, columns])
+    def _strings(self, hashes: Hashes) -> list[str]:
+        return list(map(self.nlp.vocab.strings.__getitem__, hashes.tolist()))
 
 
-def _patterns(ruler: Any) -> list[list[dict[str, Any]]]:
-    return [pattern for rule in ruler.patterns for pattern in rule["patterns"]]
+class _Memo:
+    """Remembers a row of results for each row of hashes."""
+
+    def __init__(self, dtype: type) -> None:
+        self._dtype, self._known = dtype, dict[bytes, bytes]()
+
+    def recall(self, table: Hashes, compute: Callable[[list[int]], NDArray[Any]]) -> NDArray[Any]:
+        """`compute` is given the numbers of the rows that are new."""
+        if len(self._known) > CACHE_SIZE:
+            self._known.clear()
+        keys = _as_bytes(table)
+        if new := [row for row, key in enumerate(keys) if key not in self._known]:
+            self._known.update(
+                zip((keys[row] for row in new), _as_bytes(compute(new)), strict=True)
+            )
+        found = np.frombuffer(b"".join(map(self._known.__getitem__, keys)), self._dtype)
+        return found.reshape(len(keys), -1 if keys else 0)
 
 
-def _table(docs: Sequence[Any], attributes: Sequence[str]) -> Hashes:
-    return np.concatenate([doc.to_array(list(attributes)) for doc in docs if len(doc)])
+def _table(docs: Sequence[Any], attributes: list[int]) -> Hashes:
+    return np.concatenate([doc.to_array(attributes) for doc in docs if len(doc)])
 
 
-def _rows(table: Hashes) -> NDArray[np.void]:
-    return np.ascontiguousarray(table).view(f"V{table.itemsize * table.shape[1]}").ravel()
-
-
-def _as_bytes(table: Hashes) -> list[bytes]:
-    return _rows(table).tolist()
-
-
-def _find_distinct(table: Hashes) -> tuple[Ints, Ints]:
-    """Where each distinct row first occurs, and which of them each row is."""
-    return np.unique(_rows(table), return_index=True, return_inverse=True)[1:]
+def _as_bytes(table: NDArray[Any]) -> list[bytes]:
+    return np.ascontiguousarray(table).view(f"V{table.itemsize * table.shape[1]}").ravel().tolist()

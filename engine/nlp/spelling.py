@@ -9,11 +9,13 @@ from __future__ import annotations
 import re
 import tomllib
 import unicodedata
-from functools import cache, cached_property, lru_cache, partial
+from collections import Counter
+from collections.abc import Callable, Mapping
+from functools import cache, cached_property, lru_cache
 from importlib.resources import files
-from typing import Any
 
-from .word_tables import load_table
+from .models import NORMALIZER
+from .word_tables import V, load_table
 
 COMMON = 100  # uses in the dictionary's corpus, above which a word may be offered as a correction
 LONG = 6  # letters; a shorter word is too often a name or an abbreviation to be corrected
@@ -39,6 +41,8 @@ class Speller:
             typed.strip(): word for word, all in table["words"].items() for typed in all.split(",")
         }
         self._correct = lru_cache(100_000)(self._closest)
+        self._after_context = {typed.split()[1] for typed in self._listed if " " in typed}
+        self.is_standard = lru_cache(100_000)(self._is_standard)
 
     def correct(self, word: str, previous: str = "") -> str:
         """The standard spelling of a lower-case word, given that of the word before it."""
@@ -47,17 +51,21 @@ class Speller:
     def knows(self, word: str) -> bool:
         return word.partition("'")[0] in self._words or word in self._words or word in self._kept
 
+    def _is_standard(self, word: str) -> bool:
+        """Whether a word is in lower case, and right whatever comes before it."""
+        return word.lower() == word == self._correct(word) and word not in self._after_context
+
     def _closest(self, word: str) -> str:
         if word in self._listed or word in self._kept:
             return self._listed.get(word, word)
         stretched, letters = _STRETCHED.search(word), _REPEATS.sub(r"\1", _strip_accents(word))
         if stretched and len(letters) > 1 and letters in self._listed:
             return self._listed[letters]
-        if twin := self._dictionary["twins"].get(word):
+        if twin := self._twins.get(word):
             return twin
         if word in self._words:
             return word
-        candidates = self._by_skeleton.get(self._skeleton(word), ())
+        candidates = self._by_skeleton.get(self._skeleton(word), "").split()
         if stretched:  # whatever its length, and with no other slip
             same = (c for c in candidates if _REPEATS.sub(r"\1", _strip_accents(c)) == letters)
             return next((each for each in same if len(each) > 1), word)
@@ -70,21 +78,34 @@ class Speller:
         return _REPEATS.sub(r"\1", text)
 
     @cached_property
-    def _dictionary(self) -> dict[str, Any]:
-        name = f"{self._language}-spellings-{COMMON}-{RARER}"
-        return load_table(name, "pyspellchecker", partial(_read_dictionary, self._language))
+    def _words(self) -> Mapping[str, int]:
+        return self._load("words", lambda: _count_words(self._language))
 
     @cached_property
-    def _words(self) -> frozenset[str]:
-        return frozenset(self._dictionary["words"].split("\n"))
+    def _twins(self) -> Mapping[str, str]:
+        """The accented word that each of some bare ones is taken for."""
+
+        def build() -> dict[str, str]:
+            counts, common = _count_words(self._language), _list_common(self._language)
+            accented = {_strip_accents(w): w for w in reversed(common) if not w.isascii()}
+            return {bare: w for bare, w in accented.items() if counts[w] > RARER * counts[bare]}
+
+        return self._load(f"twins-{COMMON}-{RARER}", build)
 
     @cached_property
-    def _by_skeleton(self) -> dict[str, list[str]]:
+    def _by_skeleton(self) -> Mapping[str, str]:
         """The common words of each skeleton, the commonest first."""
-        words, found = self._dictionary["common"], dict[str, list[str]]()
-        for skeleton, word in zip(self._skeleton(" ".join(words)).split(), words, strict=True):
-            found.setdefault(skeleton, []).append(word)
-        return found
+
+        def build() -> dict[str, str]:
+            words, found = _list_common(self._language), dict[str, str]()
+            for skeleton, word in zip(self._skeleton(" ".join(words)).split(), words, strict=True):
+                found[skeleton] = f"{found.get(skeleton, '')} {word}"
+            return found
+
+        return self._load(f"skeletons-{COMMON}-n{NORMALIZER}", build)
+
+    def _load(self, name: str, build: Callable[[], Mapping[str, V]]) -> Mapping[str, V]:
+        return load_table(f"{self._language}-{name}", "pyspellchecker", build)
 
 
 @cache
@@ -99,15 +120,16 @@ def _tables() -> dict[str, str]:
     return {path.name.removesuffix(".toml"): path.read_text("utf-8") for path in paths}
 
 
-def _read_dictionary(language: str) -> dict[str, Any]:
-    """All its words, the common ones in order, and the accented twin that a word is taken for."""
+@cache
+def _count_words(language: str) -> Counter[str]:
     from spellchecker import SpellChecker
 
-    counts = SpellChecker(language=language).word_frequency.dictionary
-    common = sorted((w for w in counts if counts[w] > COMMON), key=lambda w: (-counts[w], w))
-    accented = {_strip_accents(word): word for word in reversed(common) if not word.isascii()}
-    twins = {bare: word for bare, word in accented.items() if counts[word] > RARER * counts[bare]}
-    return {"words": "\n".join(counts), "common": common, "twins": twins}
+    return Counter(SpellChecker(language=language).word_frequency.dictionary)
+
+
+def _list_common(language: str) -> list[str]:
+    counts = _count_words(language)
+    return sorted((w for w in counts if counts[w] > COMMON), key=lambda w: (-counts[w], w))
 
 
 def _strip_accents(text: str) -> str:

@@ -73,21 +73,32 @@ def canonicalize(
     used = np.zeros(len(codes["ORTH"]), np.bool_)
     used[form] = True
     strings, columns = {}, {}
-    rank = np.zeros(used.sum(), np.int64)
     for name in ATTRIBUTES:
         column, names = codes[name][used], values[name]
         order = sorted(np.flatnonzero(np.bincount(column)).tolist(), key=names.__getitem__)
         renumbered = np.zeros(len(names), np.int32)
         renumbered[order] = np.arange(len(order))
         strings[name], columns[name] = [names[code] for code in order], renumbered[column]
-        if int(rank.max(initial=0)) * len(order) > 2**62:
-            rank = np.unique(rank, return_inverse=True)[1]
-        rank = rank * len(order) + columns[name]
-    _, first, rank = np.unique(rank, return_index=True, return_inverse=True)
+    first, rank = find_distinct(np.column_stack(list(columns.values())))
     new_form = np.zeros(len(used), np.int32)
     new_form[used] = rank
     distinct = {name: column[first] for name, column in columns.items()}
     return Tokens(strings, distinct, new_form[form], head, offset, bounds)
+
+
+def find_distinct(table: Ints) -> tuple[Ints, Ints]:
+    """Where each distinct row first occurs, and which of them each row is. They are in order."""
+    keys = np.zeros(len(table), np.int64)
+    for column in table.T:
+        if (size := int(column.max(initial=0)) + 1) > 2**31:
+            column, size = np.unique(column, return_inverse=True)[1], len(column)
+        if (int(keys.max(initial=0)) + 1) * size > 2**62:
+            keys = np.unique(keys, return_inverse=True)[1]
+        keys = keys * size + column.astype(np.int64)
+    distinct, kinds = np.unique(keys, return_inverse=True)
+    first = np.full(len(distinct), len(keys))
+    np.minimum.at(first, kinds, np.arange(len(keys)))  # quicker than a stable sort
+    return first, kinds
 
 
 def _number(items: Sequence[Any], known: dict[Any, int]) -> Ints:

@@ -1,10 +1,12 @@
 import shutil
+import subprocess
 import sys
 import zipfile
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 from threading import Thread
 
+import numpy as np
 import pytest
 
 from aspectry.dsl.diagnostics import AspectryError
@@ -124,3 +126,31 @@ def test_an_installed_pipeline_brings_its_own_components(tmp_path, tiny_model, m
     (folder / "config.cfg").write_text(f'{config}\n[components.own]\nfactory = "own"\n')
     monkeypatch.syspath_prepend(package.parent)
     assert models.load(models.locate("en_own")).pipe_names == ["parser", "own"]
+
+
+def test_changed_vectors_are_never_read_from_the_cache(tmp_path, tiny_model):
+    import spacy
+
+    nlp = spacy.load(tiny_model)
+    for words in (["bed", "pool"], ["pool", "bed"]):
+        rows = np.eye(2, dtype=np.float32)
+        nlp.vocab.vectors = spacy.vectors.Vectors(data=rows, keys=words)
+        nlp.to_disk(tmp_path / "model")
+        for _ in ("made", "read"):
+            models.unload()
+            vectors = models.load(tmp_path / "model").vocab.vectors
+            assert vectors.find(keys=[*words, "lift"]).tolist() == [0, 1, -1]
+        assert dict(vectors.key2row) == nlp.vocab.vectors.key2row
+        assert not isinstance(vectors.key2row, dict)
+
+
+def test_spacys_command_line_is_imported_only_when_it_is_used():
+    script = """
+import sys
+from aspectry.engine.nlp.spacy_import import import_spacy
+import_spacy()
+import spacy
+assert not any(name.startswith(("spacy.cli", "requests")) for name in sys.modules)
+assert spacy.cli.download and spacy.info()["spacy_version"] and not hasattr(spacy, "other")
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)

@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 
 from aspectry.dsl.diagnostics import AspectryError
-from aspectry.engine.nlp import models, parsing, pipeline
+from aspectry.engine.nlp import layers, models, parsing, pipeline
+from aspectry.engine.nlp.attribute_rules import AttributeRules
 from aspectry.engine.nlp.parsing import parse_batches, parse_shard, parse_texts
 from aspectry.engine.nlp.splicing import concatenate, select
 from aspectry.engine.nlp.tokens import Tokens
@@ -23,6 +24,7 @@ SENTENCES = {
         "There",
         "is that all? Gon",
         "na see www.example.org for more",
+        "\t y'all got nothin' \u00a0… 医生 \x00",
     ],
     "pt": [
         "A câmera é cara, mas as fotos do aparelho ficam ótimas.",
@@ -48,14 +50,40 @@ def test_annotations_are_those_of_stock_spacy(lang, annotations):
 
     model = models.DEFAULT_MODELS[lang]
     stock = spacy.load(models.locate(model), exclude=["ner"])
-    assert pipeline.is_supported(models.load(model))
-    annotate = pipeline.FastPipeline(models.load(model))
+    annotate = parsing._build_pipeline(models.load(model))
+    assert isinstance(annotate, pipeline.FastPipeline)
+    assert len(models.load(model).vocab.strings) < len(stock.vocab.strings) / 5
     for texts in (reviews(lang, 60), reviews(lang, 60, seed=1), SENTENCES[lang], ["", " "], []):
         expected = annotations(Tokens.from_docs(stock.pipe(texts)))
         assert annotations(annotate(texts)) == expected
     texts = SENTENCES[lang]
     tuned = Tokens.from_docs(models.load(model).pipe(texts))
     assert annotations(tuned) == annotations(annotate(texts))
+
+
+def test_any_attribute_rules_annotate_as_spacys_ruler_does():
+    import spacy
+
+    rng, nlp = random.Random(0), spacy.blank("en")
+    values = {"LOWER": ["ab", "b", "c", "d"], "TAG": ["T", "U", "V"], "DEP": ["x", "y", "z"]}
+
+    def token():
+        name = rng.choice(list(values))
+        one, two = rng.sample(values[name], 2)
+        tests = [one, {"IN": [one, two]}, {"NOT_IN": [one]}, {"REGEX": one}, {"FUZZY1": one}]
+        return {name: rng.choice(tests)} | rng.choice([{}, {}, {"IS_SPACE": False}])
+
+    for _ in range(60):
+        ruler = nlp.create_pipe("attribute_ruler")
+        for number in range(3):
+            pattern = [token() for _ in range(rng.choice([1, 1, 1, 2]))]
+            ruler.add([pattern], {rng.choice(["LEMMA", "TAG"]): f"r{number}"}, index=-1)
+        words, tags, deps = (rng.choices(each, k=30) for each in values.values())
+        ours, theirs = (spacy.tokens.Doc(nlp.vocab, words, tags=tags, deps=deps) for _ in range(2))
+        rules = AttributeRules(ruler)
+        follows = rules.mark_phrases({name: ours.to_array(name) for name in ("LOWER", "DEP")})
+        rules.apply(ours, follows[:-1])
+        assert [(t.lemma_, t.tag_) for t in ours] == [(t.lemma_, t.tag_) for t in ruler(theirs)]
 
 
 def test_splicing_equals_parsing_in_that_order(tiny_model, annotations):
@@ -141,13 +169,16 @@ def test_dask_gives_the_local_result_though_a_worker_is_killed(tmp_path, tiny_mo
     assert results == [(b, annotations(parse_texts(b.texts, tiny_model))) for b in source]
 
 
-@pytest.mark.parametrize("fault", ["gone", "wrong"])
+@pytest.mark.parametrize("fault", ["gone", "encoder", "parser"])
 def test_parsing_survives_a_change_in_spacys_internals(annotations, monkeypatch, fault):
-    texts, model = ["The staff were kind, and the room was not."], "en_core_web_md"
+    texts, model = ["The staff were kind, and the room was not."] * 9, "en_core_web_md"
     expected = annotations(parsing.parse_texts(texts, model))
     if fault == "gone":
         monkeypatch.setitem(sys.modules, pipeline.__name__, None)
+    elif fault == "encoder":
+        monkeypatch.setattr(layers._Layer, "apply", lambda self, rows, windows: rows[windows[:, 1]])
     else:
-        monkeypatch.setattr(pipeline.Encoder, "__call__", lambda self, rows, lengths: rows * 0)
+        steps = SimpleNamespace(get_token_ids=lambda _, states: np.full((len(states), 8), -1))
+        monkeypatch.setattr(layers, "ParserStepModel", steps)
     monkeypatch.setattr(parsing, "_build_pipeline", parsing._build_pipeline.__wrapped__)
     assert annotations(parsing.parse_texts(texts, model)) == expected
