@@ -7,7 +7,6 @@ import io
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
-from html import escape
 from typing import TYPE_CHECKING, Any, overload
 
 if TYPE_CHECKING:
@@ -75,5 +74,7 @@ class Table(Sequence[Row]):
         return pd.DataFrame(self.rows, columns=pd.Index(self.columns))
 
     def _repr_html_(self) -> str:
+        from html import escape
+
         notes = "".join(f"<p>{escape(note)}</p>" for note in self.notes)
         return self.to_pandas().to_html(index=False, na_rep="", max_rows=200) + notes

@@ -5,29 +5,32 @@ missing, damaged or cannot be written costs only time.
 """
 
 import json
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import fields, replace
 from functools import cache
 from hashlib import sha256
+from itertools import chain, islice, repeat
+from operator import attrgetter
 from pathlib import Path
+from types import NoneType
 from typing import Any
 
 from ...dsl import model
 from ...dsl.diagnostics import AspectryError
-from ...dsl.model import Polarity
 from ..knowledge import Knowledge
-from ..rdf.vocabulary import CLASSES, properties
+from ..rdf.vocabulary import CLASSES, Property, properties
 from .disk import delete_own, write_whole
 
 NAME = r"graph-[0-9a-f]{32}\.json"
 _KINDS = {kind.__name__: kind for kind in CLASSES}  # nothing else is ever built from a snapshot
-_CONTAINERS = {"set": frozenset, "list": tuple, "numbers": tuple}
 
 
 def load_snapshot(folder: Path, graph_hash: str) -> Knowledge | None:
-    with suppress(OSError, ValueError, TypeError, LookupError):
+    with suppress(OSError, ValueError, TypeError, LookupError, AttributeError, StopIteration):
         data = _locate(folder, graph_hash).read_bytes()
-        knowledge, base, annotations, rules_digest = json.loads(data, object_pairs_hook=_unpack)
+        packed, base, annotations, rules_digest = json.loads(data)
+        (knowledge,) = _unpack(*packed)
         knowledge = replace(knowledge, base=base, annotations=frozenset(map(tuple, annotations)))
         vars(knowledge)["rules_digest"] = rules_digest  # as its cached property would, more slowly
         return knowledge
@@ -36,7 +39,7 @@ def load_snapshot(folder: Path, graph_hash: str) -> Knowledge | None:
 
 def save_snapshot(folder: Path, graph_hash: str, knowledge: Knowledge) -> None:
     path = _locate(folder, graph_hash)
-    parts = _pack(knowledge), knowledge.base, list(knowledge.annotations), knowledge.rules_digest
+    parts = _pack([knowledge]), knowledge.base, list(knowledge.annotations), knowledge.rules_digest
     with suppress(AspectryError):
         write_whole(path, json.dumps(parts, check_circular=False).encode(), durable=False)
         delete_own(folder, NAME, keep=[path])
@@ -55,29 +58,52 @@ def _locate(folder: Path, graph_hash: str) -> Path:
     return folder / f"graph-{identity.hexdigest()[:32]}.json"
 
 
-def _pack(value: Any) -> dict[str, list[Any]]:
-    """The name of a value's class, and its fields in order."""
-    packed = []
-    for field in properties(type(value)):
-        pack = _pack if field.nested else field.types[0]  # as in the graph, a float's 0 is 0.0
-        if (content := getattr(value, field.field)) is not None:
-            content = pack(content) if field.shape == "one" else list(map(pack, content))
-        packed.append(content)
-    return {type(value).__name__: packed}
+def _pack(values: list[Any]) -> tuple[list[int], dict[str, list[Any]]]:
+    """Values as a table of columns for each class, which is far quicker than one at a time.
+
+    First comes the number of each value's table.
+    """
+    numbers = {kind: number for number, kind in enumerate(dict.fromkeys(map(type, values)))}
+    tables = {}
+    for kind in numbers:
+        own = [value for value in values if type(value) is kind]
+        found = () if kind is NoneType else properties(kind)
+        tables[kind.__name__] = [_pack_column(f, [*map(attrgetter(f.field), own)]) for f in found]
+    return [numbers[type(value)] for value in values], tables
 
 
-def _unpack(pairs: list[tuple[str, list[Any]]]) -> Any:
-    ((name, values),) = pairs
-    kind, names, conversions = _get_recipe(name)
-    for place, convert in conversions:
-        if values[place] is not None:
-            values[place] = convert(values[place])
-    return kind(**dict(zip(names, values, strict=True)))
+def _pack_column(field: Property, column: list[Any]) -> tuple[list[int], Any]:
+    """The length of each collection, and all their items."""
+    lengths = [] if field.shape == "one" else list(map(len, column))
+    items = column if field.shape == "one" else list(chain.from_iterable(column))
+    if field.nested:
+        return lengths, _pack(items)
+    # As in the graph, a float's 0 is 0.0.
+    return lengths, [None if item is None else field.types[0](item) for item in items]
 
 
-@cache
-def _get_recipe(name: str) -> tuple[type, list[str], list[tuple[int, Any]]]:
-    """A class, its fields' names, and how to restore those whose type JSON lacks."""
+def _unpack(numbers: list[int], tables: dict[str, list[Any]]) -> list[Any]:
+    values = [_unpack_table(name, columns) for name, columns in tables.items()]
+    return [next(values[number]) for number in numbers]
+
+
+def _unpack_table(name: str, packed: list[Any]) -> Iterator[Any]:
+    if name == "NoneType":
+        return repeat(None)
     found = properties(kind := _KINDS[name])
-    converters = (_CONTAINERS.get(f.shape, Polarity in f.types and Polarity) for f in found)
-    return kind, [f.field for f in found], [pair for pair in enumerate(converters) if pair[1]]
+    columns = {f.field: _unpack_column(f, *each) for f, each in zip(found, packed, strict=True)}
+    if vars(kind)["__match_args__"] == tuple(columns):  # its fields can be given by position
+        return map(kind, *columns.values())
+    rows = zip(*columns.values(), strict=True)
+    return (kind(**dict(zip(columns, row, strict=True))) for row in rows)
+
+
+def _unpack_column(field: Property, lengths: list[int], items: Any) -> list[Any]:
+    if field.nested:
+        items = _unpack(*items)
+    elif model.Polarity in field.types:
+        items = [item and model.Polarity(item) for item in items]
+    if field.shape == "one":
+        return items
+    collect, rest = frozenset if field.shape == "set" else tuple, iter(items)
+    return [collect(islice(rest, length)) for length in lengths]

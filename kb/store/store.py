@@ -1,6 +1,7 @@
 """A knowledge base on disk: `kb.ttl`, and the rule files that people edit beside it."""
 
 import logging
+import os
 import re
 import time
 from collections.abc import Callable, Mapping
@@ -26,7 +27,8 @@ from .journal import PRIVATE, Journal, Outdated
 log = logging.getLogger(__name__)
 
 RULE_FILE = re.compile(r"rules/([^./][^/]*/)*[^./][^/]*\.rules")
-MAX_FILE_BYTES = 10_000_000
+MAX_FILE_MB = 10
+MAX_FILE_BYTES = MAX_FILE_MB * 10**6
 CLOCK_TICK_NS = 20_000_000  # a file that changes twice within it may keep its time
 IGNORED = ["corpora/", f"{PRIVATE}/"]  # reviews can be personal
 
@@ -154,15 +156,13 @@ class Store:
         files = {}
         # Unlike Path's, this glob follows links to folders.
         for found in glob("rules/**/*.rules", root_dir=self.folder, recursive=True):  # noqa: PTH207
-            name, path = Path(found).as_posix(), self.folder / found
+            name, path = found.replace(os.sep, "/"), self.folder / found
             if re.search("[\ud800-\udfff]", name):
                 raise AspectryError(f"The name of {name!a} is in an unknown encoding. Rename it.")
             if RULE_FILE.fullmatch(name) and path.is_file():
                 with suppress(FileNotFoundError):
                     if path.stat().st_size > MAX_FILE_BYTES:
-                        raise AspectryError(
-                            f"{name} is over {MAX_FILE_BYTES // 10**6} MB. Split it."
-                        )
+                        raise AspectryError(f"{name} is over {MAX_FILE_MB} MB. Split it.")
                     files[name] = path.read_bytes()
         return files
 

@@ -1,22 +1,19 @@
-"""Rules on a terminal: their table, their text in colour, and all that is known of one."""
+"""Rules on a terminal: their text in colour, and all that is known of one."""
 
 from __future__ import annotations
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from rich.console import Group, RenderableType, group
-from rich.padding import Padding
-from rich.segment import Segments
 from rich.table import Table as Grid
 from rich.text import Text
 
-from ...kb.query.table import Row, Table
+from ...kb.query.table import Table
 from .findings import draw_triple
 from .tables import draw_table, format_cell
-from .terminal import POLARITY_COLOURS, colour_text, console, escape_controls, format_count
+from .terminal import colour_text, escape_controls, format_count
 
 if TYPE_CHECKING:
     from ...engine.explain.drafts import Draft
@@ -26,7 +23,6 @@ if TYPE_CHECKING:
 
 MOST_PATTERNS = 4
 MOST_WORDS = 6
-_TRIPLE_LINE = ("name", "kind", "path", "polarity", "share", "negative_share", "off", "stale")
 
 
 def highlight_rules(source: str) -> Text:
@@ -38,48 +34,6 @@ def highlight_rules(source: str) -> Text:
     text.rstrip()
     text.no_wrap = False
     return text
-
-
-@group()
-def draw_rules(table: Table, ordered: bool) -> Iterator[RenderableType]:
-    """Triples have other figures than word lists and rules, so each has a table of its own.
-
-    Unless the query is `ordered`, word lists come first, since they find the most.
-    """
-    rows = table.rows if ordered else sorted(table, key=lambda row: row["kind"] != "words")
-    triples = [row for row in rows if row["kind"] == "triple"]
-    others = tuple(_with_share(row) for row in rows if row["kind"] != "triple")
-    hidden = {"share", "kind"} if {r["kind"] for r in others} <= {"words", "custom"} else {"share"}
-    if others or not triples:
-        brief = tuple(name for name in table.brief if name not in hidden)
-        yield draw_table(replace(table, rows=others, brief=brief))
-    if triples:
-        yield from [Text()] * bool(others)
-        asked = [name for name in table.brief if name not in _TRIPLE_LINE]
-        yield from _draw_triples(list(map(_with_share, triples)), asked)
-
-
-def _with_share(row: Row) -> Row:
-    """The polarity with its share, as in "negative 88%"."""
-    polarity = format_cell("polarity", row["polarity"])
-    return row | {"polarity": f"{polarity} {row['share']:.0%}" if row["share"] else polarity}
-
-
-def _draw_triples(rows: Sequence[Row], asked: Sequence[str]) -> Iterator[RenderableType]:
-    """A line of figures for each, over its three parts."""
-    names = dict.fromkeys(["name", "polarity", "reviews", "lift", "added", *asked, "off", "stale"])
-    table = Table(tuple(names), tuple(rows))
-    screen = console()
-    lines = screen.render_lines(draw_table(table), pad=False, new_lines=True)
-    if len(lines) != len(rows) + 2:  # its rows wrap, or are not all drawn
-        yield draw_table(replace(table, columns=(*names, "path")))
-        return
-    yield Segments([*lines[0], *lines[1]])
-    for row, line in zip(rows, lines[2:], strict=True):
-        path = Text(escape_controls(row["path"]), "dim")
-        path.highlight_regex(r"complaint \w+", f"not dim {POLARITY_COLOURS['negative']}")
-        path.highlight_regex(r"praise \w+", f"not dim {POLARITY_COLOURS['positive']}")
-        yield Group(Segments(line), Padding.indent(path, 2))
 
 
 @group()

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from ...kb.query.table import Table
-from .terminal import colour_text, console, display, echo, escape_controls, notify
+from .terminal import PlainLines, colour_text, console, display, echo, escape_controls, notify
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -55,12 +55,9 @@ def draw_table(table: Table) -> RenderableType:
     Long cells wrap between words. Columns that still do not fit go on below, beside the first.
     """
     from rich.cells import cell_len
-    from rich.console import Group
-    from rich.text import Text
 
     if not table:
-        return Text("No rows.")
-    screen = console()
+        return PlainLines(["No rows."])
     rows = table[: MOST_ROWS if sys.stdout.isatty() else None]
     columns = []
     for name in _shown_columns(table) or table.columns:
@@ -68,21 +65,11 @@ def draw_table(table: Table) -> RenderableType:
         numbers = any(type(row[name]) in (int, float) for row in rows)
         heading = escape_controls(name)
         width = max(map(cell_len, [heading, *cells]))
-        texts = heading.replace("_", "_ "), *cells[:MOST_ROWS]
-        word = max(cell_len(word) for text in texts for word in text.split(" "))
-        least = min(max(word, min(width, 10), min(width // 3, 24)), screen.width // 2 - 1)
-        columns.append(_Column(heading, cells, numbers, width, least))
+        columns.append(_Column(heading, cells, numbers, width))
     if not sys.stdout.isatty():
         return _draw_plain(columns)
-    blocks = [columns[:2]]
-    for column in columns[2:]:
-        if sum(each.least + 1 for each in blocks[-1]) + column.least > screen.width:
-            blocks.append(columns[:1])
-        blocks[-1].append(column)
-    parts = [part for block in blocks for part in (Text(), _draw_grid(block, screen.width))][1:]
-    if len(rows) < len(table):
-        parts.append(Text(f"{len(rows):,} of {len(table):,} rows. Formats csv and json give all."))
-    return Group(*parts)
+    rest = f"{len(rows):,} of {len(table):,} rows. Formats csv and json give all."
+    return _draw_wrapped(columns, rest if len(rows) < len(table) else "")
 
 
 @dataclass(frozen=True)
@@ -91,21 +78,41 @@ class _Column:
     cells: list[str]
     numbers: bool
     width: int
-    least: int  # the narrowest that still reads well
+    least: int = 0  # the narrowest that still reads well
 
 
-def _draw_plain(columns: list[_Column]) -> RenderableType:
+def _draw_plain(columns: list[_Column]) -> PlainLines:
     """Piped rows neither wrap nor have colour, so they need none of a grid's slow layout."""
     from rich.cells import cell_len
-    from rich.segment import Segment, Segments
 
     def pad(column: _Column) -> Iterator[str]:
         for text in (column.heading, "─" * column.width, *column.cells):
             gap = " " * (column.width - cell_len(text))
             yield gap + text if column.numbers else text + gap
 
-    rows = ("  ".join(row) for row in zip(*map(pad, columns), strict=True))
-    return Segments(map(Segment, rows), new_lines=True)
+    return PlainLines("  ".join(row) for row in zip(*map(pad, columns), strict=True))
+
+
+def _draw_wrapped(columns: list[_Column], footer: str) -> RenderableType:
+    from rich.cells import cell_len
+    from rich.console import Group
+    from rich.text import Text
+
+    def fit(column: _Column) -> _Column:
+        texts, width = (column.heading.replace("_", "_ "), *column.cells), column.width
+        word = max(cell_len(word) for text in texts for word in text.split(" "))
+        least = min(max(word, min(width, 10), min(width // 3, 24)), room // 2 - 1)
+        return replace(column, least=least)
+
+    room = console().width
+    columns = list(map(fit, columns))
+    blocks = [columns[:2]]
+    for column in columns[2:]:
+        if sum(each.least + 1 for each in blocks[-1]) + column.least > room:
+            blocks.append(columns[:1])
+        blocks[-1].append(column)
+    parts = [part for block in blocks for part in (Text(), _draw_grid(block, room))][1:]
+    return Group(*parts, *[Text(footer)] * bool(footer))
 
 
 def _draw_grid(columns: list[_Column], room: int) -> RenderableType:

@@ -22,6 +22,15 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 POLARITY_COLOURS: dict[str | None, str] = {"negative": "red", "positive": "green"}
 
 
+class PlainLines(list[str]):
+    """A drawing that has no colour and never wraps. By itself it is printed without rich."""
+
+    def __rich_console__(self, console: Console, options: object) -> Iterator[RenderableType]:
+        from rich.segment import Segment, Segments
+
+        yield Segments(map(Segment, self), new_lines=True)
+
+
 def escape_controls(text: str) -> str:
     """Spells out the characters that a terminal would obey."""
     return _CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
@@ -53,6 +62,9 @@ def console(stderr: bool = False) -> Console:
 
 def display(drawing: RenderableType, paged: bool = False, stderr: bool = False) -> None:
     """Prints with no spaces at the ends of lines. If `paged`, what is too long goes to a pager."""
+    if isinstance(drawing, PlainLines) and not paged:
+        click.echo("\n".join(line.rstrip(" ") for line in drawing), err=stderr)
+        return
     screen = console(stderr)
     with screen.capture() as capture:
         screen.print(drawing, crop=False)

@@ -10,6 +10,7 @@ import click
 from ...dsl.diagnostics import AspectryError, Diagnostic, LocatedError
 from ...kb.query.table import Table
 from ..commands.registry import COMMANDS, find_command
+from ..render.rule_tables import draw_rules
 from ..render.tables import View, explain_columns
 from ..session import Session
 from .statements import DEFINITIONS, first_word, is_definition, strip_comments
@@ -64,8 +65,6 @@ def _answer(session: Session, source: str, query: str) -> Table | View:
     table = session.base.query(query)
     if source != "rules" or "path" not in table.columns or session.format != "table":
         return table
-    from ..render.rules import draw_rules
-
     notes = explain_columns(replace(table, brief=(*table.brief, "added"))) + table.notes
     ordered = bool(re.search(r"\sorder\s+by\s", query, re.I))
     return View(table, lambda: draw_rules(table, ordered), notes)
