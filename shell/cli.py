@@ -14,20 +14,17 @@ from ..engine.knowledge_base import KnowledgeBase
 from ..kb.query.table import Table
 from .commands.phrases import requote_query, unquote_text
 from .commands.registry import (
-    COMMANDS,
     HELP_OPTIONS,
     Task,
+    all_commands,
     command,
     commands_by_task,
     find_command,
-    load_commands,
 )
 from .render.terminal import describe_error, notify, progress_bar, show_notices
 from .repl import help as _  # noqa: F401  (declares the prompt's own commands)
 from .repl.interpreter import run_statement
 from .session import Session
-
-load_commands()
 
 
 @command(Task.EXPLORE, 'query "rules where aspect=Diagnosis"', verbatim=True)
@@ -61,14 +58,21 @@ class _Group(click.Group):
     ) -> tuple[str | None, click.Command | None, list[str]]:
         """Takes any line of the REPL, so `aspectry rules where kind=triple` is a query."""
         verb, *rest = args
-        if (found := find_command(verb, " ".join(rest))) and found.only != "repl":
-            return verb, found, rest
+        if verb == "query":
+            return verb, query, rest
         if verb in KnowledgeBase.sources():
             return "query", query, [verb, *requote_query(rest)]
-        return super().resolve_command(ctx, args)
+        if (found := find_command(verb, " ".join(rest))) and found.only != "repl":
+            return verb, found, rest
+        self.commands = {name: each for name, each in all_commands().items() if each.only != "repl"}
+        return super().resolve_command(ctx, args)  # which suggests one of them
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        found = all_commands().get(cmd_name)
+        return found if found and found.only != "repl" else None
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(name for name, each in COMMANDS.items() if name == each.verb)
+        return sorted(name for name, each in all_commands().items() if name == each.verb)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for task, commands in commands_by_task(excluding="repl").items():
@@ -82,7 +86,6 @@ class _Group(click.Group):
 
 @click.group(
     cls=_Group,
-    commands={name: each for name, each in COMMANDS.items() if each.only != "repl"},
     invoke_without_command=True,
     context_settings={"help_option_names": HELP_OPTIONS, "max_content_width": 100},
 )

@@ -5,8 +5,6 @@ from collections.abc import Callable, Sequence
 from ...dsl.model import Aspect, Definition, WordKind
 from ...dsl.parser import parse_file
 from ..edits.definitions import add_definitions, drop_definition, rewrite_definition, switch_rule
-from ..edits.regrouping import merge_aspects, split_aspect
-from ..edits.renaming import rename_definition
 from ..edits.words import with_moved_words, with_words, without_words
 from ..knowledge import Knowledge
 from .store import Store
@@ -28,6 +26,8 @@ def rewrite(store: Store, definition: Definition, text: str) -> Edit:
 
 
 def rename(store: Store, name: str, new_name: str) -> Edit:
+    from ..edits.renaming import rename_definition
+
     return _edit(
         store, f"renamed {{}} to {new_name}", name, lambda k, d: rename_definition(k, d, new_name)
     )
@@ -58,6 +58,8 @@ def remove_words(store: Store, words: Sequence[str], aspect: str | None) -> Edit
 
 
 def merge(store: Store, name: str, into: str) -> Edit:
+    from ..edits.regrouping import merge_aspects
+
     def change(latest: Knowledge) -> Knowledge:
         return merge_aspects(latest, *(latest.rulebook.find(each, Aspect) for each in (name, into)))
 
@@ -65,6 +67,8 @@ def merge(store: Store, name: str, into: str) -> Edit:
 
 
 def split(store: Store, name: str, new_name: str, words: Sequence[str]) -> Edit:
+    from ..edits.regrouping import split_aspect
+
     def change(latest: Knowledge) -> Knowledge:
         return split_aspect(latest, latest.rulebook.find(name, Aspect), new_name, words)
 

@@ -19,8 +19,8 @@ class GraphVersion:
         """`written` is the knowledge that this process has just stored as `content`."""
         self.content, self._knowledge, self._has_snapshot = content, written, False
         self._path, self._private = journal.folder / GRAPH, journal.private
-        self.is_conflicted = not written and is_conflicted(content)
         self._hash = journal.hash(GRAPH, content)
+        self.is_conflicted = not (written or self.is_vouched) and is_conflicted(content)
 
     @property
     def knowledge(self) -> Knowledge:

@@ -180,7 +180,7 @@ class Store:
             self._loaded = graph, files, self._lost(), current
         if not _same(self._loaded[3].files, graph.knowledge.files):
             return self._loaded[3]
-        if not graph.is_vouched:
+        if not (graph.is_vouched or graph.is_conflicted):
             graph.vouch()
         return graph.knowledge
 

@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from enum import Enum
+from functools import cache
 from importlib import import_module
 from inspect import cleandoc
 from os.path import expanduser
@@ -189,23 +190,27 @@ def command(
     return register
 
 
-def load_commands() -> None:
+@cache
+def all_commands() -> dict[str, Command]:
+    """Their modules are imported on first use, which a query never comes to."""
     package = import_module(".", __package__)
     for module in iter_modules(package.__path__):
         import_module(f".{module.name}", __package__)
+    return COMMANDS
 
 
 def find_command(verb: str, rest: str = "") -> Command | None:
     """The command that a line means. `add reviews.csv` and `add keyword ...` are different ones."""
-    special = (each for each in COMMANDS.values() if each.verb == verb and each.when)
+    special = (each for each in all_commands().values() if each.verb == verb and each.when)
     fitting = (each for each in special if re.match(each.when, rest, re.I | re.S))
     return next(fitting, COMMANDS.get(verb))
 
 
 def commands_by_task(excluding: str) -> dict[Task, list[Command]]:
     """In the order of help, less those that are only for the "shell", or the "repl"."""
-    first = [COMMANDS[name] for name in _FIRST.split() if name in COMMANDS]
-    listed = [each for each in dict.fromkeys([*first, *COMMANDS.values()]) if not each.hidden]
+    known = all_commands()
+    first = [known[name] for name in _FIRST.split() if name in known]
+    listed = [each for each in dict.fromkeys([*first, *known.values()]) if not each.hidden]
     grouped = {t: [c for c in listed if c.task is t and c.only != excluding] for t in Task}
     return {task: commands for task, commands in grouped.items() if commands}
 

@@ -18,7 +18,7 @@ from ...dsl.symbols import symbols
 from ...dsl.syntax import Mistake
 from ...kb.rdf.vocabulary import PREFIXES
 from ..commands.phrases import STRING, phrase_parser
-from ..commands.registry import COMMANDS, Command, find_command
+from ..commands.registry import Command, all_commands, find_command
 from ..session import Session
 from .interpreter import known_words
 from .statements import DEFINITIONS, first_word
@@ -77,7 +77,7 @@ class Completions(Completer):
         if option := command.options.get((rest.split() or [""])[-1]):
             return _parameter_words(option, book)
         # Until the next word says which, a line may be any of the commands that share its verb.
-        namesakes = [each for each in COMMANDS.values() if each.verb == verb]
+        namesakes = [each for each in all_commands().values() if each.verb == verb]
         commands = [command] if rest else namesakes
         return (word for each in commands for word in self._command_words(each, rest, typed, book))
 

@@ -8,7 +8,7 @@ import click
 
 from ...dsl.diagnostics import AspectryError, did_you_mean
 from ...kb.query.table import Table
-from ..commands.registry import COMMANDS, Command, Task, command, commands_by_task
+from ..commands.registry import COMMANDS, Command, Task, all_commands, command, commands_by_task
 from ..render.tables import FORMATS, View
 from ..session import Session
 from .interpreter import known_words
@@ -37,7 +37,7 @@ def help_(session: Session, word: str) -> View | str:
 
     sources = list(session.base.sources())
     verbs = {word, "define"} if word in DEFINITIONS else {word.replace("quit", "exit")}
-    named = dict.fromkeys(each for each in COMMANDS.values() if each.verb in verbs)
+    named = dict.fromkeys(each for each in all_commands().values() if each.verb in verbs)
     asked = sorted(named, key=lambda each: bool(each.when))
     if word in sources and not asked:
         fields = session.base.fields(word)

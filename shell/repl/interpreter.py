@@ -9,7 +9,7 @@ import click
 
 from ...dsl.diagnostics import AspectryError, Diagnostic, LocatedError
 from ...kb.query.table import Table
-from ..commands.registry import COMMANDS, find_command
+from ..commands.registry import all_commands, find_command
 from ..render.rule_tables import draw_rules
 from ..render.tables import View, explain_columns
 from ..session import Session
@@ -33,26 +33,29 @@ def run_statement(session: Session, statement: str) -> None:
 
 def known_words(session: Session) -> list[str]:
     """What a statement can start with."""
-    verbs = (each.verb for each in COMMANDS.values() if each.only != "shell" and not each.hidden)
+    verbs = (
+        each.verb for each in all_commands().values() if each.only != "shell" and not each.hidden
+    )
     return sorted({*verbs, *DEFINITIONS, *session.base.sources()})
 
 
 def _dispatch(session: Session, statement: str) -> None:
     verb, text = first_word(statement), strip_comments(statement)
     rest = text[len(verb) :].strip()
-    found = find_command(verb, rest)
-    if verb == "aspectry" and rest:  # a line copied from the manual or from a hint
+    is_query = verb in session.base.sources() and not is_definition(statement)
+    found = None if is_query else find_command(verb, rest)
+    if is_query and re.search(r"\s--format[\s=]\w+$", text):
+        all_commands()["query"].run_line(session, text)
+    elif is_query:
+        session.show(_answer(session, verb, text))
+    elif verb == "aspectry" and rest:  # a line copied from the manual or from a hint
         _dispatch(session, rest)
     elif is_definition(statement) or (verb in DEFINITIONS and not found):
-        COMMANDS["define"].run_line(session, statement)  # with the comments above it
+        all_commands()["define"].run_line(session, statement)  # with the comments above it
     elif found and found.only != "shell":
         found.run_line(session, rest)
     elif found:
         raise AspectryError(f'"aspectry {verb}" cannot run here. Run it in a shell.')
-    elif verb in session.base.sources() and re.search(r"\s--format[\s=]\w+$", text):
-        COMMANDS["query"].run_line(session, text)
-    elif verb in session.base.sources():
-        session.show(_answer(session, verb, text))
     else:
         near = get_close_matches(verb, known_words(session), 2, 0.7)
         choices = " or ".join(f'"{word}"' for word in near)

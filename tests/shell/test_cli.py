@@ -147,9 +147,9 @@ def test_a_failure_is_a_plain_message_and_a_status(make_base, run, arguments, wo
     assert result.exit_code == 1 and words in result.stderr and result.stdout == ""
 
 
-@pytest.mark.parametrize("name", cli.commands)
+@pytest.mark.parametrize("name", cli.list_commands(None))
 def test_every_command_and_option_has_help(name):
-    command = cli.commands[name]
+    command = cli.get_command(None, name)
     options = (each for each in command.params if each.param_type_name == "option")
     assert command.help and all(option.help or option.hidden for option in options)
 

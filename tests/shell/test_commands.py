@@ -4,14 +4,14 @@ import shlex
 
 import pytest
 
-from aspectry.shell.commands.registry import COMMANDS, find_command
+from aspectry.shell.commands.registry import all_commands, find_command
 
 
 @pytest.fixture
 def called(make_base, run, monkeypatch):
     """The parameters that a line gives its command, which must be the same in both places."""
     base, calls = make_base(), []
-    for each in COMMANDS.values():
+    for each in all_commands().values():
         if each.name not in ("query", "repl"):
             monkeypatch.setattr(each, "callback", lambda session, **given: calls.append(given))
 
@@ -64,7 +64,9 @@ def test_a_line_means_the_same_in_a_shell_and_at_the_prompt(called, line, wanted
     assert called(line).items() >= wanted.items()
 
 
-@pytest.mark.parametrize("each", [c for c in COMMANDS.values() if c.phrase], ids=lambda c: c.name)
+@pytest.mark.parametrize(
+    "each", [c for c in all_commands().values() if c.phrase], ids=lambda c: c.name
+)
 def test_the_example_of_a_phrase_is_understood(called, each):
     assert find_command(*each.example.split(" ", 1)) is each
     assert called(each.example)
@@ -95,7 +97,7 @@ def test_help_starts_with_the_everyday_commands_and_cuts_no_line_short(run):
     everyday = page.partition("Everyday:\n")[2].partition("\n\n")[0].splitlines()
     names = [line.split()[0] for line in everyday if line[2] != " "]
     assert names[-4:] == ["add", "discover", "analyze", "report"]
-    listed = (each for each in COMMANDS.values() if each.only != "repl")
+    listed = (each for each in all_commands().values() if each.only != "repl")
     assert all(each.summary.replace(" ", "") in "".join(page.split()) for each in listed)
 
 

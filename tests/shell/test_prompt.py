@@ -2,7 +2,7 @@ import pytest
 from prompt_toolkit.completion import CompleteEvent
 from prompt_toolkit.document import Document
 
-from aspectry.shell.commands.registry import COMMANDS
+from aspectry.shell.commands.registry import all_commands
 from aspectry.shell.repl.completion import Completions
 from aspectry.shell.session import Session
 
@@ -60,7 +60,7 @@ def test_completion_never_fails_whatever_the_columns_and_wherever_the_cursor(mak
         return [each.text for each in completions.get_completions(Document(typed), event)]
 
     assert "rating" in offered("reviews where ra")
-    lines = [each.example for each in COMMANDS.values()]
+    lines = [each.example for each in all_commands().values()]
     lines += [f"{source} where date>=2 group by " for source in base.sources()]
     for line in lines:
         for cursor in (n + 1 for n, letter in enumerate(line) if not letter.isalpha()):

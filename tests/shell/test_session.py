@@ -10,7 +10,7 @@ import pytest
 
 from aspectry.engine.explain.trials import ParsedToken
 from aspectry.kb.query.table import Table
-from aspectry.shell.commands.registry import COMMANDS
+from aspectry.shell.commands.registry import all_commands
 from aspectry.shell.render import tables
 from aspectry.shell.render.trees import draw_tree
 
@@ -121,7 +121,7 @@ def test_a_rejected_edit_is_kept_when_nobody_can_be_asked(run, base, monkeypatch
 
 def test_help_lists_every_verb_with_an_example(run, base):
     listed = run("query", "help", base=base).stdout
-    assert all(each.example in listed for each in COMMANDS.values() if each.only != "shell")
+    assert all(each.example in listed for each in all_commands().values() if each.only != "shell")
     assert "Fields: id, polarity" in run("query", "help reviews", base=base).stdout
 
 
