@@ -23,8 +23,8 @@ from .processes import ASPECTRY, CORPORA, process_seconds
 class Bench:
     """The real corpora, and knowledge bases made from them when a step first needs one."""
 
-    def __init__(self, data: Path, scratch: Path, previous: Path | None) -> None:
-        self.data, self.scratch, self.previous = data, scratch, previous
+    def __init__(self, data: Path, scratch: Path) -> None:
+        self.data, self.scratch = data, scratch
         self.add_seconds: dict[str, float] = {}
 
     def base(self, corpus: str) -> KnowledgeBase:
@@ -86,7 +86,7 @@ TIMINGS: dict[str, Step] = {
     "editing": _editing,
     "extract": lambda bench: _module("parsing").discovered_timings(bench.data, bench.doctors),
     "start": lambda bench: _module("commands").start_timings(bench.data, bench.scratch),
-    "quick": lambda bench: _module("commands").quick_timings(bench.scratch, bench.previous),
+    "quick": lambda bench: _module("commands").quick_timings(bench.scratch),
     "storage": lambda _: _module("storage").storage_timings(),
     "network": lambda _: _module("statistics_peers").network_timings(),
     "logit": lambda _: _module("statistics_peers").logit_timings(),
@@ -117,14 +117,9 @@ STEPS = TIMINGS | SCORES
     default=os.environ.get("ASPECTRY_DATA", "../shared/data"),
     help="The folder of real corpora.",
 )
-@click.option(
-    "--previous",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="The aspectry program of an earlier release, as the peer of the step quick.",
-)
-def main(steps: tuple[str, ...], data: Path, previous: Path | None) -> None:
+def main(steps: tuple[str, ...], data: Path) -> None:
     with TemporaryDirectory() as scratch:
-        bench = Bench(data, Path(scratch), previous)
+        bench = Bench(data, Path(scratch))
         for name in steps or TIMINGS:
             _run(name, bench)
     if not steps:  # scores need no quiet machine, so they share it

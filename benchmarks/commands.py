@@ -1,7 +1,10 @@
 """Whole commands: `start` against a pipeline of small transformers, and the quick ones."""
 
 import csv
+import subprocess
+import sys
 from collections.abc import Iterator, Sequence
+from importlib.metadata import version
 from itertools import islice
 from pathlib import Path
 
@@ -18,6 +21,7 @@ from .peers import Timing
 from .processes import ASPECTRY, CORPORA, process_seconds, seconds
 
 PEER_SENTENCES = 1_000  # after which the peer's time is scaled up
+RELEASE = "7bcc860"  # the commit of 0.1.0
 PACKS = ("hotels", "restaurants", "airlines", "opinion")
 QUICK = (("query", "rules"), ("check",), ("query", 'try "The front desk was not very kind."'))
 
@@ -44,14 +48,29 @@ def _run_peer(sentences: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
     return clusters, find_complaints(sentences)
 
 
-def quick_timings(scratch: Path, previous: Path | None) -> Iterator[Timing]:
-    """With several packs, against an earlier release, or else this one, with the doctors pack."""
-    peer, name = ([previous], "the earlier release") if previous else (ASPECTRY, "this release")
+def quick_timings(scratch: Path) -> Iterator[Timing]:
+    """With several packs, against release 0.1.0 with the doctors pack."""
+    if not (peer := _install_release(scratch / "release")):
+        print(f"Skipped: this is not a clone that holds commit {RELEASE}, release 0.1.0.")
+        return
     several, one = scratch / "several", scratch / "one"
     process_seconds(*ASPECTRY, "init", several, "--lang", "en", *(f"--pack={p}" for p in PACKS))
-    process_seconds(*peer, "init", one, "--lang", "en", "--pack=doctors")
+    process_seconds(peer, "init", one, "--lang", "en", "--pack=doctors")
     for words in QUICK:
         ours = process_seconds(*ASPECTRY, "--kb", several, *words, repeats=5)
-        theirs = process_seconds(*peer, "--kb", one, *words, repeats=5)
+        theirs = process_seconds(peer, "--kb", one, *words, repeats=5)
         step = "`try`" if "try" in words[-1] else f"`{' '.join(words)}`"
-        yield step, f"{len(PACKS)} packs", ours, f"{name}, one pack", theirs
+        yield step, f"{len(PACKS)} packs", ours, "release 0.1.0, one pack", theirs
+
+
+def _install_release(folder: Path) -> Path | None:
+    """Its `aspectry` program, in an environment of its own, since it needs other libraries."""
+    folder.mkdir()
+    source, python = folder / "source.tar.gz", folder / "venv" / "bin" / "python"
+    archive = ["git", "archive", "--prefix=aspectry/", "--output", source, RELEASE]
+    if subprocess.run(archive, cwd=Path(__file__).parents[1]).returncode:
+        return None
+    uv, same = Path(sys.executable).with_name("uv"), f"spacy=={version('spacy')}"
+    subprocess.run([uv, "venv", "-q", "--python", sys.executable, folder / "venv"], check=True)
+    subprocess.run([uv, "pip", "install", "-q", "--python", python, source, same], check=True)
+    return python.with_name("aspectry")

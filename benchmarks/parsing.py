@@ -12,6 +12,7 @@ from spacy.tokens import DocBin
 
 from aspectry import KnowledgeBase
 from aspectry.engine.nlp import models
+from aspectry.engine.nlp.normalization import parse_normalized
 from aspectry.engine.nlp.parsing import parse_texts
 from aspectry.engine.nlp.tokens import ATTRIBUTES, Tokens
 
@@ -27,23 +28,23 @@ SCRIPT = Path(__file__).with_name("spacy_script.py")
 
 
 def parsing_timings(data: Path) -> Iterator[Timing]:
-    """Whole processes, so both sides pay to start and to load the model."""
-    for name, (_, language, _) in CORPORA.items():
-        texts = texts_of(data, name, 7_500)
-        _assert_same_annotations(texts[:750], language)
-        for size in (75, 750, 7_500):
-            yield from _extraction(name, texts[:size], language)
-    texts = texts_of(data, "doctors", 20_000)
-    long = [" ".join(texts[start : start + 50]) for start in range(0, 3_000, 50)]
+    """Both sides run the same two rules, on other kinds of text than the step `extract` has."""
+    for name in ("NHS", "products"):
+        texts, language = texts_of(data, name, 2_000), CORPORA[name][1]
+        _assert_same_annotations(texts[:500], language)
+        yield from _extraction(name, texts, language)
+    texts = texts_of(data, "doctors", 10_000)
+    long = [" ".join(texts[start : start + 50]) for start in range(0, 1_500, 50)]
     yield from _extraction("very long", long, "en")
     yield from _extraction("very short", [" ".join(text.split()[:4]) for text in texts], "en")
 
 
 def discovered_timings(data: Path, base: KnowledgeBase) -> Iterator[Timing]:
     """We run all of a base's rules, and name reasons. The script still has only its two."""
-    texts = texts_of(data, "doctors", 7_500)
-    for size in (75, 750, 7_500):
-        yield from _extraction("doctors, discovered", texts[:size], "en", base.folder)
+    texts, name = texts_of(data, "doctors", 7_500), "doctors, discovered"
+    yield from _extraction(name, texts[:75], "en", base.folder, repeats=5)
+    yield from _extraction(name, texts[:750], "en", base.folder, repeats=2)
+    yield from _extraction(name, texts, "en", base.folder, cores=2)
 
 
 def loading_timings(base: KnowledgeBase) -> Iterator[Timing]:
@@ -55,27 +56,32 @@ def loading_timings(base: KnowledgeBase) -> Iterator[Timing]:
 
 
 def _extraction(
-    name: str, texts: list[str], language: str, folder: Path | None = None
+    name: str,
+    texts: list[str],
+    language: str,
+    folder: Path | None = None,
+    repeats: int = 1,
+    cores: int = 1,
 ) -> Iterator[Timing]:
+    """Whole processes, so both sides pay to start and to load the model. A line is a review."""
     with TemporaryDirectory() as temporary:
         base = KnowledgeBase.create(temporary, language, packs=())
         patterns, file = base.folder / "patterns.json", base.folder / "texts.txt"
         (base.folder / "rules" / "main.rules").write_text(RULES)
         patterns.write_text(json.dumps(base.compile()))
-        file.write_text("\n".join(texts), "utf-8")
+        file.write_text("\n".join(" ".join(text.split()) for text in texts), "utf-8")
         model = models.locate(base.knowledge.model)
-        peer = process_seconds(sys.executable, SCRIPT, model, patterns, file)
-        for workers in (1, 2):
-            ours = process_seconds(
-                *ASPECTRY, "--kb", folder or base.folder, "extract", file, "--workers", workers
-            )
+        peer = process_seconds(sys.executable, SCRIPT, model, patterns, file, repeats=repeats)
+        command = *ASPECTRY, "--kb", folder or base.folder, "extract", file
+        for workers in range(1, cores + 1):
+            ours = process_seconds(*command, "--workers", workers, repeats=repeats)
             case = f"{name}, {len(texts):,} reviews, {workers} core{'s' * (workers - 1)}"
             yield "Raw text to mentions", case, ours, "spaCy script", peer
 
 
 def _assert_same_annotations(texts: list[str], language: str) -> None:
     model = models.locate(models.DEFAULT_MODELS[language])
-    ours = parse_texts(texts, model)
-    theirs = Tokens.from_docs(spacy.load(model, exclude=["ner"]).pipe(texts))
+    ours, stock = parse_texts(texts, model), spacy.load(model, exclude=["ner"])
+    theirs = parse_normalized(texts, language, lambda each: Tokens.from_docs(stock.pipe(each)))
     assert np.array_equal(ours.head, theirs.head)
     assert all(ours.strings(a, slice(None)) == theirs.strings(a, slice(None)) for a in ATTRIBUTES)

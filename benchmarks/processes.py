@@ -1,8 +1,10 @@
 """Whole commands, timed as a user waits for them, and the real corpora that they read."""
 
+import os
 import subprocess
 import sys
 from collections.abc import Callable
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from time import perf_counter
@@ -34,9 +36,10 @@ def seconds(work: Callable[[], object], repeats: int = 1) -> float:
 
 
 def process_seconds(*command: object, repeats: int = 1) -> float:
-    words = list(map(str, command))
-    quiet = subprocess.DEVNULL
-    return seconds(lambda: subprocess.run(words, stdout=quiet, stderr=quiet, check=True), repeats)
+    words, quiet = list(map(str, command)), subprocess.DEVNULL
+    env = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}  # or every run would compile the source
+    run = partial(subprocess.run, words, stdout=quiet, stderr=quiet, env=env, check=True)
+    return seconds(run, repeats)
 
 
 def texts_of(data: Path, corpus: str, size: int | None = None) -> list[str]:
