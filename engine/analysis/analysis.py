@@ -10,7 +10,6 @@ from ...dsl.diagnostics import AspectryError, did_you_mean, require_choice
 from ...dsl.model import Triple
 from ...kb.findings import Findings, Measure, Method
 from ...kb.notes import Note
-from .controls import plan_groups
 from .factors import FEWEST_REVIEWS, Factors, find_factors
 from .impacts import find_impacts
 from .matrix import OPINIONS, AspectMatrix, Indicator
@@ -54,7 +53,7 @@ def analyze(
         parts: list[Indicator] = [
             (topic, measure) for topic in matrix.topics for measure in OPINIONS
         ]
-        common = [part for part in parts if matrix.column(*part).sum() >= FEWEST_TOGETHER]
+        common = [part for part in parts if matrix.count(*part) >= FEWEST_TOGETHER]
         if method == "default" and common:
             opinion_edges = learn_network(matrix, method, seed, common).edges
     effects = {part: each for model in models for part, each in model.effects.items()}
@@ -67,7 +66,7 @@ def analyze(
         seed,
         len(matrix),
         *np.bincount(matrix.tags, minlength=4)[1:].tolist(),
-        groups=plan_groups(matrix).count,
+        groups=matrix.controls.grouping.count,
         concordance=mentions.concordance,
         cut_points=mentions.cut_points,
         aspects=tuple(sorted(mentions.aspects, key=lambda each: each.aspect)),

@@ -7,7 +7,6 @@ import numpy as np
 from ...dsl.diagnostics import AspectryError
 from ...kb.findings import AspectEffect, Measure, Verdict
 from ..nlp.tokens import Mask
-from .controls import number_groups
 from .factors import FEWEST_MENTIONS, FEWEST_REVIEWS, find_factors
 from .matrix import NEGATIVE, OPINIONS, AspectMatrix, Subject
 from .segments import judge
@@ -46,10 +45,10 @@ def compare(matrix: AspectMatrix, first: Mask, second: Mask) -> list[Difference]
     ones, others = _effects(matrix.where(first)), _effects(matrix.where(second))
     odds_p = adjust_p_values({key: _p(ones[key], others[key]) for key in ones if key in others})
     matrix, first = matrix.where(first | second), first[first | second]
-    group = number_groups(matrix)
+    group = matrix.controls.group
     if not np.ptp(group[first]) or not np.ptp(group[~first]):
         matrix = replace(matrix, groups=None)  # the question is about that one provider
-    line = Slopes(matrix, first.astype(float))
+    line = Slopes(matrix.controls, first.astype(float))
     columns = {subject: matrix.column(*subject) for subject in matrix.subjects(FEWEST_MENTIONS)}
     slopes = {subject: line.fit(columns[subject], subject != NEGATIVE) for subject in columns}
     rows = []

@@ -43,7 +43,8 @@ def find_factors(
     parts: list[Indicator] = [
         (aspect, measure) for measure in measures for aspect in matrix.aspects
     ]
-    effects = {part: _count(matrix, part) for part in parts}
+    tagged = [matrix.tags == polarity.tag for polarity in POLARITIES]
+    effects = {part: _count(part[0], matrix.column(*part), tagged) for part in parts}
     notes, adjusted = [], method == "default"
     if not matrix.rated and (adjusted or "mention" not in measures):
         # The words around a mention would otherwise decide the very tag that it is tested on.
@@ -61,9 +62,8 @@ def find_factors(
     for depth in range(max(depths.values()) + 1):
         columns = _columns(matrix, [part for part in depths if depths[part] <= depth])
         level = [part for part in depths if depths[part] == depth]
-        model = Regression(
-            matrix, {p: c for p, c in columns.items() if c.sum() >= fewest}, adjusted
-        )
+        common = {p: column for p, column in columns.items() if np.count_nonzero(column) >= fewest}
+        model = Regression(matrix.tags, common, matrix.controls if adjusted else None)
         if others and others.models:
             model.borrow(others.models[level[0]])
         for part in level:
@@ -92,17 +92,17 @@ def _obstacle(matrix: AspectMatrix) -> Note | None:
     return None
 
 
-def _count(matrix: AspectMatrix, part: Indicator) -> AspectEffect:
+def _count(aspect: str, column: Mask, tagged: Sequence[Mask]) -> AspectEffect:
     """Equations 3 and 4."""
-    counts = np.bincount(matrix.tags[matrix.column(*part)], minlength=4)[1:].tolist()
-    totals = np.bincount(matrix.tags, minlength=4)[1:].tolist()
+    counts = [int(np.count_nonzero(each & column)) for each in tagged]
+    totals = [int(np.count_nonzero(each)) for each in tagged]
     reviews = sum(counts)
     shares = [count / reviews if reviews else None for count in counts]
     rates = [count / total if total else None for count, total in zip(counts, totals, strict=True)]
     return AspectEffect(
-        part[0],
+        aspect,
         reviews,
-        frequency=reviews / max(1, len(matrix)),
+        frequency=reviews / max(1, len(column)),
         negative_share=shares[0],
         objective_share=shares[1],
         positive_share=shares[2],
@@ -152,7 +152,7 @@ def _explain(
     column, aspect = columns[part], part[0]
     if not column.any() or column.all():
         return Note("always" if column.any() else "never", aspect)
-    if column.sum() < fewest:
+    if part not in model.columns:
         return Note("few_mentions", aspect, limit=fewest)
     if part in model.places and model.fit.unbounded[model.places[part]]:
         return Note("separated", aspect)

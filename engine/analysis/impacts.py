@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 
 from ...kb.findings import Impact, Measure, Method
+from ..nlp.tokens import Floats
 from .factors import FEWEST_MENTIONS, Factors
-from .matrix import AspectMatrix, Indicator
+from .matrix import AspectMatrix
 from .regression import Regression
 
 _SHARED = "reviews negative_share odds_ratio ci_low ci_high p_adjusted effect note"
@@ -17,12 +19,14 @@ def find_impacts(
     """An impact for each effect of the models, but for children that few reviews have."""
     main = matrix.topics if method == "default" else matrix.aspects
     impacts = []
+    expect_all = cache(Regression.expect)  # many parts share a model
     for factors in models:
         for part in sorted(factors.effects, key=lambda part: part[::-1]):
             effect, model = factors.effects[part], factors.models.get(part)
             impact = Impact(*part, **{name: getattr(effect, name) for name in _SHARED.split()})
             if model and part in model.places and (matrix.rated or method == "paper"):
-                impact = _attribute(impact, model, part)
+                if (tag := 3 if impact.measure == "praise" else 1) in model.tags:
+                    impact = _attribute(impact, model, tag, expect_all(model, tag))
             elif not matrix.rated and method == "default":
                 impact = replace(impact, negative_share=None)
             if part[0] in main or effect.reviews >= FEWEST_MENTIONS:
@@ -32,13 +36,11 @@ def find_impacts(
     return tuple(replace(each, rank=ranks.get(each)) for each in impacts)
 
 
-def _attribute(impact: Impact, model: Regression, part: Indicator) -> Impact:
+def _attribute(impact: Impact, model: Regression, tag: int, total: Floats) -> Impact:
     """The attributable fraction: the fitted chances of a negative review (for praise, a positive
-    one), less those with the column's effect removed."""
-    if (tag := 3 if impact.measure == "praise" else 1) not in model.tags:
-        return impact
+    one), less those with the column's effect removed, over the `total` that is expected."""
+    part = impact.aspect, impact.measure
     excess = model.expect(tag, part) - model.expect(tag, part, removed=True)
-    total = model.expect(tag)
     change = model.delta(excess[0] / impact.reviews, excess[1:] / impact.reviews)
     share = excess[0] / total[0]
     tied = model.delta(share, (excess[1:] - share * total[1:]) / total[0])

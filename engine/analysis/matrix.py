@@ -1,15 +1,16 @@
 """The aspect-review matrix (the paper's Table 1): all that the statistics know of a corpus."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...kb.findings import Measure
 from ..nlp.tokens import Mask
+from .controls import Codes, Controls, renumber
 
-Codes = NDArray[np.intp]
 Subject = tuple[str | None, Measure]  # an aspect, or None for whole reviews
 Indicator = tuple[str, Measure]  # an aspect's mentions, complaints or praise
 
@@ -43,15 +44,28 @@ class AspectMatrix:
         table = {"complaint": self.complaints, "praise": self.praise}.get(measure, self.present)
         return np.zeros(len(self), bool) if table is None else table[:, self.aspects.index(aspect)]
 
+    def count(self, aspect: str | None, measure: Measure = "mention") -> int:
+        return int(np.count_nonzero(self.column(aspect, measure)))
+
     def stack(self, subjects: Iterable[Subject]) -> Mask:
         """A table of reviews by subjects."""
         columns = [self.column(*subject) for subject in subjects]
         return np.array(columns, bool).reshape(len(columns), len(self)).T
 
     def where(self, reviews: Mask) -> "AspectMatrix":
-        """A slice: the chosen reviews alone, stored by column, as they are read."""
+        """A slice: the chosen reviews alone."""
+        return self if reviews.all() else self.take(np.flatnonzero(reviews))
+
+    def take(self, rows: Codes | slice) -> "AspectMatrix":
+        """Some reviews by their places. Tables stay stored by column, as they are read."""
         arrays = {name: v for name, v in vars(self).items() if isinstance(v, np.ndarray)}
-        return replace(self, **{name: v.T.compress(reviews, -1).T for name, v in arrays.items()})
+        if isinstance(rows, slice):
+            return replace(self, **{name: v[rows] for name, v in arrays.items()})
+        return replace(self, **{name: v.T.take(rows, -1).T for name, v in arrays.items()})
+
+    @cached_property
+    def controls(self) -> Controls:
+        return Controls(self.lengths, self.groups)
 
     @property
     def topics(self) -> list[str]:
@@ -66,7 +80,7 @@ class AspectMatrix:
         topics = self.topics
         measures: tuple[Measure, ...] = (*OPINIONS * (self.complaints is not None), "mention")
         parts: list[Indicator] = [(aspect, m) for m in measures for aspect in sorted(self.aspects)]
-        return [NEGATIVE, *(p for p in parts if p[0] in topics or self.column(*p).sum() >= fewest)]
+        return [NEGATIVE, *(p for p in parts if p[0] in topics or self.count(*p) >= fewest)]
 
     def family(self, subject: Subject) -> int:
         """Tests of whole reviews, of topics and of children are corrected apart."""
@@ -94,12 +108,21 @@ class DistinctRows:
 def distinct_rows(present: Mask, *codes: NDArray[np.integer]) -> DistinctRows:
     """Rows with the same codes and aspects, sorted by the first code."""
     key = np.zeros(len(present), np.int64)
-    for part in (*codes, *np.packbits(present, axis=1).T):
+    for part in (*codes, *_pack(present)):
         size = int(part.max()) + 1
         if int(key.max()) * size >= 2**62:
-            key = np.unique(key, return_inverse=True)[1]
-        key = key * size + part.astype(np.int64)
-    _, row, counts = np.unique(key, return_inverse=True, return_counts=True)
+            key = renumber(key)
+        key *= size
+        key += part
+    counts = np.bincount(row := renumber(key))
     examples = np.empty(len(counts), np.intp)
     examples[row] = np.arange(len(row))
     return DistinctRows(examples, row, counts)
+
+
+def _pack(present: Mask) -> Iterator[NDArray[np.uint8]]:
+    """Each eight columns as one of bytes. `np.packbits` is slow on a table stored by column."""
+    bits = np.array([128, 64, 32, 16, 8, 4, 2, 1], np.uint8)
+    for start in range(0, present.shape[1], 8):
+        block = present.T[start : start + 8].view(np.uint8)
+        yield np.einsum("i,ij->j", bits[: len(block)], block)

@@ -13,9 +13,9 @@ from ...dsl.model import QUALIFIERS, Connection, Triple, shape
 from ...kb.findings import AspectEffect, Edge, Method, TripleMeasure
 from ...kb.notes import Note
 from ..nlp.tokens import Mask
-from .controls import plan_groups
+from .controls import Codes
 from .factors import FEWEST_REVIEWS
-from .matrix import AspectMatrix, Codes, Indicator, distinct_rows
+from .matrix import AspectMatrix, Indicator, distinct_rows
 from .network import learn_network
 from .significance import ALPHA, adjust_p_values
 from .triples import (
@@ -141,7 +141,7 @@ def _select(
     With no ratings there is nothing to confirm, and the commonest are chosen."""
     if not (candidates := [each for each in candidates if each.reviews >= fewest]):
         return [], []
-    clusters = plan_groups(matrix).clusters
+    clusters = matrix.controls.grouping.clusters
     held = _hold_out(matrix, clusters, seed)
     if matrix.rated:
         tests = {each: _test(matrix, each, ~held, clusters) for each in candidates}

@@ -13,8 +13,8 @@ from ...kb.findings import Edge, Method
 from ...kb.notes import Note
 from ..nlp.tokens import Mask
 from .bootstrap import Bootstrap, StratifiedBootstrap, members
-from .controls import length_bands, plan_groups, renumber
-from .matrix import AspectMatrix, Codes, Indicator
+from .controls import Codes, length_bands, renumber
+from .matrix import AspectMatrix, Indicator
 from .mmhc import Graph, HillClimber, TooDenseError, find_skeletons
 from .probabilities import find_compelled
 
@@ -59,7 +59,7 @@ def learn_network(
         samples = Bootstrap(present, BOOTSTRAPS, random)
         candidates = [2 ** len(nodes) - 1] * len(nodes)
     else:
-        groups = plan_groups(matrix)
+        groups = matrix.controls.grouping
         strata = _strata(matrix, groups.fixed)
         samples = StratifiedBootstrap(present, BOOTSTRAPS, random, strata, groups)
         candidates = _screen(present, strata, nested)
@@ -125,7 +125,7 @@ def _nodes(
 
 def _strata(matrix: AspectMatrix, fixed: Codes | None) -> Codes:
     if fixed is None:
-        return length_bands(matrix.lengths)
+        return matrix.controls.band
     count = int(fixed.max()) + 1
     bands = length_bands(matrix.lengths, max(FEWEST_BANDS, MOST_STRATA // count))
     return renumber(bands * count + fixed)

@@ -1,5 +1,6 @@
 """The proportional-odds model in the paper's signs: logit P(tag <= j) = cut[j] + x . coef."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,14 +11,28 @@ from scipy.special import expit, logit
 from statsmodels.miscmodels.ordinal_model import OrderedModel
 
 from ..nlp.tokens import Floats
-from .matrix import Codes, DistinctRows
+from .controls import Codes
+from .matrix import DistinctRows
 
 Design = Any  # rows by columns: a numpy array, or a sparse one where few cells are filled
 
 # Moves no real estimate, but stops a separated one far out, where its standard error betrays it.
 RIDGE = 1e-7
 UNBOUNDED_SE = 50
+FAR_OUT = 10  # where a separated estimate starts, since each Newton step takes it only 1 further
 SPARSE_BELOW = 0.15
+
+
+@dataclass(eq=False)
+class _Point:
+    """What the likelihood and its derivatives share at some parameters, for each row."""
+
+    params: Floats
+    chance: Floats  # of the row's own tag
+    residual: Floats  # the chance of a better tag, less that of a worse one
+    down: Floats  # the logistic density at the cut point under the row's tag...
+    up: Floats  # ...and at the one over it
+    information: Floats | None = None  # the negative Hessian, once it has been asked for
 
 
 class WeightedOrderedLogit(OrderedModel):
@@ -26,61 +41,65 @@ class WeightedOrderedLogit(OrderedModel):
 
     def __init__(self, tags: NDArray[np.integer], design: Design, weights: Codes) -> None:
         super().__init__(tags, None, distr="logit")  # it would make the design dense
-        self.design, self.weights = design, weights
-        self.level = np.unique(tags, return_inverse=True)[1]
+        self.design, self.weights = design, weights.astype(float)
+        self.level: Codes = self.endog
         self.k_vars = self.df_model = design.shape[1]
         self.df_resid -= self.k_vars
         self.data.xnames[:0] = [f"x{column}" for column in range(self.k_vars)]
-        cuts = np.eye(self.k_levels + 1)[:, 1:-1]
-        self.lower, self.upper = cuts[self.level], cuts[self.level + 1]  # each row's cut points
+        cuts = np.arange(self.k_levels - 1)[:, None]  # which cut point is under each row, and over
+        self.lower, self.upper = 1.0 * (self.level == cuts + 1), 1.0 * (self.level == cuts)
         self.prior_mean = np.zeros(self.k_vars + self.k_levels - 1)
         self.prior_precision = np.full(len(self.prior_mean), RIDGE)
+        self._by_column = design.T.tocsr() if sparse.issparse(design) else design.T
+        self._last: _Point | None = None
 
     def transform_threshold_params(self, params: Any) -> Any:
         return np.concatenate([[-np.inf], params[self.k_vars :], [np.inf]])
 
-    def _chances(self, params: Floats) -> tuple[Floats, Floats, Floats]:
-        """The chances of a worse tag than each row's, of that tag or worse, and of that tag."""
-        cuts, leaning = self.transform_threshold_params(params), self.design @ params[: self.k_vars]
-        low, high = expit(cuts[self.level] + leaning), expit(cuts[self.level + 1] + leaning)
-        return low, high, np.maximum(high - low, 1e-30)
+    def _at(self, params: Floats) -> _Point:
+        """The optimisers ask for the likelihood and its derivatives at each point, and twice."""
+        if self._last is None or not np.array_equal(params, self._last.params):
+            cuts = self.transform_threshold_params(params)
+            leaning = params[: self.k_vars] @ self._by_column
+            low, high = (expit(each.take(self.level) + leaning) for each in (cuts, cuts[1:]))
+            chance = np.maximum(high - low, 1e-30)
+            slopes = low * (1 - low), high * (1 - high)
+            self._last = _Point(params.copy(), chance, 1 - low - high, *slopes)
+        return self._last
 
     def loglikeobs(self, params: Any) -> Any:
-        return np.log(self._chances(params)[2])
+        return np.log(self._at(params).chance)
 
     def loglike(self, params: Any) -> Any:
         penalty = self.prior_precision @ (params - self.prior_mean) ** 2 / 2
         return self.weights @ self.loglikeobs(params) - penalty
 
     def row_scores(self, params: Floats) -> tuple[Floats, Floats]:
-        """The slope of each row's log-likelihood in its linear predictor, and in the cut points."""
-        low, high, chance = self._chances(params)
-        down, up = low * (1 - low) / chance, high * (1 - high) / chance
-        return 1 - low - high, up[:, None] * self.upper - down[:, None] * self.lower
+        """The slope of each row's log-likelihood in its linear predictor, and in each cut point."""
+        at = self._at(params)
+        return at.residual, (self.upper * at.up - self.lower * at.down) / at.chance
 
     def score(self, params: Any) -> Any:
         leaning, cuts = self.row_scores(params)
-        slopes = np.concatenate([self.weights * leaning @ self.design, self.weights @ cuts])
+        slopes = np.concatenate([self._by_column @ (self.weights * leaning), cuts @ self.weights])
         return slopes - self.prior_precision * (params - self.prior_mean)
 
     def hessian(self, params: Any) -> Any:
-        low, high, chance = self._chances(params)
-        down, up = low * (1 - low), high * (1 - high)
-        bounds = (self.lower.T * down + self.upper.T * up) * self.weights
-        width = self.upper - self.lower
-        cuts = (
-            self.lower.T * (self.weights * down) @ self.lower
-            + self.upper.T * (self.weights * up) @ self.upper
-            + width.T * (self.weights * down * up / chance**2) @ width
-        )
-        crossed = bounds @ self.design
-        columns = _gram(self.design * np.sqrt(self.weights * (down + up))[:, None])
-        return -np.block([[columns, crossed.T], [crossed, cuts]]) - np.diag(self.prior_precision)
+        if (at := self._at(params)).information is None:
+            down, up, width = self.weights * at.down, self.weights * at.up, self.upper - self.lower
+            bounds = self.lower * down + self.upper * up
+            cuts = np.diag(bounds.sum(axis=1)) + width * (down * at.up / at.chance**2) @ width.T
+            crossed = np.array([self._by_column @ each for each in bounds])
+            columns = _dense(_scale(self._by_column, down + up) @ self.design)
+            at.information = np.block([[columns, crossed.T], [crossed, cuts]])
+        return -at.information - np.diag(self.prior_precision)
 
     def maximize(self) -> Any:
         """A trust region first: Newton's full step overshoots on a rare, strong aspect."""
         shares = np.bincount(self.level, self.weights).cumsum() / self.weights.sum()
-        start = np.concatenate([np.zeros(self.k_vars), logit(shares[:-1])])
+        worst, best = (self._by_column @ (self.level != end) == 0 for end in (0, self.k_levels - 1))
+        free = self.prior_precision[: self.k_vars] == RIDGE
+        start = np.concatenate([FAR_OUT * free * (1.0 * worst - best), logit(shares[:-1])])
         quiet: dict[str, Any] = {"disp": False, "warn_convergence": False}
         region = {"min_method": "trust-exact", "initial_trust_radius": 8, "gtol": 0.1 / self.nobs}
         near = self.fit(start, "minimize", skip_hessian=True, **region, **quiet)
@@ -104,11 +123,11 @@ def fit_logit(model: WeightedOrderedLogit, rows: DistinctRows, clusters: Codes |
     se = np.sqrt(np.abs(covariances[0].diagonal()))
     unbounded = se > UNBOUNDED_SE
     if clusters is not None:
-        members = sparse.csr_array((np.ones(len(clusters)), (clusters, rows.row)))
-        leaning, cuts = model.row_scores(params)
-        totals = [members * leaning @ model.design, members @ cuts]
-        stack = sparse.hstack if sparse.issparse(model.design) else np.hstack
         count = clusters.max() + 1
+        members = sparse.coo_array((np.ones(len(clusters)), (clusters, rows.row)))
+        leaning, cuts = model.row_scores(params)
+        totals = [members @ _scale(model.design.T, leaning).T, members @ cuts.T]
+        stack = sparse.hstack if sparse.issparse(model.design) else np.hstack
         meat = _gram(stack(totals)) * count / (count - 1)
         covariances.append(covariances[0] @ meat @ covariances[0])
         # A sandwich collapses for an aspect seen in few clusters, so it may only widen.
@@ -116,13 +135,16 @@ def fit_logit(model: WeightedOrderedLogit, rows: DistinctRows, clusters: Codes |
     return LogitFit(params, se, tuple(covariances), unbounded)
 
 
-def build_design(*blocks: NDArray[Any]) -> tuple[Design, list[int]]:
-    """The blocks side by side, and the places of the columns that it keeps: those that neither a
+def build_design(columns: Sequence[NDArray[Any]], rows: int) -> tuple[Design, list[int]]:
+    """The columns side by side, and the places of those that it keeps: those that neither a
     constant nor the columns before them add up to."""
-    if sum(map(np.count_nonzero, blocks)) < SPARSE_BELOW * sum(block.size for block in blocks):
-        design: Design = sparse.hstack(list(map(sparse.csr_array, blocks)), "csr", float)
+    filled = [np.flatnonzero(column != 0) for column in columns]
+    if sum(map(len, filled)) < SPARSE_BELOW * rows * len(columns):
+        values = np.concatenate(list(map(np.take, columns, filled)), dtype=float)
+        cells = values, np.concatenate(filled), np.cumsum([0, *map(len, filled)])
+        design: Design = sparse.csc_array(cells, (rows, len(columns))).tocsr()
     else:
-        design = np.hstack(blocks, dtype=float)
+        design = np.array(columns, float).reshape(-1, rows).T
     sums, gram = design.sum(axis=0), _gram(design)
     floor = 1e-9 * gram.diagonal() + 1e-12
     gram -= np.outer(sums, sums) / design.shape[0]
@@ -144,6 +166,18 @@ def concordance(leaning: Floats, level: Codes, counts: Codes) -> float:
     return float(np.triu(ordered, 1).sum() / np.triu(np.outer(totals, totals), 1).sum())
 
 
+def _scale(table: Design, factors: Floats) -> Design:
+    """Each column times its factor. A sparse table's own product would sort its cells again."""
+    if not sparse.issparse(table):
+        return table * factors
+    table = table.tocsr()
+    cells = table.data * factors.take(table.indices), table.indices, table.indptr
+    return sparse.csr_array(cells, table.shape)
+
+
 def _gram(design: Design) -> Floats:
-    product = design.T @ design
-    return product.toarray() if sparse.issparse(product) else product
+    return _dense(design.T @ design)
+
+
+def _dense(table: Design) -> Floats:
+    return table.toarray() if sparse.issparse(table) else table

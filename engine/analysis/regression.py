@@ -4,11 +4,12 @@ from collections.abc import Hashable, Mapping
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import chdtrc, expit
 
 from ..nlp.tokens import Floats, Mask
-from .controls import Grouping, length_curve, plan_groups
-from .matrix import AspectMatrix, distinct_rows
+from .controls import Controls, Grouping
+from .matrix import distinct_rows
 from .ordered_logit import WeightedOrderedLogit, build_design, fit_logit
 from .significance import ALPHA, WaldTest, t_test
 
@@ -16,22 +17,23 @@ SLICE_SPREAD = 0.5  # how far a slice's log odds ratio is expected to lie from t
 
 
 class Regression:
-    """If `adjusted`, it allows for review length and for groups."""
+    """Given `controls`, it allows for review length and for groups."""
 
-    def __init__(self, matrix: AspectMatrix, columns: Mapping[Any, Mask], adjusted: bool) -> None:
-        self.groups = plan_groups(matrix) if adjusted else Grouping()
-        self.columns = columns
-        present = np.array(list(columns.values()), bool).reshape(-1, len(matrix)).T
-        codes = [matrix.tags, matrix.lengths] if adjusted else [matrix.tags]
-        controls = [length_curve(matrix.lengths)] if adjusted else []
-        if (fixed := self.groups.fixed) is not None:
-            codes.append(fixed)
-            controls.append(fixed[:, None] == np.arange(1, fixed.max() + 1))
-        self.rows = rows = distinct_rows(present, *codes)
-        self.design, kept = build_design(*(block[rows.examples] for block in (*controls, present)))
-        keys: list[Any] = [None] * sum(block.shape[1] for block in controls) + list(columns)
+    def __init__(
+        self, tags: NDArray[np.integer], columns: Mapping[Any, Mask], controls: Controls | None
+    ) -> None:
+        self.groups = controls.grouping if controls else Grouping()
+        self.columns, fixed = columns, self.groups.fixed
+        present = np.array(list(columns.values()), bool).reshape(-1, len(tags))
+        codes = (each for each in (tags, controls and controls.length, fixed) if each is not None)
+        self.rows = rows = distinct_rows(present.T, *codes)
+        held = list(controls.curve.take(controls.length[rows.examples], 1)) if controls else []
+        if fixed is not None:
+            held += list(fixed[rows.examples] == np.arange(1, fixed.max() + 1)[:, None])
+        self.design, kept = build_design([*held, *present.take(rows.examples, 1)], len(rows.counts))
+        keys: list[Any] = [None] * len(held) + list(columns)
         self.places = {keys[index]: at for at, index in enumerate(kept) if keys[index]}
-        self.tags, self.width = matrix.tags[rows.examples], len(kept)
+        self.tags, self.width = tags[rows.examples], len(kept)
         self.model = WeightedOrderedLogit(self.tags, self.design, rows.counts)
         self._fit()
 

@@ -10,7 +10,8 @@ from statsmodels.stats.multitest import fdrcorrection
 from ...dsl.diagnostics import AspectryError, did_you_mean
 from ...kb.findings import Measure, Verdict
 from ..nlp.tokens import Floats
-from .matrix import NEGATIVE, AspectMatrix, Codes, Subject
+from .controls import Codes
+from .matrix import NEGATIVE, AspectMatrix, Subject
 from .shares import ShareTests, indicators
 from .significance import ALPHA
 from .slopes import Slopes
@@ -94,7 +95,7 @@ def _test(matrix: AspectMatrix, codes: Codes, subjects: list[Subject]) -> Floats
     results = [tests.test(matrix.column(*each), each != NEGATIVE) for each in subjects]
     _, signs, p = found = np.array(results).transpose(1, 0, 2)
     for code in lumpy:
-        line = Slopes(matrix, (codes == code).astype(float))
+        line = Slopes(matrix.controls, (codes == code).astype(float))
         for at in np.flatnonzero(p[:, code] < ALPHA):
             slope = line.fit(matrix.column(*subjects[at]), subjects[at] != NEGATIVE)
             p[at, code] = max(p[at, code], slope.p) if slope.sign == signs[at, code] else 1

@@ -4,8 +4,8 @@ import numpy as np
 from scipy import sparse, special
 
 from ..nlp.tokens import Floats, Mask
-from .controls import length_bands, number_groups, weigh_groups
-from .matrix import AspectMatrix, Codes
+from .controls import Codes, weigh_groups
+from .matrix import AspectMatrix
 
 
 class ShareTests:
@@ -15,7 +15,7 @@ class ShareTests:
         """`members` has a row for each set, and a 1 in the column of each of its reviews."""
         self.members, self.total = members, len(matrix)
         self.sizes: Floats = members.sum(axis=1)
-        self.band, self.group = length_bands(matrix.lengths), number_groups(matrix)
+        self.band, self.group = matrix.controls.band, matrix.controls.group
         self.by_band = members @ indicators(self.band).T
         self.group_sizes = groups = np.bincount(self.group).astype(float)
         held, share = members @ indicators(self.group).T, self.sizes / self.total

@@ -8,7 +8,6 @@ from scipy import stats
 from statsmodels.regression.linear_model import OLS
 
 from ..nlp.tokens import Floats
-from .controls import plan_groups
 from .factors import FEWEST_MENTIONS, FEWEST_REVIEWS
 from .matrix import AspectMatrix
 from .significance import WaldTest, t_test
@@ -79,7 +78,7 @@ def _weigh(
     table = np.column_stack([marks[name][rated] for name in names])
     missing = np.unique(np.column_stack([np.isnan(table), np.ones(len(table))]), axis=1)
     model = OLS(ratings[rated], np.hstack([np.nan_to_num(table), missing[:, missing.any(axis=0)]]))
-    groups = plan_groups(matrix.where(rated))
+    groups = matrix.where(rated).controls.grouping
     if groups.clusters is None:
         fit = model.fit(cov_type="HC1")
     else:

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...kb.findings import Period, Trend, Unit
-from .matrix import NEGATIVE, AspectMatrix, Codes
+from .controls import Codes
+from .matrix import NEGATIVE, AspectMatrix
 from .significance import ALPHA, adjust_p_values
 from .slopes import Slopes
 
@@ -58,15 +59,17 @@ def find_trends(matrix: AspectMatrix, calendar: Calendar) -> tuple[Trend, ...]:
     """A line through all the periods, their later half or the last few, whichever is clearest:
     one line through ten years would miss a turn in the last three."""
     periods, count = calendar.periods, len(calendar.periods)
-    matrix, period = matrix.where(calendar.period >= 0), calendar.period[calendar.period >= 0]
+    # In order of time, so that each window is the end of a column.
+    order = calendar.period.argsort(kind="stable")[np.count_nonzero(calendar.period < 0) :]
+    matrix, period = matrix.take(order), calendar.period[order]
     step = np.array([each.step for each in periods], float)[period]
     sizes = np.array([each.reviews for each in periods])
     starts = sorted(
         {min(start, count - FEWEST_PERIODS) for start in (0, count // 2, count - count // 5)}
     )
-    bare = AspectMatrix((), matrix.present[:, :0], matrix.tags, matrix.lengths, matrix.groups)
-    windows = {start: period >= start for start in starts}
-    lines = {start: Slopes(bare.where(rows), step[rows]) for start, rows in windows.items()}
+    firsts = period.searchsorted(np.arange(count))
+    windows = {start: slice(firsts[start], None) for start in starts}
+    lines = {s: Slopes(matrix.take(rows).controls, step[rows]) for s, rows in windows.items()}
     found = {}
     for subject in matrix.subjects(FEWEST_IN_PERIOD):
         column = matrix.column(*subject)
@@ -78,7 +81,7 @@ def find_trends(matrix: AspectMatrix, calendar: Calendar) -> tuple[Trend, ...]:
         (start, slope), column = found[subject], matrix.column(*subject)
         if start and p >= ALPHA:  # a window picked for its slope would exaggerate it
             start, slope = 0, lines[0].fit(column, by_length=False)
-        hits, third = np.bincount(period, column), (count - start) // 3
+        hits, third = np.add.reduceat(column, firsts, dtype=int), (count - start) // 3
         ends = slice(start, start + third), slice(-third, None)
         first, last = (float(hits[end].sum() / sizes[end].sum()) for end in ends)
         # A line through a hump can slope one way while its ends go the other.

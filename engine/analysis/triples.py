@@ -9,8 +9,8 @@ from statsmodels.stats.proportion import confint_proportions_2indep, proportion_
 from ...dsl.model import POLARITIES, Polarity, Triple
 from ...kb.findings import Edge, Measure, TripleMeasure
 from ..nlp.tokens import Mask
-from .controls import plan_groups
-from .matrix import AspectMatrix, Codes, Indicator
+from .controls import Codes
+from .matrix import AspectMatrix, Indicator
 from .regression import Regression
 from .significance import ALPHA
 
@@ -101,7 +101,7 @@ def add_interaction(matrix: AspectMatrix, measure: TripleMeasure, among: int) ->
     if share is None or not matrix.rated or negative.all() or not negative.any():
         return measure
     third, together, pair = split_reviews(matrix, measure)
-    clusters = plan_groups(matrix).clusters
+    clusters = matrix.controls.grouping.clusters
     counted = count_negative(matrix, together, clusters)
     if pair.any():
         without = float(negative[pair].mean())
@@ -110,7 +110,7 @@ def add_interaction(matrix: AspectMatrix, measure: TripleMeasure, among: int) ->
         measure = replace(measure, added_low=float(ends[0]), added_high=float(ends[1]))
     # With a column of their own, the triple's reviews have no say in the effects of its parts.
     columns = {part: matrix.column(*part) for part in parts_of(measure)} | {"all": together}
-    model = Regression(replace(matrix, tags=np.where(negative, 1, 3)), columns, adjusted=True)
+    model = Regression(3 - 2 * negative.view(np.int8), columns, matrix.controls)
     if "all" not in model.places:
         return measure
     mean = model.expect(1, "all", removed=True) / measure.reviews
