@@ -187,6 +187,13 @@ class KnowledgeBase:
         """Why an analysis is stale, or "" if it is not."""
         return self.workspace.changed_since(analysis, self.knowledge)
 
+    def stale_notice(self, where: str = "") -> str:
+        """What to tell a reader of a stale analysis, or "" if it is not stale."""
+        from .tables.findings import stale_remark
+
+        analysis = self.analysis(where)
+        return stale_remark(analysis, self.changed_since(analysis))
+
     def unslice(self, where: str) -> None:
         """Forgets the stored findings of a slice."""
         analyses.forget_slice(self.workspace, where)

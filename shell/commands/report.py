@@ -7,7 +7,6 @@ import click
 
 from ...dsl.diagnostics import AspectryError
 from ...engine.findings.network import NetworkFormat
-from ...engine.tables.findings import stale_remark
 from ..render.tables import View
 from ..render.terminal import notify
 from ..session import Session
@@ -88,6 +87,5 @@ def network(
 
 
 def _warn_if_stale(session: Session, where: str) -> None:
-    analysis = session.base.analysis(where)
-    if remark := stale_remark(analysis, session.base.changed_since(analysis)):
-        notify(remark)
+    if notice := session.base.stale_notice(where):
+        notify(notice)
