@@ -23,7 +23,7 @@ from .names import fold_name
 from .parser import parse_file
 from .word_lists import word_rules
 
-BUILT_IN_LEXICONS = ("keywords", "scored")
+BUILT_IN_LEXICONS = ("clues", "keywords", "scored")
 
 D = TypeVar("D", bound=Definition)
 
@@ -64,12 +64,20 @@ class Rulebook:
 
     def lexicon(self, name: str) -> Lexicon:
         """The lexicon that `@name` refers to. A defined one hides a built-in one."""
-        return self.lexicons.get(name) or (self._scored if name == "scored" else self._keywords)
+        built_in = name if name in BUILT_IN_LEXICONS else "keywords"
+        return self.lexicons.get(name) or getattr(self, f"_{built_in}")
 
     @cached_property
     def _keywords(self) -> Lexicon:
         words = (word for aspect in self.aspects.values() for word in aspect.keywords)
         return Lexicon("keywords", frozenset(map(Entry, words)))
+
+    @cached_property
+    def _clues(self) -> Lexicon:
+        aspects = self.aspects.values()
+        words = {e.word for each in aspects for e in each.weights if (e.score or 0) >= 1}
+        words.update(*(each.words("clues", "complaints", "praise") for each in aspects))
+        return Lexicon("clues", frozenset(map(Entry, words)))
 
     @cached_property
     def scoring_lexicons(self) -> set[str]:

@@ -14,7 +14,7 @@ BOOK = Rulebook.parse("lexicon praise { good }\naspect Price { }")
         ("rule a { ex", ["expect", "extract"]),
         ("rule a { match { x[l", ["lemma", "lower"]),
         ("rule a { match { x[pos in (NOUN, pr", ["PRON", "PROPN"]),
-        ("rule a { match { x[lemma in @", ["keywords", "praise", "scored"]),
+        ("rule a { match { x[lemma in @", ["clues", "keywords", "praise", "scored"]),
         ("rule a { match { x -a", ["acl:relcl", "amod"]),
         ("rule a { match { x -amod-> y } extract ", ["x", "y"]),
         ("rule a { match { x } extract x implies ", ["Price"]),
