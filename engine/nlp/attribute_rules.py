@@ -8,8 +8,7 @@ from numpy.typing import NDArray
 from spacy.strings import get_string_id  # pyright: ignore[reportAttributeAccessIssue]
 from spacy.tokens import Doc
 
-from .splicing import find_distinct
-from .tokens import Mask
+from .tokens import Mask, find_distinct
 
 Hashes = NDArray[np.uint64]
 

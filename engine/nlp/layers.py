@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 from spacy.ml.parser_model import ParserStepModel  # pyright: ignore[reportMissingImports]
 from spacy.tokens import Doc
 
-from .splicing import find_distinct
-from .tokens import Ints
+from .tokens import Ints, find_distinct
 
 Floats32 = NDArray[np.float32]
 

@@ -56,7 +56,8 @@ def _load_lean(folder: Path, config: Any, unused: list[str]) -> Language:
     rows, strings = vocab / "key2row", vocab / "strings.json"
     data = np.asarray(np.load(vocab / "vectors", mmap_mode="c"))
     nlp.vocab.vectors = Vectors(data=data, **json.loads((vocab / "vectors.cfg").read_bytes()))
-    nlp.vocab.vectors.key2row = load_table(_name(rows), "spacy", lambda: read_msgpack(rows))
+    read_rows: Any = partial(read_msgpack, rows)
+    nlp.vocab.vectors.key2row = load_table(_name(rows), "spacy", read_rows)
     nlp.from_disk(folder, exclude=[*unused, "strings", "vectors"])
     for name, pipe in nlp.pipeline:
         if nlp.get_pipe_meta(name).factory == "trainable_lemmatizer":  # it stores hashes
@@ -66,7 +67,7 @@ def _load_lean(folder: Path, config: Any, unused: list[str]) -> Language:
     return nlp
 
 
-@spacy.registry.tokenizers("aspectry.EmptyTokenizer.v1")
+@spacy.util.registry.tokenizers("aspectry.EmptyTokenizer.v1")
 def _create_empty_tokenizer() -> Callable[[Language], Tokenizer]:
     """spaCy's own would take in the language's rules, only to replace them with the model's."""
     return lambda nlp: Tokenizer(nlp.vocab, max_cache_size=CHUNKS)

@@ -1,5 +1,6 @@
 """Texts to token columns: in this process, on every core, or on a Dask cluster."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache, lru_cache
@@ -24,6 +25,7 @@ BATCH_SIZE = 120_000  # characters, which bounds the memory that the network nee
 FEW = 4  # batches that one process parses sooner than a pool can start
 MOST_WORDS = 200_000  # in a pipeline's vocabulary; it is then loaded anew, to keep memory flat
 PROBE = "The staff weren't kind, mas o quarto estava limpo."
+_NO_CHARACTER = re.compile("[\ud800-\udfff]")  # what Python makes of a byte that it cannot decode
 _ONE_AT_A_TIME = Lock()  # a Dask worker may have several threads, but has one pipeline
 
 
@@ -90,6 +92,9 @@ def _threads() -> ThreadpoolController:
 def _split_batches(texts: Iterable[str]) -> Iterator[list[str]]:
     batch, size = [], 0
     for text in texts:
+        if found := _NO_CHARACTER.search(text):
+            before = text[: found.start()][-30:]
+            raise AspectryError(f'A text is not UTF-8 after "{before}". Check its encoding.')
         if size > BATCH_SIZE:
             yield batch
             batch, size = [], 0

@@ -18,8 +18,8 @@ from spacy.tokens import Doc
 
 from .attribute_rules import AttributeRules, Hashes, list_patterns, number_phrase_tokens
 from .layers import Encoder, Floats32, Parser, classify
-from .splicing import canonicalize, find_distinct
-from .tokens import ATTRIBUTES, Ints, Mask, Tokens
+from .splicing import canonicalize
+from .tokens import ATTRIBUTES, Ints, Mask, Tokens, decode_forms, find_distinct
 
 CLASSIFIERS = {"tagger", "morphologizer", "trainable_lemmatizer"}
 RULER = "attribute_ruler"
@@ -100,10 +100,7 @@ class FastPipeline:
             follows = self.rules.mark_phrases({"LOWER": lower, "DEP": dep})
             follows[bounds] = False
         forms, form = self._forms(np.column_stack([words[:, :2], dep]), tensor, follows)
-        values, codes = {}, {}
-        for name, column in zip(ATTRIBUTES, forms.T, strict=True):
-            hashes, codes[name] = np.unique(column, return_inverse=True)
-            values[name] = self._strings(hashes)
+        values, codes = decode_forms(forms, self.nlp.vocab.strings.__getitem__)
         heads = (head.astype(np.int64) + np.arange(len(head))).astype(np.int32)
         return canonicalize(values, codes, form, heads, offset.astype(np.int32), bounds)
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .tokens import ATTRIBUTES, FIELD, Ints, Tokens
+from .tokens import ATTRIBUTES, FIELD, Ints, Tokens, find_distinct
 
 STEP = 2_000  # documents copied at once
 
@@ -84,21 +84,6 @@ def canonicalize(
     new_form[used] = rank
     distinct = {name: column[first] for name, column in columns.items()}
     return Tokens(strings, distinct, new_form[form], head, offset, bounds)
-
-
-def find_distinct(table: Ints) -> tuple[Ints, Ints]:
-    """Where each distinct row first occurs, and which of them each row is. They are in order."""
-    keys = np.zeros(len(table), np.int64)
-    for column in table.T:
-        if (size := int(column.max(initial=0)) + 1) > 2**31:
-            column, size = np.unique(column, return_inverse=True)[1], len(column)
-        if (int(keys.max(initial=0)) + 1) * size > 2**62:
-            keys = np.unique(keys, return_inverse=True)[1]
-        keys = keys * size + column.astype(np.int64)
-    distinct, kinds = np.unique(keys, return_inverse=True)
-    first = np.full(len(distinct), len(keys))
-    np.minimum.at(first, kinds, np.arange(len(keys)))  # quicker than a stable sort
-    return first, kinds
 
 
 def _number(items: Sequence[Any], known: dict[Any, int]) -> Ints:

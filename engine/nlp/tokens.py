@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -41,17 +41,10 @@ class Tokens:
     def from_docs(cls, docs: Iterable[Doc]) -> Tokens:
         docs = list(docs)
         tables = [doc.to_array([*ATTRIBUTES, "HEAD", "IDX"]) for doc in docs if len(doc)]
-        table = np.concatenate([np.empty((0, len(ATTRIBUTES) + 2), np.uint64), *tables])
-        values, columns = {}, {}
-        form = np.zeros(len(table), np.int64)
-        for attribute, column in zip(ATTRIBUTES, table.T, strict=False):
-            hashes, columns[attribute] = np.unique(column, return_inverse=True)
-            values[attribute] = [docs[0].vocab.strings[key] for key in hashes.tolist()]
-            form = np.unique(form * len(hashes) + columns[attribute], return_inverse=True)[1]
-        first = np.unique(form, return_index=True)[1]
+        table: Any = np.concatenate([np.empty((0, len(ATTRIBUTES) + 2), np.uint64), *tables])
+        first, form = find_distinct(table[:, :-2])
         return cls(
-            values,
-            {attribute: column[first].astype(np.int32) for attribute, column in columns.items()},
+            *decode_forms(table[first, :-2], lambda key: docs[0].vocab.strings[key]),
             form.astype(np.int32),
             (table[:, -2].astype(np.int64) + np.arange(len(table))).astype(np.int32),
             table[:, -1].astype(np.int32),
@@ -142,3 +135,29 @@ class Tokens:
     def sentence_bounds(self) -> Ints:
         """Sentence s is the tokens sentence_bounds[s]:sentence_bounds[s + 1]."""
         return np.concatenate([[0], np.cumsum(np.bincount(self.sentence))])
+
+
+def find_distinct(table: Ints) -> tuple[Ints, Ints]:
+    """Where each distinct row first occurs, and which of them each row is. They are in order."""
+    keys = np.zeros(len(table), np.int64)
+    for column in table.T:
+        if (size := int(column.max(initial=0)) + 1) > 2**31:
+            column, size = np.unique(column, return_inverse=True)[1], len(column)
+        if (int(keys.max(initial=0)) + 1) * size > 2**62:
+            keys = np.unique(keys, return_inverse=True)[1]
+        keys = keys * size + column.astype(np.int64)
+    distinct, kinds = np.unique(keys, return_inverse=True)
+    first = np.full(len(distinct), len(keys))
+    np.minimum.at(first, kinds, np.arange(len(keys)))  # quicker than a stable sort
+    return first, kinds
+
+
+def decode_forms(
+    forms: Ints, string_of: Callable[[int], str]
+) -> tuple[dict[str, list[str]], dict[str, Ints]]:
+    """The `values` and `codes` of forms, which are rows of spaCy's hashes of the ATTRIBUTES."""
+    values, codes = {}, {}
+    for name, column in zip(ATTRIBUTES, forms.T, strict=True):
+        hashes, code = np.unique(column, return_inverse=True)
+        values[name], codes[name] = list(map(string_of, hashes.tolist())), code.astype(np.int32)
+    return values, codes

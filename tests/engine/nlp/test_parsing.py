@@ -110,6 +110,11 @@ def test_a_pipeline_that_has_met_too_many_words_is_let_go(tiny_model, monkeypatc
     assert models.load(tiny_model) is not before
 
 
+def test_a_byte_that_is_no_character_is_refused(tiny_model):
+    with pytest.raises(AspectryError, match='not UTF-8 after "A caf"'):
+        parse_texts([b"A caf\xe9".decode(errors="surrogateescape")], tiny_model)
+
+
 def test_a_worker_with_another_model_is_refused(tiny_model):
     with pytest.raises(AspectryError, match="same one on every machine"):
         parse_shard(["Fine."], tiny_model, "en_other-1.0-0")
