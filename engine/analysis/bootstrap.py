@@ -4,8 +4,9 @@ A set of aspects is an integer whose bit i stands for column i.
 """
 
 from collections.abc import Sequence
-from functools import cache, lru_cache
-from itertools import pairwise
+from functools import cache, cached_property, lru_cache, reduce
+from math import log
+from operator import and_
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +24,15 @@ WEAKEST_LINK = np.log(1.2)  # a log odds ratio; length within a band can explain
 def members(aspects: int) -> tuple[int, ...]:
     """The columns in a set."""
     return tuple(index for index in range(aspects.bit_length()) if aspects >> index & 1)
+
+
+@lru_cache(maxsize=2**10)
+def _subsets(aspects: int) -> list[int]:
+    """In order of size as numbers, so that each member is one binary digit of their places."""
+    subsets = [0]
+    for member in members(aspects):
+        subsets += [subset | 1 << member for subset in subsets]
+    return subsets
 
 
 class Bootstrap:
@@ -43,58 +53,83 @@ class Bootstrap:
         self.alpha = ALPHA
         self.tables_tested = 0
         self._columns = np.ascontiguousarray(present[rows.examples].T)
-        self._starts = np.searchsorted(strata[rows.examples], np.arange(self.strata + 1))
         self._weights = _resample(rows, bootstraps, random, clusters)
+        self._stratum = np.eye(self.strata, dtype=self._weights.dtype)[strata[rows.examples]]
         self._support = lru_cache(2**17 // self.strata)(self._count)
-        self._split = lru_cache(2**15 // (self.strata + 3))(self._divide)
-        self.p_values = cache(self._p_values)
+        self._tested: dict[tuple[int, int], Floats] = {}
+        self._fit = cache(self._n_log_n)
         self.scores = cache(self._scores)
 
-    def _count(self, having: int) -> NDArray[np.floating]:
-        rows = np.flatnonzero(self._columns[members(having), :].all(axis=0))
-        chosen = self._weights.take(rows, axis=0)
-        ones = np.ones(len(rows), chosen.dtype)
-        bounds = rows.searchsorted(self._starts).tolist()
-        return np.array([ones[start:end] @ chosen[start:end] for start, end in pairwise(bounds)])
+    def _count(self, having: int) -> NDArray[np.int32]:
+        """Reviews with all of a set, by stratum and sample."""
+        strata, weights = self._stratum, self._weights
+        if having:
+            rows = reduce(and_, map(self._columns.__getitem__, members(having))).nonzero()[0]
+            strata, weights = strata.take(rows, 0), weights.take(rows, 0)
+        return (strata.T @ weights).astype(np.int32)
 
-    def _divide(self, having: int, given: int) -> NDArray[np.floating]:
-        last = 1 << given.bit_length() - 1
-        both = self.counts(having | last, given ^ last)
-        return np.concatenate([self.counts(having, given ^ last) - both, both])
+    def _tabulate(self, sets: Sequence[int], given: int) -> NDArray[np.int32]:
+        """For each set, the reviews with all of it: a row for each state of `given` and stratum, by
+        sample. Inclusion and exclusion give these from counts that many tables share."""
+        subsets = _subsets(given)
+        counts = np.array([self._support(each | subset) for each in sets for subset in subsets])
+        for bit in range(given.bit_count()):
+            halves = counts.reshape(len(sets) << bit, 2, -1)
+            halves[:, 0] -= halves[:, 1]
+        return counts.reshape(len(sets), -1, counts.shape[-1])
 
-    def counts(self, having: int, given: int) -> NDArray[np.floating]:
-        """Reviews with all of `having`: a row for each state of `given` and stratum, by sample."""
-        return self._split(having, given) if given else self._support(having)
-
-    def excess(self, pair: int, given: int) -> tuple[Floats, Floats, Floats]:
-        """For each 2 x 2 table: joint mentions less those expected, its variance, the total."""
-        one = pair & -pair
-        total, x, y, both = (
-            self.counts(having, given).astype(float) for having in (0, one, pair ^ one, pair)
+    def _margins(
+        self, node: int, others: Sequence[int], given: int
+    ) -> tuple[Floats, Floats, Floats]:
+        """Of the 2 x 2 tables: all their reviews, the node's share of them, each other's count."""
+        counts = self._tabulate([0, 1 << node, *(1 << each for each in others)], given).astype(
+            float
         )
-        safe = np.maximum(total, 1)
-        x /= safe
-        return both - x * y, x * (1 - x) * y * (1 - y / safe), total
+        return counts[0], counts[1] / np.maximum(counts[0], 1), counts[2:]
 
-    def chi_square(self, pair: int, given: int) -> Floats:
+    def excess(self, one: int, other: int) -> float:
+        """The reviews with both aspects, less the number that their strata predict."""
+        _, x, y = self._margins(one, [other], 0)
+        return float((self._support(1 << one | 1 << other) - x * y[0])[:, 0].sum())
+
+    def p_values(self, node: int, others: Sequence[int], given: int) -> Floats:
+        """Of the node being independent of each other one, by sample."""
+        tested, keys = self._tested, {other: (1 << node | 1 << other, given) for other in others}
+        if new := [other for other in others if keys[other] not in tested]:
+            tested.update(
+                zip(map(keys.__getitem__, new), self._test(node, new, given), strict=True)
+            )
+        return np.array([tested[key] for key in keys.values()]).reshape(-1, self._weights.shape[1])
+
+    def chi_square(self, node: int, others: Sequence[int], given: int) -> Floats:
         """Pearson's statistic, without Yates's correction."""
-        excess, variance, _ = self.excess(pair, given)
-        return (excess**2 / np.maximum(variance, 1e-12)).sum(axis=0)
+        total, x, y = self._margins(node, others, given)
+        both = self._tabulate([1 << node | 1 << other for other in others], given)
+        variance = x * (1 - x) * y * (1 - y / np.maximum(total, 1))
+        return ((both - x * y) ** 2 / np.maximum(variance, 1e-12)).sum(axis=1)
 
-    def _p_values(self, pair: int, given: int) -> Sequence[float]:
-        self.tables_tested += 2 ** given.bit_count()
-        statistic = self.chi_square(pair, given)
+    def _test(self, node: int, others: Sequence[int], given: int) -> Floats:
+        self.tables_tested += len(others) * 2 ** given.bit_count()
+        statistic = self.chi_square(node, others, given)
         if not given:  # the same value as below, many times sooner
-            return _scalars(special.erfc(np.sqrt(statistic / 2)))
-        return _scalars(special.chdtrc(2 ** given.bit_count(), statistic))
+            return special.erfc(np.sqrt(statistic / 2))
+        return special.chdtrc(2 ** given.bit_count(), statistic)
+
+    def _n_log_n(self, aspects: int) -> Floats:
+        """Summed over the cells of their table. A likelihood is the difference of two of these."""
+        (counts,) = self._tabulate([0], aspects)
+        return np.ones(len(counts)) @ self._terms.take(counts, mode="wrap")  # with no bounds check
+
+    @cached_property
+    def _terms(self) -> Floats:
+        """n log n for each count that a cell can hold."""
+        counts = np.arange(self._support(0).max() + 1)
+        return special.xlogy(counts, counts)
 
     def _scores(self, aspect: int, parents: int) -> Sequence[float]:
         """BIC of one node. Each further stratum costs what chance gains it in a resample."""
-        total = self.counts(0, parents).astype(float)
-        present = self.counts(1 << aspect, parents).astype(float)
-        fit = _n_log_n(present) + _n_log_n(total - present) - _n_log_n(total)
-        cost = np.log(self.reviews) / 2 + self.strata - 1
-        return _scalars(fit - cost * 2 ** parents.bit_count())
+        cost = (log(self.reviews) / 2 + self.strata - 1) * 2 ** parents.bit_count()
+        return _scalars(self._fit(parents | 1 << aspect) - self._fit(parents) - cost)
 
 
 class StratifiedBootstrap(Bootstrap):
@@ -115,22 +150,20 @@ class StratifiedBootstrap(Bootstrap):
             freedom = 1 / (1 / self.freedom + 1 / bootstraps)
             self.alpha = 2 * float(special.ndtr(special.stdtrit(freedom, self.alpha / 2)))
 
-    def _p_values(self, pair: int, given: int) -> Sequence[float]:
-        excess, variance, total = self.excess(pair, given)
-        excess = excess.sum(axis=0)
-        variance = (variance * total / np.maximum(total - 1, 1)).sum(axis=0) + 1e-12
+    def _test(self, node: int, others: Sequence[int], given: int) -> Floats:
+        total, x, y = self._margins(node, others, given)
+        both = self._tabulate([1 << node | 1 << other for other in others], 0).sum(axis=1)
+        excess = both - np.einsum("cs,ocs->os", x, y)
+        y *= total - y
+        variance = np.einsum("cs,ocs->os", x * (1 - x) / np.maximum(total - 1, 1), y) + 1e-12
         size = np.abs(excess)
         slight = size < WEAKEST_LINK * variance  # Peto's odds ratio
         if self.freedom < np.inf:
             # Resamples of groups differ in size, and a larger one has more excess at equal odds.
-            spread = (excess - excess[0] / variance[0] * variance).var()
-            variance *= max(1, spread / variance[0] * (1 + 1 / self.freedom))
+            spread = (excess - excess[:, :1] / variance[:, :1] * variance).var(1, keepdims=True)
+            variance *= np.maximum(1, spread / variance[:, :1] * (1 + 1 / self.freedom))
         p = special.erfc(np.maximum(size - 0.5, 0) / np.sqrt(2 * variance))
-        return _scalars(np.where(slight, 1, p))
-
-
-def _n_log_n(counts: Floats) -> Floats:
-    return np.einsum("ij,ij->j", counts, np.log(np.maximum(counts, 1)))
+        return np.where(slight, 1, p)
 
 
 def _scalars(values: Floats) -> Sequence[float]:

@@ -82,11 +82,13 @@ def weigh_groups(sizes: Codes | Floats) -> Floats:
 
 
 def renumber(codes: NDArray[np.integer]) -> Codes:
-    """The same classes, numbered from zero with no gaps."""
-    if not len(codes) or int(codes.max()) - int(codes.min()) > 4 * len(codes):
-        return np.unique(codes, return_inverse=True)[1]
-    codes = codes - np.intp(codes.min())  # they span so little that counting beats sorting
-    return (np.bincount(codes) > 0).cumsum()[codes] - 1
+    """The same classes, numbered from zero with no gaps. Codes must leave room for a place in
+    their 63 bits, since sorting numbers is many times quicker than sorting places by them."""
+    bits = len(codes).bit_length()
+    tagged = np.sort(codes.astype(np.int64) << bits | np.arange(len(codes)))
+    numbers, ordered = np.empty(len(codes), np.intp), tagged >> bits
+    numbers[tagged & 2**bits - 1] = (np.diff(ordered, prepend=ordered[:1]) > 0).cumsum()
+    return numbers
 
 
 def effective_count(weights: NDArray[np.number]) -> float:

@@ -39,8 +39,8 @@ def find_impacts(
 def _attribute(impact: Impact, model: Regression, tag: int, total: Floats) -> Impact:
     """The attributable fraction: the fitted chances of a negative review (for praise, a positive
     one), less those with the column's effect removed, over the `total` that is expected."""
-    part = impact.aspect, impact.measure
-    excess = model.expect(tag, part) - model.expect(tag, part, removed=True)
+    fitted, removed = model.expect_within(tag, (impact.aspect, impact.measure))
+    excess = fitted - removed
     change = model.delta(excess[0] / impact.reviews, excess[1:] / impact.reviews)
     share = excess[0] / total[0]
     tied = model.delta(share, (excess[1:] - share * total[1:]) / total[0])

@@ -110,7 +110,7 @@ def distinct_rows(present: Mask, *codes: NDArray[np.integer]) -> DistinctRows:
     key = np.zeros(len(present), np.int64)
     for part in (*codes, *_pack(present)):
         size = int(part.max()) + 1
-        if int(key.max()) * size >= 2**62:
+        if (int(key.max()) + 1) * size * len(key) >= 2**62:
             key = renumber(key)
         key *= size
         key += part

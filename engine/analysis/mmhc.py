@@ -3,13 +3,19 @@
 A graph is a list with a set of aspects for each node: its neighbours, or its parents.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
+from functools import reduce
+from math import log1p
+from operator import or_
 
 import numpy as np
 
+from ..nlp.tokens import Mask
 from .bootstrap import Bootstrap, members
 
 Graph = list[int]
+Arc = tuple[int, int]
 
 TOLERANCE = 1.5e-8  # equivalent arcs score alike but for rounding, and the first must win
 ROUNDING = 1e-14  # of a score's largest term, n log n. In a large corpus it passes TOLERANCE
@@ -28,9 +34,8 @@ def find_skeletons(
     samples: Bootstrap, numbers: Sequence[int], candidates: Graph, nested: Graph, full: bool = True
 ) -> list[Graph]:
     """MMPC on each numbered sample: the candidates that no set of neighbours makes independent."""
-    # Node by node, since the samples then ask for the same counts while those are still cached.
     by_node = [
-        [_neighbours(samples, sample, node, candidates[node], nested, full) for sample in numbers]
+        _neighbours(samples, numbers, node, candidates[node], nested, full)
         for node in range(samples.aspects)
     ]
     return [
@@ -40,99 +45,141 @@ def find_skeletons(
 
 
 def _neighbours(
-    samples: Bootstrap, sample: int, node: int, candidates: int, nested: Graph, full: bool
-) -> int:
+    samples: Bootstrap,
+    numbers: Sequence[int],
+    node: int,
+    candidates: int,
+    nested: Graph,
+    full: bool,
+) -> list[int]:
     """Admits the candidate whose weakest association is strongest, and tests all again given it.
 
-    An aspect is neither linked to its own parent or child, nor tested given one.
+    The samples take each turn together. An aspect is neither linked to its own parent or child,
+    nor tested given one.
     """
-    p_values, alpha, bit = samples.p_values, samples.alpha, 1 << node
-    alive = {
-        other: p
-        for other in members(candidates & ~nested[node] & ~bit)
-        if (p := p_values(bit | 1 << other, 0)[sample]) <= alpha
-    }
-    waiting = list(alive)
-    subsets = [0]  # of those admitted, with room for one more
-    while waiting and (full or len(subsets) <= STRONGEST):
-        if full and samples.tables_tested > MOST_TABLES:
-            raise TooDenseError
-        newest = min(waiting, key=alive.__getitem__)
-        conditions = [subset | 1 << newest for subset in subsets]
-        for other, weakest in list(alive.items()):
-            pair, barred = bit | 1 << other, nested[other] | 1 << other
+    others, alpha = members(candidates & ~nested[node] & ~(1 << node)), samples.alpha
+    weakest = np.ones((samples.aspects, max(numbers) + 1))
+    weakest[np.ix_(others, numbers)] = samples.p_values(node, others, 0)[:, numbers]
+    waiting = weakest <= alpha
+    subsets = {sample: [0] for sample in numbers}  # of those admitted, with room for one more
+    for _ in range(len(others) if full else STRONGEST):
+        active = np.flatnonzero(waiting.any(axis=0))
+        newest = np.where(waiting, weakest, np.inf).argmin(axis=0)[active]
+        waiting[newest, active] = False
+        askers: defaultdict[int, list[int]] = defaultdict(list)
+        for sample, admitted in zip(active.tolist(), newest.tolist(), strict=True):
+            conditions = [subset | 1 << admitted for subset in subsets[sample]]
+            subsets[sample] += conditions if full else conditions[:1]
             for given in conditions:
-                if not given & barred and (p := p_values(pair, given)[sample]) > weakest:
-                    alive[other] = weakest = p
-                    if p > alpha:
-                        del alive[other]
-                        break
-        subsets += conditions if full else [1 << newest]
-        waiting = [other for other in waiting if other != newest and other in alive]
-    return sum(1 << other for other in alive)
+                askers[given].append(sample)
+        alive = _sets(weakest <= alpha)
+        for given, asking in askers.items():
+            if full and samples.tables_tested > MOST_TABLES:
+                raise TooDenseError
+            wanted = reduce(or_, map(alive.__getitem__, asking)) & ~given
+            if tested := [other for other in members(wanted) if not nested[other] & given]:
+                cells = np.array(tested)[:, None], np.array(asking)
+                p = samples.p_values(node, tested, given).take(cells[1], 1)
+                weakest[cells] = np.maximum(weakest[cells], p)
+        waiting &= weakest <= alpha
+    return _sets(weakest[:, numbers] <= alpha)
+
+
+def _sets(table: Mask) -> list[int]:
+    """The set of rows that each column marks."""
+    packed = np.packbits(table, axis=0, bitorder="little")
+    data, size = packed.T.tobytes(), len(packed)
+    return [int.from_bytes(data[at : at + size], "little") for at in range(0, len(data), size)]
 
 
 class HillClimber:
-    """Greedy search for the best-scoring acyclic graph within a skeleton."""
+    """Greedy search for the best-scoring acyclic graph within a skeleton.
+
+    A move is named by an arc: it drops the arc if the graph has it, and else adds it, in place of
+    the opposite one if need be.
+    """
 
     def __init__(
         self, samples: Bootstrap, sample: int, allowed: Graph, order: Sequence[int]
     ) -> None:
         self._scores, self._sample, self._allowed = samples.scores, sample, allowed
-        self._tolerance = max(TOLERANCE, ROUNDING * samples.reviews * np.log1p(samples.reviews))
+        self._tolerance = max(TOLERANCE, ROUNDING * samples.reviews * log1p(samples.reviews))
+        self._rank = {node: at for at, node in enumerate(order)}
         self.parents: Graph = [0] * len(allowed)
-        rank = {node: at for at, node in enumerate(order)}
-        self._arcs = [
-            (a, b) for a in order for b in sorted(members(allowed[a]), key=rank.__getitem__)
-        ]
-        place = {arc: at for at, arc in enumerate(self._arcs)}
-        self._reverse = np.array([place[b, a] for a, b in self._arcs], np.intp)
-        self._ends = np.array([a * len(allowed) + b for a, b in self._arcs], np.intp)
-        self._into = [[place[a, b] for a in members(near)] for b, near in enumerate(allowed)]
-        self._held = np.zeros(len(place), bool)
-        self._gain = np.empty(len(place))  # of adding each arc, or of dropping one that is held
-        self._paths = np.eye(len(allowed), dtype=np.int64)  # how many lead from row to column
+        self._gains: dict[Arc, float] = {}  # of adding or dropping each arc, and nothing more
+        self._moves: dict[Arc, float] = {}  # those that gain, though some would close a cycle
         for node in order:
             self._score(node)
 
     def climb(self) -> bool:
         """Adds, drops or turns the arc that gains most, until none gains. False if none did."""
-        held, gain, reverse, moved = self._held, self._gain, self._reverse, False
-        while len(held):
-            paths = self._paths.take(self._ends)
-            adds = gain * (~held & (paths[reverse] == 0))
-            turns = (gain + gain[reverse]) * (held & (paths == 1))
-            moves = np.concatenate([adds, gain * held, turns])
-            if (best := moves.max()) <= self._tolerance:
-                break
-            kind, arc = divmod(int((moves > best - self._tolerance).argmax()), len(held))
-            self._toggle(arc, *[reverse[arc]] * (kind == 2))
+        moved = False
+        while move := self._choose():
+            self._make(*move)
             moved = True
         return moved
 
     def escape(self) -> None:
         """Climbs on from equivalent graphs, those with one covered arc turned: a plain climb often
         stalls beside a common effect."""
-        for arc in np.flatnonzero(self._held).tolist():
-            a, b = self._arcs[arc]
+        held = [(a, b) for b, parents in enumerate(self.parents) for a in members(parents)]
+        for a, b in sorted(held, key=self._priority):
             if self.parents[b] == self.parents[a] | 1 << a:
-                self._toggle(arc, self._reverse[arc])
+                self._make(b, a)
                 if self.climb():
                     return self.escape()
-                self._toggle(self._reverse[arc], arc)
+                self._make(a, b)
         return None
 
-    def _toggle(self, *arcs: int) -> None:
-        for arc in arcs:
-            a, b = self._arcs[arc]
-            through = self._paths[:, a, None] * self._paths[b]
-            self._paths += -through if self._held[arc] else through
-            self._held[arc] ^= True
-            self.parents[b] ^= 1 << a
-            self._score(b)
+    def _choose(self) -> Arc | None:
+        moves, tied = self._moves, []
+        for move in sorted(moves, key=moves.__getitem__, reverse=True):
+            if moves[move] <= (moves[tied[0]] - self._tolerance if tied else self._tolerance):
+                break
+            if not self._closes_cycle(*move):
+                tied.append(move)
+        return min(tied, key=self._priority, default=None)
+
+    def _priority(self, move: Arc) -> tuple[int, int, int]:
+        """Among equals, adding comes before dropping and that before turning."""
+        (a, b), parents, rank = move, self.parents, self._rank
+        if parents[a] >> b & 1:
+            return 2, rank[b], rank[a]
+        return parents[b] >> a & 1, rank[a], rank[b]
+
+    def _closes_cycle(self, a: int, b: int) -> bool:
+        """Whether b is an ancestor of a, other than as its parent."""
+        parents = self.parents
+        ancestors = unvisited = parents[a] & ~(1 << b)
+        while unvisited:
+            node = unvisited.bit_length() - 1
+            unvisited ^= 1 << node | parents[node] & ~ancestors
+            ancestors |= parents[node]
+        return bool(ancestors >> b & 1)
+
+    def _make(self, a: int, b: int) -> None:
+        turning = self.parents[a] >> b & 1
+        self.parents[a] &= ~(1 << b)
+        self.parents[b] ^= 1 << a
+        self._score(b)
+        if turning:
+            self._score(a)
+        elif not self.parents[b] >> a & 1:  # dropped, so the opposite move is no longer a turn
+            self._offer((b, a), self._gains[b, a])
 
     def _score(self, node: int) -> None:
-        parents, scores, sample = self.parents[node], self._scores, self._sample
+        parents, scores, sample, gains = self.parents[node], self._scores, self._sample, self._gains
         now = scores(node, parents)[sample]
-        for arc, other in zip(self._into[node], members(self._allowed[node]), strict=True):
-            self._gain[arc] = scores(node, parents ^ 1 << other)[sample] - now
+        for other in members(self._allowed[node]):
+            gains[other, node] = gain = scores(node, parents ^ 1 << other)[sample] - now
+            if self.parents[other] >> node & 1:
+                gain += gains[node, other]
+            self._offer((other, node), gain)
+            if parents >> other & 1:
+                self._offer((node, other), gain + gains[node, other])
+
+    def _offer(self, move: Arc, gain: float) -> None:
+        if gain > 0:
+            self._moves[move] = gain
+        else:
+            self._moves.pop(move, None)

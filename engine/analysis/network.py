@@ -96,7 +96,7 @@ def learn_network(
             float(strength[a, b]),
             float(confidence[a, b]),
             bool(directed[a, b]),
-            "positive" if samples.excess(1 << a | 1 << b, 0)[0][:, 0].sum() > 0 else "negative",
+            "positive" if samples.excess(a, b) > 0 else "negative",
             QUALIFIERS.get(nodes[a][1]),
             QUALIFIERS.get(nodes[b][1]),
         )

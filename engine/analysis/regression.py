@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 from scipy.special import chdtrc, expit
 
 from ..nlp.tokens import Floats, Mask
-from .controls import Controls, Grouping
+from .controls import Codes, Controls, Grouping
 from .matrix import distinct_rows
-from .ordered_logit import WeightedOrderedLogit, build_design, fit_logit
+from .ordered_logit import Design, WeightedOrderedLogit, build_design, fit_logit
 from .significance import ALPHA, WaldTest, t_test
 
 SLICE_SPREAD = 0.5  # how far a slice's log odds ratio is expected to lie from the other reviews'
@@ -75,21 +75,26 @@ class Regression:
             statistic *= len(np.unique(self.groups.clusters[column])) / column.sum()
         return float(chdtrc(1, statistic))
 
-    def expect(self, tag: int, key: Hashable = None, removed: bool = False) -> Floats:
+    def expect(self, tag: int) -> Floats:
         """How many reviews the model expects to have an extreme `tag`, and then that number's
-        gradient: of all reviews or those in a column, and perhaps with its effect `removed`."""
-        params, design = self.fit.params, self.design
-        leaning, counts = self.leaning, self.rows.counts
-        if key:
-            rows = np.flatnonzero(self.columns[key][self.rows.examples])
-            design, leaning, counts = design[rows], leaning[rows], counts[rows]
+        gradient."""
+        return self._expect(tag, self.design, self.leaning, self.rows.counts)
+
+    def expect_within(self, tag: int, key: Hashable) -> tuple[Floats, Floats]:
+        """The same among the reviews of one column: as fitted, and with its effect removed."""
+        rows, at = np.flatnonzero(self.columns[key].take(self.rows.examples)), self.places[key]
+        design, leaning, counts = self.design[rows], self.leaning[rows], self.rows.counts[rows]
+        removed = self._expect(tag, design, leaning - self.fit.params[at], counts)
+        removed[1 + at] = 0
+        return self._expect(tag, design, leaning, counts), removed
+
+    def _expect(self, tag: int, design: Design, leaning: Floats, counts: Codes) -> Floats:
+        params = self.fit.params
         cut, sign = (self.width, 1) if tag == 1 else (len(params) - 1, -1)
-        chance = expit(sign * (leaning + params[cut] - (removed and params[self.places[key]])))
+        chance = expit(sign * (leaning + params[cut]))
         slope = sign * counts * chance * (1 - chance)
         gradient = np.concatenate([slope @ design, np.zeros(len(params) - self.width)])
         gradient[cut] = slope.sum()
-        if removed:
-            gradient[self.places[key]] = 0
         return np.concatenate([[counts @ chance], gradient])
 
     def delta(self, value: float, gradient: Floats, alpha: float = ALPHA) -> WaldTest:

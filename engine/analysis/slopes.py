@@ -21,13 +21,13 @@ class Slopes:
         between = np.square(groups.contrast(variable)).sum()
         self.within = np.square(groups.demean(variable)).sum() > between
         if self.within:
-            base, self.units = groups, controls.grouping.clusters
+            self.plain, self.units = [groups], controls.grouping.clusters
             self.spare = len(variable) - len(groups.sizes) - 1
         else:
-            base, self.units = _Classes(np.zeros(len(variable), np.intp)), None
+            self.plain, self.units = [], None
             self.spare = len(groups.sizes) - 2
-        self.plain, self.banded = [base], [_Classes(controls.band), base]
-        self.x = _residuals(variable, self.plain)
+        self.banded = [_Classes(controls.band), *self.plain]
+        self.x = _residuals(variable - variable.mean(), self.plain)
         self.spread = self.x @ self.x
         self.plain_x = self._prepare(self.x)
         # Projections in turn converge.

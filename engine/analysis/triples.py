@@ -54,9 +54,10 @@ def count_negative(
 ) -> tuple[float, float]:
     """How many of some reviews are negative, and of how many: both over the design effect, since
     reviews of one group repeat each other."""
-    negative, effect = matrix.tags[reviews] == 1, 1.0
+    rows = np.flatnonzero(reviews)
+    negative, effect = matrix.tags.take(rows) == 1, 1.0
     if clusters is not None and len(negative):
-        totals = np.bincount(clusters[reviews], negative - negative.mean())
+        totals = np.bincount(clusters.take(rows), negative - negative.mean())
         effect = max(1, totals @ totals / max(negative.var() * len(negative), 1e-9))
     return negative.sum() / effect, len(negative) / effect
 
@@ -113,7 +114,7 @@ def add_interaction(matrix: AspectMatrix, measure: TripleMeasure, among: int) ->
     model = Regression(3 - 2 * negative.view(np.int8), columns, matrix.controls)
     if "all" not in model.places:
         return measure
-    mean = model.expect(1, "all", removed=True) / measure.reviews
+    mean = model.expect_within(1, "all")[1] / measure.reviews
 
     def interval(alpha: float) -> tuple[float, float]:
         """Wilson's interval and the prediction's, combined as Newcombe does."""

@@ -30,11 +30,11 @@ def named(reference, graph):
 
 def test_chi_square_tests_match_bnlearn(reference):
     samples = unsampled(reference)
-    bits = {name: 1 << index for index, name in enumerate(reference.matrix.aspects)}
+    place = reference.matrix.aspects.index
     for test in reference.table("ci_tests").itertuples():
-        pair, given = bits[test.x] | bits[test.y], sum(bits[name] for name in test.z.split())
-        assert samples.chi_square(pair, given)[0] == pytest.approx(test.statistic, abs=1e-9)
-        assert samples.p_values(pair, given)[0] == pytest.approx(test.p, rel=1e-9, abs=0)
+        asked = place(test.x), [place(test.y)], sum(1 << place(name) for name in test.z.split())
+        assert samples.chi_square(*asked).item() == pytest.approx(test.statistic, abs=1e-9)
+        assert samples.p_values(*asked).item() == pytest.approx(test.p, rel=1e-9, abs=0)
 
 
 def test_the_skeleton_matches_bnlearn(reference):
