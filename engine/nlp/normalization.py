@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import html
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -56,6 +56,7 @@ _WORD = regex.compile(r"(?<![\w@/'])(?<!\w[.-](?=\p{L}{1,3}\b))\p{L}+(?:'\p{L}+)
 _LINE_BREAK = regex.compile(r"\n\s*(?P<bullet>(?:[-*•·+>]+|\d\d?[.)](?!\d))[ \t]*)?")
 _SPACES = regex.compile(r"[^\S\n]{2,}|[^\S\n ]")
 _SENTENCE_END = regex.compile(r"""\n|(?:[!?]|(?<![.\s])\ ?\.)["”)]*\ (?=["“(]?\p{L})""")
+_STOPS = frozenset(".!?\n")
 _LAST_WORD = regex.compile(r"(?r)[\w']*$")
 
 
@@ -70,10 +71,14 @@ class AlignedText:
     def substitute(
         self, pattern: regex.Pattern[str], rewrite: Callable[[regex.Match[str]], str]
     ) -> AlignedText:
-        """As `pattern.sub`. Old and new characters pair off in order, and the last ones meet."""
+        """As `pattern.sub`."""
+        return self.replace((match, rewrite(match)) for match in pattern.finditer(self.text))
+
+    def replace(self, changes: Iterable[tuple[regex.Match[str], str]]) -> AlignedText:
+        """Old and new characters pair off in order, and the last ones meet."""
         pieces, starts, ends, done = [], [], [], 0
-        for match in pattern.finditer(self.text):
-            if (new := rewrite(match)) == match[0]:
+        for match, new in changes:
+            if new == match[0]:
                 continue
             low, high = match.span()
             sources = [min(low + n - new.count(" ", 0, n), high - 1) for n in range(len(new))]
@@ -92,10 +97,12 @@ class AlignedText:
 def normalize(text: str, language: str) -> AlignedText:
     """Mends characters and spellings. A line break is left only where a list's item ends."""
     aligned = AlignedText(text, range(len(text)), range(1, len(text) + 1))
-    aligned = aligned.substitute(_GARBLED, _decode).substitute(_SYMBOLS, _replace_symbol)
+    if "&" in text or not text.isascii():
+        aligned = aligned.substitute(_GARBLED, _decode)
+    aligned = aligned.substitute(_SYMBOLS, _replace_symbol)
     if speller := get_speller(language):
         aligned = aligned.substitute(_LINE_BREAK, _Unwrapper(aligned.text, speller))
-        aligned = aligned.substitute(_WORD, _Respeller(aligned.text, speller))
+        aligned = aligned.replace(_respell(aligned.text, speller))
     return aligned.substitute(_SPACES, lambda _: " ")
 
 
@@ -195,34 +202,27 @@ class _Unwrapper:
         return " " if wrapped else "\n"
 
 
-class _Respeller:
-    """Gives each word of a text, in order, its standard spelling and letter case."""
-
-    def __init__(self, text: str, speller: Speller) -> None:
-        self._text, self._speller, self._previous, self._end = text, speller, "", 0
-        words = text.split()
-        self._shouted = text.isupper() and len(words) > 1
-        self._titled = len(words) >= TITLE_RUN and not any(word[0].islower() for word in words)
-
-    def __call__(self, match: regex.Match[str]) -> str:
-        if self._speller.is_standard(typed := match[0]):
-            self._previous, self._end = typed, match.end()
-            return typed
-        gap, first = self._text[self._end : match.start()], not self._end
-        previous, self._end = self._previous if gap == " " else "", match.end()
-        self._previous = lower = typed.lower()
-        if len(typed) == 1 and self._text[match.end() : match.end() + 1] in ".-/º°":
-            return typed  # an initial, or the start of an abbreviation
-        self._previous = word = self._speller.correct(lower, previous)
-        if typed == lower:
-            return word
-        opens = first or any(mark in gap for mark in ".!?\n")
-        if typed.isupper() and (len(typed) > 1 or self._shouted):
-            plain = self._shouted or word != lower or self._speller.knows(word)
+def _respell(text: str, speller: Speller) -> Iterator[tuple[regex.Match[str], str]]:
+    """The words of a text that may not be standard, each with its spelling and letter case."""
+    words, previous, end = text.split(), "", 0
+    shouted = text.isupper() and len(words) > 1
+    titled = len(words) >= TITLE_RUN and not any(word[0].islower() for word in words)
+    for match in _WORD.finditer(text):
+        word, last, end = match[0], end, match.end()
+        if speller.is_standard(word):
+            previous = word
+            continue
+        typed, lower, gap = word, word.lower(), text[last : match.start()]
+        if len(typed) == 1 and text[end : end + 1] in ".-/º°":
+            previous = lower  # an initial, or the start of an abbreviation
+            continue
+        previous = word = speller.correct(lower, previous if gap == " " else "")
+        opens = not last or not _STOPS.isdisjoint(gap)
+        if typed.isupper() and (len(typed) > 1 or shouted):
+            plain = shouted or word != lower or speller.knows(word)
         else:
-            plain = self._titled and typed[1:] == lower[1:]
-        if plain and not opens:
-            return word
-        if plain or (typed[1:] == lower[1:] and (opens or len(typed) > 1)):
-            return word[0].upper() + word[1:]
-        return typed
+            plain = titled and typed[1:] == lower[1:]
+        if typed == lower or (plain and not opens):
+            yield match, word
+        elif plain or (typed[1:] == lower[1:] and (opens or len(typed) > 1)):
+            yield match, word[0].upper() + word[1:]
