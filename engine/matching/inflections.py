@@ -5,6 +5,7 @@ Turning a table round takes a second or two, so the result is kept in the cache 
 
 import re
 from collections import defaultdict
+from collections.abc import Mapping
 from functools import cache, partial
 
 from ..nlp.word_tables import load_table
@@ -43,7 +44,7 @@ def _list_participles(word: str, forms: list[str]) -> list[str]:
 
 
 @cache
-def _load(language: str) -> dict[str, str]:
+def _load(language: str) -> Mapping[str, str]:
     return load_table(f"{language}-forms", "simplemma", partial(_invert, language))
 
 

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from ...dsl.diagnostics import AspectryError
 from ...kb.store.disk import write_whole
-from ..nlp.models import cache_folder
+from ..nlp.cache import cache_folder
 
 if TYPE_CHECKING:
     from spacy.tokenizer import Tokenizer
