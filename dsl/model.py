@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property, lru_cache
 from typing import Literal, get_args
+from unicodedata import normalize
 
 Attribute = Literal[
     "text", "lower", "lemma", "word", "pos", "tag", "dep", "morph", "shape", "number", "field"
@@ -44,8 +45,8 @@ SIDES = ("left", "right")  # stand in for a label where a span grows over its ne
 
 
 def fold_word(word: str) -> str:
-    """A listed word or phrase, whatever its letter case and spacing."""
-    return " ".join(word.lower().split())
+    """A listed word or phrase, whatever its letter case, spacing and way of writing accents."""
+    return " ".join(normalize("NFC", word).lower().split())
 
 
 @dataclass(frozen=True)

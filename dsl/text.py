@@ -1,6 +1,5 @@
 """Bytes as people's editors and spreadsheets save them, to text."""
 
-import re
 import unicodedata
 from pathlib import Path
 
@@ -30,4 +29,4 @@ def decode(data: bytes, name: str | Path) -> str:
 
 def normalize_text(text: str) -> str:
     """With Unix line ends and composed accents, as rule text is kept."""
-    return unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", text))
+    return unicodedata.normalize("NFC", text.replace("\r\n", "\n").replace("\r", "\n"))

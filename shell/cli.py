@@ -9,19 +9,19 @@ from typing import Any
 
 import click
 
-from ..dsl.diagnostics import AspectryError
 from ..engine.knowledge_base import KnowledgeBase
 from ..kb.query.table import Table
 from .commands.phrases import requote_query, unquote_text
 from .commands.registry import (
     HELP_OPTIONS,
+    Command,
     Task,
     all_commands,
     command,
     commands_by_task,
     find_command,
 )
-from .render.terminal import describe_error, notify, progress_bar, show_notices
+from .render.terminal import USER_ERRORS, describe_error, notify, progress_bar, show_notices
 from .repl import help as _  # noqa: F401  (declares the prompt's own commands)
 from .repl.interpreter import run_statement
 from .session import Session
@@ -49,7 +49,7 @@ class _Group(click.Group):
             return super().invoke(ctx)
         except BrokenPipeError:
             raise  # click ends quietly when a reader such as `head` has had enough
-        except (AspectryError, OSError) as error:
+        except USER_ERRORS as error:
             notify(describe_error(error))
             ctx.exit(1)
 
@@ -64,15 +64,17 @@ class _Group(click.Group):
             return "query", query, [verb, *requote_query(rest)]
         if (found := find_command(verb, " ".join(rest))) and found.only != "repl":
             return verb, found, rest
-        self.commands = {name: each for name, each in all_commands().items() if each.only != "repl"}
-        return super().resolve_command(ctx, args)  # which suggests one of them
+        self.commands = dict(self._load())  # among which click suggests the nearest
+        return super().resolve_command(ctx, args)
+
+    def _load(self) -> dict[str, Command]:
+        return {name: each for name, each in all_commands().items() if each.only != "repl"}
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        found = all_commands().get(cmd_name)
-        return found if found and found.only != "repl" else None
+        return self._load().get(cmd_name)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(name for name, each in all_commands().items() if name == each.verb)
+        return sorted(name for name, each in self._load().items() if name == each.verb)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for task, commands in commands_by_task(excluding="repl").items():

@@ -22,7 +22,6 @@ def describe_reviews(
     base, evidence = knowledge.base, _findings(knowledge) if fresh else {}
     corpus = results.corpus
     groups = corpus.column("group") if corpus.groups is not None else [""] * len(corpus)
-    counted = corpus.usable & ((corpus.tags > 0) | ~corpus.tags.any())
     yield [
         (_scoring(base), "a", "marl:SentimentAnalysis"),
         (_scoring(base), "marl:minPolarityValue", literal(-1.0)),
@@ -41,7 +40,8 @@ def describe_reviews(
                 found.append((context, "dcterms:date", f'"{date}"^^xsd:date'))
             if groups[row]:
                 found.append((context, "asp:group", literal(groups[row])))
-            keys = _counted_as(review, knowledge) & evidence.keys() if counted[row] else ()
+            cited = evidence and results.available_tags[row]
+            keys = _counted_as(review, knowledge) & evidence.keys() if cited else ()
             found += (
                 (finding, "asp:evidence", context) for key in keys for finding in evidence[key]
             )

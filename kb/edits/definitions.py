@@ -48,7 +48,7 @@ def rewrite_definition(knowledge: Knowledge, definition: Definition, text: str) 
         raise AspectryError(
             f'The text defines nothing. To remove it, use "drop {definition.name}".'
         )
-    return with_sources(knowledge, {definition.key: normalize_text(text).strip("\n")})
+    return with_sources(knowledge, {definition.key: text.strip("\r\n")})
 
 
 def drop_definition(knowledge: Knowledge, definition: Definition) -> Knowledge:

@@ -9,6 +9,7 @@ from ...dsl.model import Definition, Lexicon, Rule, RuleFile, Triple
 from ...dsl.parser import parse_file
 from ...dsl.printer import print_definition
 from ...dsl.references import find_dependencies
+from ...dsl.text import normalize_text
 from ..knowledge import Knowledge, Maker, Origin, fingerprint
 
 
@@ -18,7 +19,7 @@ def with_texts(knowledge: Knowledge, texts: Mapping[str, str | None]) -> Knowled
     for name, text in texts.items():
         earlier = files.pop(name, RuleFile(name))
         if text is not None:
-            files[name] = parse_file(text, name, earlier.definitions)
+            files[name] = parse_file(normalize_text(text), name, earlier.definitions)
     return replace(knowledge, files=tuple(files[name] for name in sorted(files)))
 
 

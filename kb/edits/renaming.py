@@ -43,6 +43,7 @@ def check_rename(knowledge: Knowledge, holder: Definition, symbol: Symbol, name:
         taken = {each.text for each in symbols(holder.source) if each.role == "node"}
     else:
         taken = {each.name for each in knowledge.rulebook if each.keyword == symbol.role}
+        taken |= knowledge.rulebook.lexicon_names if symbol.role == "lexicon" else set()
     check_new_name(name, symbol.role, taken - {symbol.text})
 
 

@@ -64,11 +64,10 @@ def select_rows(query: Query, source: Source) -> tuple[Source, Sequence[int]]:
         rows = range(source.size)
     for key in reversed(query.order):
         column = _column(key.field, query, source)
-        values = dict(zip(rows, column.take(rows), strict=True))
-        keys = {row: _sort_key(value, column.kind) for row, value in values.items()}
-        known = [row for row in rows if values[row] is not None]
-        known.sort(key=keys.__getitem__, reverse=key.descending)
-        rows = known + [row for row in rows if values[row] is None]
+        cells = zip(rows, column.take(rows), strict=True)
+        keys = {row: _sort_key(cell, column.kind) for row, cell in cells if cell not in (None, "")}
+        filled = sorted(keys, key=keys.__getitem__, reverse=key.descending)
+        rows = filled + [row for row in rows if row not in keys]
     return source, rows[: query.limit]
 
 
@@ -135,12 +134,14 @@ def _test(sign: str, wanted: Any, kind: ColumnKind) -> Callable[[Any], bool]:
     if kind == "cell" and sign != "contains" and (number := _number(wanted)) is not None:
 
         def holds(value: str) -> bool:
-            own = _number(value)
-            return compare(value.casefold(), wanted) if own is None else compare(own, number)
+            if (own := _number(value)) is not None:
+                return compare(own, number)
+            # 2015-Q3 comes after 2015, but "n/a" is neither more nor less than a number.
+            return value[:1].isdigit() and compare(value.casefold(), wanted)
 
-        return lambda value: bool(value) and holds(value)
+        return holds
     if isinstance(wanted, str):
-        return lambda value: compare(str(value).casefold(), wanted)
+        return lambda value: (value != "" or not wanted) and compare(str(value).casefold(), wanted)
     return lambda value: compare(value, wanted)
 
 

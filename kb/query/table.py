@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import io
 import json
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any, overload
@@ -59,8 +60,10 @@ class Table(Sequence[Row]):
 
         def cell(value: Any) -> Any:
             value = "; ".join(map(str, value)) if isinstance(value, list | tuple) else value
-            risky = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
-            return f"'{value}" if risky else value
+            if not isinstance(value, str):
+                return value
+            risky = value.lstrip().startswith(("=", "+", "-", "@"))
+            return "'" * risky + re.sub(r"\r\n?", "\n", value)  # a bare \r would go unquoted
 
         text = io.StringIO()
         rows = ([row[name] for name in self.columns] for row in self.rows)

@@ -16,6 +16,8 @@ from .writing import statements
 
 _SERIALIZERS = {"jsonld": "ox-json-ld"}  # the rest are "ox-" and their name
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+# A parser would change the first, and the terminal's guard would spell out the rest.
+_FRAGILE = re.compile(r"[\r\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 log = logging.getLogger(__name__)
 
@@ -42,5 +44,5 @@ def serialize(parts: Iterable[Iterable[Statement]], syntax: Syntax) -> str:
         text, replaced = _NOT_XML.subn("\ufffd", text)  # one for one, so that offsets hold
         if replaced:
             log.warning("XML cannot hold control characters, so %d became U+FFFD.", replaced)
-        return text.replace("\r", "&#13;")
+        return _FRAGILE.sub(lambda match: f"&#{ord(match[0])};", text)
     return text

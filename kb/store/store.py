@@ -86,8 +86,11 @@ class Store:
                     return current
         return self.update(lambda knowledge: knowledge)
 
-    def update(self, change: Callable[[Knowledge], Knowledge]) -> Knowledge:
-        """Applies `change` to the latest knowledge, again if an editor saved meanwhile."""
+    def update(self, change: Callable[[Knowledge], Knowledge], undoing: bool = False) -> Knowledge:
+        """Applies `change` to the latest knowledge, again if an editor saved meanwhile.
+
+        What it removes is recorded as a person's deletion, unless it is `undoing` an earlier one.
+        """
         if not self._journal.unfinished:
             self.stored()  # refuses a folder that is no knowledge base before making a lock in it
         with self._journal.locked():
@@ -96,7 +99,8 @@ class Store:
                 current = self._load(graph, files)
                 restored = self._lost() and bool(graph.knowledge.files)
                 changed = adopt_labels(change(current))
-                changed = record_dates(current, tidy(record_deletions(current, changed)))
+                changed = changed if undoing else record_deletions(current, changed)
+                changed = record_dates(current, tidy(changed))
                 sound = current.rulebook if changed.model == current.model else None
                 if not sound or not _same(changed.files, current.files):
                     refuse(check(changed.rulebook, self._labels(changed), sound=sound))

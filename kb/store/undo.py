@@ -4,13 +4,13 @@ import json
 import time
 from collections.abc import Callable
 from dataclasses import astuple, dataclass, replace
-from itertools import zip_longest
+from itertools import starmap, zip_longest
 from pathlib import Path
 
 from ...dsl.diagnostics import AspectryError
 from ...dsl.parser import parse_file
 from ..edits.files import append_sources, with_sources, with_texts
-from ..knowledge import Knowledge, Origin
+from ..knowledge import Deletion, Knowledge, Origin
 from .disk import find_own, write_whole
 from .journal import PRIVATE
 from .store import Store
@@ -57,6 +57,7 @@ class History:
             ):
                 record[side] = {
                     "origins": [astuple(origin) for origin in one.origins - other.origins],
+                    "deletions": [astuple(each) for each in one.deletions - other.deletions],
                     "annotations": list(one.annotations - other.annotations),
                 }
             self._folder.mkdir(exist_ok=True)
@@ -86,20 +87,24 @@ class History:
             origins |= {Origin(*each) for each in removed["origins"] if each[0] not in taken}
             annotations = knowledge.annotations - set(map(tuple, added["annotations"]))
             annotations |= set(map(tuple, removed["annotations"]))
-            return replace(knowledge, origins=origins, annotations=annotations)
+            made, lifted = ({*starmap(Deletion, s.get("deletions", ()))} for s in (added, removed))
+            deletions = knowledge.deletions - made | lifted
+            return replace(knowledge, origins=origins, deletions=deletions, annotations=annotations)
 
-        edit = self._apply(f"undone: {record['summary']}", revert)
+        edit = self._apply(f"undone: {record['summary']}", revert, undoing=True)
         records[-1].unlink(missing_ok=True)
         return edit
 
-    def _apply(self, summary: str, change: Callable[[Knowledge], Knowledge]) -> Edit:
+    def _apply(
+        self, summary: str, change: Callable[[Knowledge], Knowledge], undoing: bool = False
+    ) -> Edit:
         before = self._store.stored()
 
         def remember(latest: Knowledge) -> Knowledge:
             nonlocal before
             return change(before := latest)
 
-        after = self._store.update(remember)
+        after = self._store.update(remember, undoing)
         return Edit(summary, before, after)
 
     def _records(self) -> list[Path]:

@@ -56,6 +56,8 @@ def _lines(effect: EditEffect) -> list[Text]:
 
 def _heading(change: MentionChange) -> Text:
     if change.kind not in _SIGNS:
-        return Text(f"~ {change.mentions:,} {change.kind}", "yellow")
+        return Text(
+            f"~ {change.mentions:,} {change.kind.replace('objective', 'neutral')}", "yellow"
+        )
     sign, colour = _SIGNS[change.kind]
     return Text(f"{sign} {change.mentions:,} {change.aspect or 'with no aspect'}", colour)

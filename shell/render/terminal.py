@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from rich.text import Text
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+USER_ERRORS = AspectryError, OSError, UnicodeEncodeError  # shown without a traceback
 POLARITY_COLOURS: dict[str | None, str] = {"negative": "red", "positive": "green"}
 
 
@@ -46,7 +47,11 @@ def notify(text: object) -> None:
     click.echo(escape_controls(str(text)), err=True)
 
 
-def describe_error(error: AspectryError | OSError) -> str:
+def describe_error(error: Exception) -> str:
+    """One of `USER_ERRORS`, in a user's words."""
+    if isinstance(error, UnicodeEncodeError):  # Python keeps bytes that it could not decode
+        near = error.object[max(0, error.start - 20) : error.end + 20]
+        return f"{near!a} is not text in {error.encoding}. Set the terminal to UTF-8."
     if isinstance(error, OSError):
         return f"{error.filename or 'Error'}: {error.strerror or error}"
     return str(error)
@@ -126,3 +131,5 @@ def show_notices() -> None:
     logger = logging.getLogger("aspectry")
     logger.handlers, logger.propagate = [_Notices()], False
     logger.setLevel(logging.INFO)
+    # It logs a traceback for each literal that is not of its stated type, and carries on.
+    logging.getLogger("rdflib.term").setLevel(logging.ERROR)

@@ -10,9 +10,8 @@ from io import StringIO
 from threading import Timer
 from types import FrameType
 
-from ...dsl.diagnostics import AspectryError
 from ...dsl.text import decode
-from ..render.terminal import describe_error, echo, notify
+from ..render.terminal import USER_ERRORS, describe_error, echo, notify
 from ..session import Session
 from .interpreter import ReportedError, run_statement
 from .statements import first_word, is_definition, split_statements
@@ -71,7 +70,7 @@ def _attempt(session: Session, statement: str) -> bool:
         raise
     except ReportedError:
         pass
-    except (AspectryError, OSError) as error:
+    except USER_ERRORS as error:
         notify(describe_error(error))
     except Exception as error:  # a bug in one statement must not cost the session
         notify(

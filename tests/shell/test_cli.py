@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 from random import Random
+from xml.etree import ElementTree
 
 import pytest
 
@@ -133,6 +134,7 @@ def test_check_reports_every_problem_and_fmt_mends_layout(make_base, run):
     [
         (["query", "rules where"], "unfinished"),
         (["analyze"], "add"),
+        (["define", 'lexicon a {{ "caf\udce9" }}'], "UTF-8"),
         (["export", "--format", "pdf"], "Choose from"),
         (["export", "-o", "{kb}/kb.ttl"], "part of the knowledge base"),
         (["export", "-o", "{kb}/no/such/folder.ttl"], "Cannot write"),
@@ -189,3 +191,10 @@ def test_the_git_hook_notices_a_deleted_rule_file(make_base, run, tmp_path):
     (base.folder / "rules" / "main.rules").unlink()
     assert run("check", tmp_path).exit_code == 0
     assert "Staff" not in (base.folder / "kb.ttl").read_text("utf-8")
+
+
+def test_printed_xml_keeps_characters_that_a_terminal_would_obey(make_base, run):
+    base = make_base('lexicon a { "b\u202ec" }')
+    printed = run("export", "--format", "xml", base=base).stdout
+    assert "\u202e" not in printed
+    assert "b\u202ec" in {each.text for each in ElementTree.fromstring(printed).iter()}

@@ -113,7 +113,9 @@ def _choose_texts(source: str, columns: Sequence[SampledColumn]) -> list[Sampled
     if 2 * sum(filled) < len(filled):
         texts += others
     elif not texts:
-        others = others or [c for c in free if c.has_phrases and c not in titles]
+        blank = [c for c in _find_named(NAMES["text"][:1], allowed) if not c.values]
+        named = [c for c in free if c in titles or any(map(c.is_named, NAMES["group"]))]
+        others = others or [c for c in free if c.has_phrases and not (blank or c in named)]
         texts = [c for c in others if 3 * c.length > max(other.length for other in others)]
         texts = texts or _find_named(NAMES["text"], allowed)[:1] or titles or list(columns)
         if len(texts) != 1:

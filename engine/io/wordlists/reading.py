@@ -1,16 +1,17 @@
 """Recognises a word list's format, and gives each word one score."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
 
 from ....dsl.diagnostics import AspectryError
-from ....dsl.model import Entry
+from ....dsl.model import Entry, fold_word
 from .. import limits
 from ..flaws import Flaw, locate_flaws
+from ..reviews.cleaning import clean_text
+from ..rows.cells import parse_number
 from ..rows.sources import decode_lines, read_bytes
 from . import published
 from .tables import read_table, split_rows
@@ -44,7 +45,7 @@ def read_word_list(path: Path) -> WordListFile:
     for row in rows:
         scores[_respell(row.word)] += [] if row.score is None else [row.score]
     scores.pop("", None)
-    if not scores:
+    if all(parse_number(word) is not None for word in scores):
         raise AspectryError(f"{path} holds no words. Write one a line, with a score if wanted.")
     limits.check(str(path), len(scores), ENTRIES, "words", "Keep the words that you need.")
     divisor = _find_divisor([score for each in scores.values() for score in each], path)
@@ -78,7 +79,7 @@ def _read(content: str) -> tuple[str, list[Entry]]:
 def _respell(word: str) -> str:
     """As reviews would have it: lists often join the words of a phrase with underscores."""
     spaced = re.sub(r"(?<=[^\W_]{2})_(?=[^\W_])|(?<=[^\W_])_(?=[^\W_]{2})", " ", word)
-    return " ".join(unicodedata.normalize("NFC", spaced.lower()).split())
+    return fold_word(clean_text(spaced))
 
 
 def _find_divisor(scores: list[float], path: Path) -> float:

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from ....dsl.model import Polarity
-from ...knowledge import Knowledge, Statement
+from ...knowledge import Statement
 from ..turtle import label, literal, turtle
 from ..vocabulary import CLASSES, FORMAT_VERSION, PREFIXES, Property, properties
 
@@ -39,14 +39,6 @@ def documents() -> dict[str, str]:
     return {"ontology.ttl": _OWL + turtle(_ontology()), "shapes.ttl": _SHACL + turtle(_shapes())}
 
 
-def _kinds() -> list[type]:
-    found: list[type] = [Knowledge]
-    for kind in found:
-        inner = (each for field in properties(kind) if field.nested for each in field.types)
-        found += [each for each in dict.fromkeys(inner) if each not in found]
-    return found
-
-
 def _ontology() -> Iterator[Statement]:
     itself = f"<{PREFIXES['asp'].removesuffix('#')}>"
     yield itself, "a", "owl:Ontology"
@@ -55,7 +47,7 @@ def _ontology() -> Iterator[Statement]:
     for name, (kind, comment) in _OTHERS.items():
         yield from ((name, "a", kind), (name, "rdfs:comment", label(comment, "en")))
     uses: dict[str, list[tuple[type, Property]]] = defaultdict(list)
-    for kind in _kinds():
+    for kind in CLASSES:
         name, *parents = CLASSES[kind]
         if name.startswith("asp:"):
             yield name, "a", "owl:Class"
@@ -98,7 +90,7 @@ def _remark(kind: type, field: Property) -> str:
 
 
 def _shapes() -> Iterator[Statement]:
-    for kind in _kinds():
+    for kind in CLASSES:
         shape = f"asp:{CLASSES[kind][0].partition(':')[2]}Shape"
         for field in properties(kind):
             if constraints := list(_constraints(field)):

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from aspectry import AspectryError
-from aspectry.kb.edits import definitions
+from aspectry.kb.edits import definitions, renaming
 from aspectry.kb.edits import words as word_edits
 from aspectry.kb.edits.files import with_texts
 from aspectry.kb.knowledge import Knowledge
@@ -117,3 +117,16 @@ def test_a_moved_clue_stays_an_opinion_word_of_its_old_aspect():
     aspects = word_edits.with_moved_words(before, ["slow"], "Wait").rulebook.aspects
     assert aspects["Wait"].clues == aspects["Staff"].bad == {"slow"}
     assert not aspects["Staff"].clues
+
+
+def test_a_word_is_the_same_however_its_accents_and_spaces_are_typed():
+    added = word_edits.with_words(known("aspect A { }"), "A", "keywords", ["cafe\u0301 bar"])
+    assert added.rulebook.aspects["A"].keywords == {"café bar"}
+    assert word_edits.with_words(added, "A", "keywords", ["Cafe\u0301  bar"]) == added
+    assert not word_edits.without_words(added, ["cafe\u0301  bar"]).rulebook.owners
+
+
+def test_a_lexicon_cannot_be_renamed_to_hide_a_built_in_one():
+    knowledge = known("lexicon mine { a }")
+    with pytest.raises(AspectryError, match="taken"):
+        renaming.rename_definition(knowledge, knowledge.rulebook.lexicons["mine"], "scored")

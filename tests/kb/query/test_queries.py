@@ -88,3 +88,23 @@ def test_users_text_stays_text_in_every_format():
 def test_long_ids_do_not_match_their_neighbours():
     source = Source(2, [Column.of("id", "cell", ["1234567890123456789", "1234567890123456790"])])
     assert len(select(parse_query("x where id=1234567890123456789"), source)) == 1
+
+
+@pytest.mark.parametrize(
+    ("query", "cells"),
+    [
+        ("where a>3", ["10", "4"]),
+        ("where a<x", ["10", "n/a", "4", "2"]),
+        ('where a=""', [""]),
+        ("where a!=n/a order by a desc", ["10", "4", "2", ""]),
+        ("order by a", ["2", "4", "10", "n/a", ""]),
+    ],
+)
+def test_cells_with_no_value_are_neither_large_nor_small(query, cells):
+    source = Source(5, [Column.of("a", "cell", ["10", "", "n/a", "4", "2"])])
+    assert [row["a"] for row in select(parse_query(f"x {query}"), source)] == cells
+
+
+def test_any_line_break_stays_inside_its_csv_cell():
+    text = Table.of("a", [["x\ry"], ["x\r\ny"]]).to_csv()
+    assert list(csv.reader(io.StringIO(text, newline=""))) == [["a"], ["x\ny"], ["x\ny"]]

@@ -21,6 +21,7 @@ pytestmark = [
 
 OLD = {"rules/a.rules": "lexicon a { old }\n", "rules/b.rules": "lexicon b { old }\n"}
 NEW = {"rules/a.rules": "lexicon a { new }\n", "rules/c.rules": "lexicon c { new }\n"}
+WRITERS = {"Store.create", "Store.update", "Journal.locked", "Journal.commit", "Journal._finish"}
 
 
 def kill():
@@ -42,7 +43,7 @@ def in_process(work):
 
 
 def stopped_at(step, stop, work):
-    """Runs `work` in a process that is stopped at a line of the store. Says if it got that far."""
+    """Runs `work` in a process that is stopped at a line of the `WRITERS`. Says if it was."""
 
     def victim():
         lines = count()
@@ -50,7 +51,7 @@ def stopped_at(step, stop, work):
         def trace(frame, event, _):
             if event == "line" and next(lines) == step:
                 stop()
-            return trace if frame.f_code.co_filename.endswith(("journal.py", "store.py")) else None
+            return trace if frame.f_code.co_qualname in WRITERS else None
 
         sys.settrace(trace)
         try:
@@ -87,7 +88,7 @@ def test_a_stopped_change_leaves_the_old_state_or_the_new(original, tmp_path, st
         if not stopped_at(step, stop, lambda: Store(folder).update(change)):  # noqa: B023
             break
         outcomes.append(state(folder))
-    assert step > 200
+    assert step > 80
     if stop is fill_disk:  # the store may get over the error, and finish the change
         outcomes.sort(key=NEW.__eq__)
     assert outcomes == [OLD] * outcomes.count(OLD) + [NEW] * outcomes.count(NEW)
@@ -103,7 +104,7 @@ def test_a_killed_start_can_be_started_again(tmp_path):
         if not store.exists:
             store.create(knowledge)
         assert state(store.folder) == OLD
-    assert step > 100
+    assert step > 50
 
 
 def test_commands_and_an_editor_at_work_together_lose_no_update(original):

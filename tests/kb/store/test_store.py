@@ -1,18 +1,29 @@
 import difflib
+import os
 import shutil
 import subprocess
 from dataclasses import replace
+from functools import partial
 from random import Random
 
 import pytest
 from random_rules import random_file
 
 from aspectry import AspectryError
+from aspectry.dsl.check import Labels, check
+from aspectry.dsl.diagnostics import LocatedError
 from aspectry.dsl.model import Entry, Lexicon
 from aspectry.dsl.parser import parse_file
-from aspectry.kb.edits.files import append_sources, with_sources, without_generated, write_generated
+from aspectry.kb.edits.files import (
+    append_sources,
+    with_sources,
+    with_texts,
+    without_generated,
+    write_generated,
+)
 from aspectry.kb.edits.renaming import rename_definition
 from aspectry.kb.knowledge import Knowledge
+from aspectry.kb.rdf import turtle
 from aspectry.kb.rdf.reading import from_turtle
 from aspectry.kb.rdf.writing import to_turtle
 from aspectry.kb.store.store import Store
@@ -241,3 +252,57 @@ def test_an_oversized_rule_file_is_refused(store):
     save(store, "#" * 10_000_001)
     with pytest.raises(AspectryError, match="over 10 MB"):
         store.read()
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_working_only_on_what_changed_gives_what_a_fresh_start_would(store, seed):
+    """Random definitions come and go, so that some states are sound and others not."""
+    rng = Random(seed)
+    texts = [
+        "aspect A { keywords x }|aspect A { keywords y parent B }|aspect A { keywords z }  # z",
+        "aspect B { keywords y }|aspect B { parent A }|aspect B { good w bad w }|aspect B { }",
+        "lexicon l { x: 1 }|lexicon l { y: 1, z: -1 }|lexicon l { x }|lexicon l { NOUN: 1 }",
+        "pattern p(a) { a -> b }|pattern p(a, b) { a -> b }|pattern p(a) { a -> b[pos in @l] }",
+        "rule r { match { a[word in @l] } extract a opinion a from @l }",
+        "rule s { match { p(a) } extract a as A }|rule s { match { a[word=y] } veto a }",
+    ]
+    sound = [each.split("|")[0] for each in texts]
+    for _ in range(25):
+        place, chosen = rng.randrange(len(texts)), list(sound)
+        chosen[place] = rng.choice(["", *texts[place].split("|")])
+        change = partial(with_texts, texts={"rules/main.rules": "\n".join(chosen)})
+        if any(not problem.warning for problem in check(change(store.read()).rulebook)):
+            with pytest.raises(LocatedError):
+                store.update(change)
+        else:
+            graph, sound = to_turtle(store.update(change)), chosen
+            assert (store.folder / "kb.ttl").read_text("utf-8") == graph
+
+
+def test_a_change_that_is_interrupted_leaves_nothing_in_the_next(store, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(turtle, "_write_paragraph", interrupt)
+        store.update(lambda known: append_sources(known, "rules/a.rules", ["lexicon a { b }"]))
+    graph = to_turtle(store.update(lambda known: known))
+    assert (store.folder / "kb.ttl").read_text("utf-8") == graph
+
+
+def test_a_clean_check_stands_only_for_those_rules_and_labels(store):
+    save(store, "rule a { match { a -amod-> b } extract a }")
+    store.read()
+    assert store.diagnose()[1] == []
+    assert Store(store.folder, lambda _: Labels(["nsubj"], [])).diagnose()[1]
+    save(store, "rule b { match { a -amod-> b } extract a }", "twin")
+    store.read()
+    assert store.diagnose()[1] and Store(store.folder).diagnose()[1]
+
+
+def test_a_graph_that_is_rewritten_in_place_is_noticed(store):
+    graph = store.folder / "kb.ttl"
+    os.utime(graph, (0, 0))
+    assert store.stored().model == "none"
+    graph.write_bytes(graph.read_bytes().replace(b'"none"', b'"mine"'))
+    assert store.stored().model == "mine"

@@ -18,13 +18,15 @@ EDITS = {
     "drop": lambda base: base.drop("pricey"),
     "rename": lambda base: base.rename("Price", "Cost"),
     "add": lambda base: base.add_words("Price", ["fee"]),
+    "remove": lambda base: base.remove_words(["price"]),
 }
 
 
 @pytest.fixture
 def base(make_base):
     base = make_base(RULES)
-    base.store.update(lambda known: record_origins(known, ["rule/pricey"], "learn", "default"))
+    made = ["rule/pricey", "aspect/Price"]
+    base.store.update(lambda known: record_origins(known, made, "learn", "default"))
     return base
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from aspectry import AspectryError
 from aspectry.engine.io.reviews.options import ROLES, ReadOptions
 from aspectry.engine.io.reviews.reading import ReviewReader
 
@@ -116,3 +117,11 @@ def test_a_date_column_that_names_no_day_is_not_dropped_in_silence(caplog):
     rows = [{"date": f"{n} weeks ago", "text": "The staff were kind."} for n in range(2, 9)]
     assert ReviewReader(rows, ReadOptions(), ROLES).columns.date is None
     assert '"2 weeks ago"' in caplog.text
+
+
+def test_names_never_stand_in_for_a_text_that_is_empty_or_missing(tmp_path):
+    (path := tmp_path / "a.csv").write_text("text,rating,seen by\n,5,Dr Lee\n,1,Dr Ray\n")
+    assert ReviewReader(path).columns.text == "text"
+    path.write_text("rating,doctor\n5,Dr Lee\n1,Dr Ray\n")
+    with pytest.raises(AspectryError, match="cannot tell which column holds the text"):
+        ReviewReader(path)

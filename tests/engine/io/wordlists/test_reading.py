@@ -172,3 +172,16 @@ def test_every_line_of_a_published_lexicon_is_accounted_for(real_data, name, for
     assert words.format == format
     assert len(words.entries) + words.repeats == len(path.read_bytes().splitlines())
     assert scores(words)["bonito"] == 1
+
+
+def test_words_are_cleaned_as_reviews_are(read):
+    assert scores(read("<b>good</b>&nbsp;,1\nba\u200bd,-1\n<3,1")) == {
+        "good": 1,
+        "bad": -1,
+        "<3": 1,
+    }
+
+
+def test_a_column_of_scores_alone_is_no_word_list(read):
+    with pytest.raises(AspectryError, match="no words"):
+        read("0.5\n-1\n1")
