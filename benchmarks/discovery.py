@@ -30,13 +30,13 @@ PAPER_SIZE = 1_832
 
 
 def discovery_timings(
-    data: Path, sizes: tuple[int, ...] = (183, PAPER_SIZE, 18_320)
+    data: Path, sizes: tuple[int, ...] = (183, PAPER_SIZE, 5_000)
 ) -> Iterator[Timing]:
     """CPU time from parsed reviews to keywords. Both sides pre-process in the same way."""
     for size in sizes:
         with TemporaryDirectory() as folder:
             base = _base(folder, "en", _rows(data / "doctors/reviews.csv", size), text="text")
-            for method in METHODS.values():
+            for method in METHODS.values() if size == sizes[0] else ():
                 method(_sample(base), 0)  # imports its libraries
             seconds = {name: _seconds(method, base) for name, method in METHODS.items()}
         for name in "paper", "default":
@@ -142,10 +142,11 @@ def report(name: str, base: KnowledgeBase) -> None:
 
 
 def main(data: Path) -> None:
+    products = _rows(data / "products-pt/reviews.csv", 3_000)
     corpora = {
         "doctors": ("en", _rows(data / "doctors/reviews.csv", PAPER_SIZE), {"text": "text"}),
         "NHS": ("en", data / "nhs/friends_and_family.csv", NHS_COLUMNS),
-        "products": ("pt", data / "products-pt/reviews.csv", {"text": "review_text"}),
+        "products": ("pt", products, {"text": "review_text"}),
     }
     for name, (language, source, options) in corpora.items():
         with TemporaryDirectory() as folder:

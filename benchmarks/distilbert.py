@@ -1,11 +1,14 @@
 """The peer for polarity: DistilBERT fine-tuned on SST-2, run by the product's own forward pass."""
 
+import json
 import re
 from collections.abc import Sequence
 from functools import cache
+from hashlib import sha256
 
 import numpy as np
 from huggingface_hub import hf_hub_download
+from platformdirs import user_cache_path
 from safetensors.numpy import load_file
 
 from aspectry.engine.nlp.embeddings import ENCODERS, Bert, load_tokenizer
@@ -34,6 +37,17 @@ def find_complaints(sentences: Sequence[str]) -> np.ndarray:
     )
     negative, positive = (hidden @ weights["classifier.weight"].T + weights["classifier.bias"]).T
     return negative - positive > MARGIN
+
+
+def recall_complaints(sentences: Sequence[str]) -> np.ndarray:
+    """The same, but a verdict is kept in the user's cache folder, as the model is slow."""
+    path = user_cache_path("aspectry", ensure_exists=True) / f"distilbert-{MARGIN}.json"
+    known = json.loads(path.read_text()) if path.exists() else {}
+    keys = [sha256(sentence.encode()).hexdigest()[:16] for sentence in sentences]
+    if new := {key: text for key, text in zip(keys, sentences, strict=True) if key not in known}:
+        known.update(zip(new, find_complaints(list(new.values())).tolist(), strict=True))
+        path.write_text(json.dumps(known))
+    return np.array([known[key] for key in keys])
 
 
 @cache

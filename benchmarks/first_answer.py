@@ -17,7 +17,7 @@ from sklearn.cluster import KMeans
 from aspectry import KnowledgeBase
 from aspectry.engine.nlp.embeddings import embed
 
-from .distilbert import find_complaints
+from .distilbert import recall_complaints
 
 TABLES = ("food", "laptops", "patients")
 ASPECTS = 30
@@ -50,7 +50,7 @@ def peer_answer(base: KnowledgeBase) -> Answer:
     tokens, sentences = base.workspace.corpus().tokens, read_sentences(base)
     rows = tokens.document_of(tokens.sentence_bounds[:-1])
     clusters = KMeans(ASPECTS, n_init=3, random_state=0).fit_predict(embed(sentences, "en"))
-    blamed = find_complaints(sentences)
+    blamed = recall_complaints(sentences)
     answer = np.zeros((2, tokens.documents, ASPECTS), bool)
     answer[0, rows, clusters] = answer[1, rows[blamed], clusters[blamed]] = True
     return answer

@@ -29,7 +29,7 @@ from aspectry.engine.nlp.tokens import Ints, Mask
 from aspectry.kb.knowledge import Knowledge
 from aspectry.kb.packs import with_packs
 
-from .distilbert import find_complaints
+from .distilbert import recall_complaints
 
 Figures = tuple[str, int, float, str, float]  # the case, its size, ours, the peer and its figure
 
@@ -46,7 +46,7 @@ def measure(data: Path) -> Iterator[Figures]:
     for name, file in TERMS.items():
         yield score_terms(name, data / "semeval2014" / file)
     yield from score_learning(data / "gold-formats" / "absapt-train.csv")
-    doctors = _read(data / "doctors" / "reviews.csv")[1::8]
+    doctors = _read(data / "doctors" / "reviews.csv")[1::16]
     yield score_reviews("doctors", [(row["text"], row["rating"]) for row in doctors], "en")
     products = _second_half(_read(data / "products-pt" / "reviews.csv"))
     rated = [(row["review_text"], row["overall_rating"]) for row in products]
@@ -60,7 +60,7 @@ def score_sentences(name: str, rows: Sequence[dict[str, str]]) -> Figures:
     gold = np.array([row["polarity"] == "negative" for row in rows])
     ours, theirs = (
         2 * (found & gold).sum() / (found.sum() + gold.sum())
-        for found in (_tag(texts, "en") == 1, find_complaints(texts))
+        for found in (_tag(texts, "en") == 1, recall_complaints(texts))
     )
     return f"{name}, F1 of negative sentences", len(rows), ours, "DistilBERT", theirs
 

@@ -10,7 +10,7 @@ from aspectry import KnowledgeBase
 from aspectry.engine.matching.reasons import LAST_RESORTS
 
 CORPORA = {"lounges": "en", "doctors": "en", "products-pt": "pt"}
-REVIEWS, TOP, SAMPLE = 5_000, 5, 60
+REVIEWS, TOP, SAMPLE = 3_000, 5, 60
 FEWEST = 30  # reviews that complain of a topic, for it to be scored
 TARGET = 0.6
 

@@ -38,6 +38,12 @@ class AspectCoverage:
         counts = self.annotation.presence(Polarity.NEGATIVE).sum(axis=0)
         return dict(zip(self.annotation.program.aspects, counts.tolist(), strict=True))
 
+    def count_recurring(self, aspect: str, least: float) -> int:
+        """How many reviews mention an aspect by a word that does so at least so many times."""
+        own, tokens = self.annotation.mentions_of(aspect), self.sample.tokens
+        words = tokens.column("LEMMA", self.annotation.mentions.start[own])
+        return len(np.unique(self.annotation.documents[own][np.bincount(words)[words] >= least]))
+
     @cached_property
     def owners(self) -> list[str | None]:
         """For each term, the aspect that lists it, or whose mentions hold most of its uses."""

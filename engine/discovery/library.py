@@ -20,6 +20,7 @@ LEAST_RATE = 1 / 6000
 LEAST_STRAY_RATE = 1 / 3000  # of a general topic that no pack brings, beyond its 3 commonest words
 LEAST_SHARE = 1 / 150
 LEAST_REVIEWS = 3
+RECURRING = 1 / 8  # of the reviews that a topic needs, for one of its words to be no accident
 LEAST_REASON = 0.03  # of its parent's complaints, for which even a rare child is kept
 LEAST_LIFT = 2.5  # of a further pack's subject, in the reviews that mention one of its aspects
 
@@ -51,6 +52,7 @@ def select_aspects(sample: ReviewSample, most: int) -> LibraryChoice:
         without_words(definition, subjects) if stem.startswith(GENERAL) else definition
         for stem in stems
         for definition in shipped_file(language, stem).definitions
+        if stem == stems[0] or not _is_domain_rule(definition)
     ]
     offered = without_deleted(_defer_to_user(sample, offered, evidence), sample.knowledge)
     trial = AspectCoverage(sample, book.plus(fit(offered, list(book))))
@@ -64,6 +66,12 @@ def select_aspects(sample: ReviewSample, most: int) -> LibraryChoice:
 def _words(definitions: Iterable[Definition]) -> frozenset[str]:
     aspects = (each for each in definitions if isinstance(each, Aspect))
     return frozenset().union(*(aspect.words(*OWNED_KINDS) for aspect in aspects))
+
+
+def _is_domain_rule(definition: Definition) -> bool:
+    """A rule of no aspect says how its domain reads: a patient's "infection" is no complaint."""
+    needs = find_references(definition)
+    return isinstance(definition, Rule) and not any(need.startswith("aspect/") for need in needs)
 
 
 def _children(definitions: Iterable[Definition], parents: Iterable[Definition]) -> list[Aspect]:
@@ -150,7 +158,8 @@ def _choose_aspects(trial: AspectCoverage, misread: Collection[str], most: int) 
     """The topics, weightiest first, and then the children that enough reviews mention.
 
     All the complaints weigh as much as all the mentions, and a topic that draws few of them needs
-    more mentions.
+    more mentions. A long list meets any text by accident, a word here and a word there, so a topic
+    must have enough in words that recur.
     """
     own, aspects = trial.sample.knowledge.rulebook.aspects, trial.book.aspects
     tokens = trial.sample.tokens
@@ -164,6 +173,7 @@ def _choose_aspects(trial: AspectCoverage, misread: Collection[str], most: int) 
         for name in names
         if not aspects[name].parent
         and trial.reviews[name] >= least * (1 if trial.complaints[name] >= least / 3 else 2.5)
+        and trial.count_recurring(name, least * RECURRING) >= least
     ][:most]
     return topics + [
         name
@@ -215,7 +225,7 @@ def _arrange(definitions: Sequence[Definition], order: Sequence[str]) -> tuple[D
             for key in known:
                 if isinstance(known[key], Rule) and aspect.key in needs[key]:
                     place(key)
-    for key in known:  # the rules of an aspect that the base has already
-        if isinstance(known[key], Rule) and any(need.startswith("aspect/") for need in needs[key]):
+    for key in known:  # the rules of the domain, and of an aspect that the base has already
+        if isinstance(known[key], Rule):
             place(key)
     return tuple(arranged.values())

@@ -26,7 +26,8 @@ class Proposed:
 
 
 def summarise(proposals: Sequence[Proposal], coverage: AspectCoverage, asked: int | None) -> Table:
-    """A row for each aspect that was proposed or extended, with the words that reviews use most."""
+    """A row for each aspect that was proposed or extended, with the words that reviews use most
+    for it and its children."""
     book, size, rows = coverage.book, len(coverage.sample.reviews), []
     listed = {word for aspect in book.aspects.values() for word in aspect.words(*OWNED_KINDS)}
     evidence = WordEvidence(coverage.sample, listed)
@@ -34,7 +35,9 @@ def summarise(proposals: Sequence[Proposal], coverage: AspectCoverage, asked: in
         definition, source = proposal.definition, proposal.source
         if (new := isinstance(definition, Aspect)) or proposal.extends:
             aspect = book.aspects[proposal.extends or definition.name]
-            shipped = evidence.used(aspect.words(*OWNED_KINDS) - {*proposal.words} if new else ())
+            family = (a for a in book.aspects.values() if aspect.name in book.lineage(a.name))
+            words = {word for each in family for word in each.words(*OWNED_KINDS) if new}
+            shipped = evidence.used(words - {*proposal.words})
             rows.append(
                 Proposed(
                     aspect.name,

@@ -49,7 +49,11 @@ class Translator(Formatter):
         return display_name(aspect)
 
     def join(self, items: Sequence[str]) -> str:
-        return self("words.and", ", ".join(items[:-1]), items[-1]) if items[1:] else items[0]
+        """A comma sets off the last item where one has an "and" of its own."""
+        if not items[1:]:
+            return items[0]
+        comma = "," * any(self("words.and", "", "") in item for item in items)
+        return self("words.and", ", ".join(items[:-1]) + comma, items[-1])
 
     def period(self, name: str) -> str:
         return name.replace("Q", self("words.Q"))

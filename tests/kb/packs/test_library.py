@@ -6,6 +6,7 @@ import pytest
 
 from aspectry.dsl.check import check
 from aspectry.dsl.model import Aspect
+from aspectry.dsl.references import find_references
 from aspectry.dsl.rulebook import Rulebook
 from aspectry.engine.matching.compiler import compile_rules
 from aspectry.engine.matching.examples import run_examples
@@ -42,7 +43,8 @@ def faults(language, book, stems):
         return [str(problem) for problem in problems]
     names = {f"rules/{stem}.rules" for stem in stems}
     opinion = [shipped_file(language, stem) for stem in find_pack("opinion", language).stems]
-    program = compile_once(Rulebook((*book.files, *opinion)), language)
+    files = {file.name: file for file in (*book.files, *opinion)}
+    program = compile_once(Rulebook(tuple(files.values())), language)
     tested = [
         file
         if file.name in names
@@ -84,3 +86,18 @@ def test_aspects_are_described_and_a_topic_has_one_home(language):
     assert [a.name for a in aspects if not (a.comment and a.examples)] == []
     topics = [a.name.casefold() for a in aspects if not a.parent]
     assert {name for name in topics if topics.count(name) > 1} == set()
+
+
+def test_a_domains_own_readings_leave_the_opinion_packs_examples_true():
+    readings = (
+        replace(file, definitions=tuple(d for d in file.definitions if not names_an_aspect(d)))
+        for file in (shipped_file("en", name) for language, name in LIBRARY if language == "en")
+    )
+    stems = find_pack("opinion", "en").stems
+    book = Rulebook((*readings, *(shipped_file("en", stem) for stem in stems)))
+    assert "hospitals_ailment" in book.rules
+    assert not (found := faults("en", book, stems)), "\n\n".join(found)
+
+
+def names_an_aspect(definition):
+    return any(key.startswith("aspect/") for key in {definition.key, *find_references(definition)})
