@@ -47,7 +47,7 @@ from .syntax import Mistake, unquote
 MAX_NAME_CHARACTERS = 100
 MAX_BLOCK_FACTS = 200
 
-_RESERVED = re.compile(r"_\d+|before|after|just|up|in|refers|sibling|unless|maybe|either|or")
+RESERVED = re.compile(r"_\d+|before|after|just|up|in|refers|sibling|unless|maybe|either|or")
 
 T = TypeVar("T")
 
@@ -275,7 +275,7 @@ class _Builder(Transformer[Token, Any]):
         return Node(self.node_name(name), conditions)
 
     def node_name(self, name: Token) -> str:
-        if _RESERVED.fullmatch(name):
+        if RESERVED.fullmatch(name):
             raise Mistake.at(name, f'"{name}" cannot name a node', "Choose another name.")
         return f"_{next(self._anonymous)}" if name == "_" else _identifier(name)
 

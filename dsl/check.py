@@ -47,11 +47,12 @@ def check(
 ) -> list[Diagnostic]:
     """Every problem in `book`. Names in `unread` exist, but their definitions did not parse.
 
-    Given an earlier rulebook that is `sound` with these labels, it looks only for new errors.
+    Given an earlier rulebook that is `sound` with these labels, it checks only what has changed.
     """
     checked = sound if sound and sound.patterns == book.patterns else Rulebook()
     problems = [*_check_names(book), *_check_owners(book)]
-    problems += () if sound else check_duplicates(book)
+    if (book.rules, book.triples) != (checked.rules, checked.triples):
+        problems += check_duplicates(book)
     for definition in _find_affected(book, checked):
         problems += _check_sides(definition)
         problems += _check_reasons(definition)

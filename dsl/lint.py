@@ -8,6 +8,7 @@ from math import prod
 
 from .diagnostics import did_you_mean
 from .expansion import TooLarge, alternatives, inline, limit, rename
+from .memo import cache_by_identity
 from .model import Action, Block, Extract, Link, Opinion, Rule, Triple, Veto, shape
 from .problems import Problem
 from .rulebook import Rulebook
@@ -179,6 +180,7 @@ def check_duplicates(book: Rulebook) -> Iterator[Problem]:
         bodies[body].append((rule, actions))
 
 
+@cache_by_identity
 def _anonymize(rule: Rule) -> tuple[Block, set[Action]]:
     """A rule's body and actions with nodes numbered, so that their names make no difference."""
     numbers: dict[str, str] = {}

@@ -58,6 +58,12 @@ def find_references(definition: Definition) -> frozenset[str]:
     return frozenset(keys)
 
 
+def list_names(definition: Definition, keyword: str) -> set[str]:
+    """The aspects, the lexicons or the patterns that a definition names."""
+    keys = (key.partition("/") for key in find_references(definition))
+    return {name for kind, _, name in keys if kind == keyword}
+
+
 def find_dependencies(users: Iterable[Definition], among: Iterable[Definition]) -> set[str]:
     """The keys of those of `among` that `users` refer to, directly or through one another."""
     left = {each.key: each for each in among if not isinstance(each, Rule | Triple)}
@@ -107,31 +113,15 @@ def lexicon_words(lexicon: Lexicon) -> frozenset[str]:
     return frozenset(entry.word.lower() for entry in lexicon.entries)
 
 
-def rule_tests(rule: Rule, book: Rulebook) -> list[Test]:
-    """Every test that a rule makes of a token: itself, or through patterns."""
-    return [test for each in _with_patterns(rule, book) for test in list_tests(each)]
-
-
-def _with_patterns(rule: Rule, book: Rulebook) -> list[Definition]:
-    """A rule, and then the patterns that it calls, directly or through one another, by name."""
-    names: list[str] = []
-    callers: list[Definition] = [rule]
-    for caller in callers:
-        called = list_names(caller, "pattern").difference(names) & book.patterns.keys()
-        names += called
-        callers += map(book.patterns.__getitem__, called)
-    return [rule, *map(book.patterns.__getitem__, sorted(names))]
-
-
-def list_names(definition: Definition, keyword: str) -> set[str]:
-    """The aspects, the lexicons or the patterns that a definition names."""
-    keys = (key.partition("/") for key in find_references(definition))
-    return {name for kind, _, name in keys if kind == keyword}
-
-
 def rule_lexicons(rule: Rule, book: Rulebook) -> list[str]:
     """The lexicons that a rule uses: itself, through patterns, or through @scored."""
-    names = {name for each in _with_patterns(rule, book) for name in list_names(each, "lexicon")}
+    callers: list[Definition] = [rule]
+    called: set[str] = set()
+    for caller in callers:
+        new = list_names(caller, "pattern").difference(called) & book.patterns.keys()
+        callers += map(book.patterns.__getitem__, new)
+        called |= new
+    names = {name for each in callers for name in list_names(each, "lexicon")}
     return sorted(
         names | book.scoring_lexicons if "scored" in names - book.lexicons.keys() else names
     )

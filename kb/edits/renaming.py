@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from ...dsl.builder import RESERVED
 from ...dsl.diagnostics import AspectryError
 from ...dsl.model import Definition
 from ...dsl.symbols import Symbol, symbols
@@ -39,11 +40,16 @@ def check_new_name(name: str, role: str, taken: Iterable[str]) -> None:
 
 def check_rename(knowledge: Knowledge, holder: Definition, symbol: Symbol, name: str) -> None:
     """Checks a new name for a definition, or for a node of `holder`."""
+    book = knowledge.rulebook
     if symbol.role == "node":
+        if "_" in (name, symbol.text) or RESERVED.fullmatch(name):
+            raise AspectryError('Neither "_" nor a word of the language is the name of a node.')
         taken = {each.text for each in symbols(holder.source) if each.role == "node"}
+    elif symbol.role in ("rule", "triple"):
+        taken = {*book.rules, *book.triples}
     else:
-        taken = {each.name for each in knowledge.rulebook if each.keyword == symbol.role}
-        taken |= knowledge.rulebook.lexicon_names if symbol.role == "lexicon" else set()
+        taken = {each.name for each in book if each.keyword == symbol.role}
+        taken |= book.lexicon_names if symbol.role == "lexicon" else set()
     check_new_name(name, symbol.role, taken - {symbol.text})
 
 

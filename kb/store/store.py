@@ -201,8 +201,9 @@ class Store:
         current = replace(stored, files=tuple(reading.file for reading in readings))
         current = current if mistakes else tidy(record_deletions(stored, current))
         unread = {name for reading in readings for name in reading.unread}
-        sound = stored.rulebook if known and errors_only else None
-        problems = check(current.rulebook, self._labels(current), unread, sound)
+        labels = self._labels(current)
+        is_sound = known and (errors_only or graph.is_clean(labels))
+        problems = check(current.rulebook, labels, unread, stored.rulebook if is_sound else None)
         return current, sorted([*mistakes, *problems])
 
     def _render(self, knowledge: Knowledge, old: Contents) -> Contents:

@@ -44,16 +44,21 @@ def _draw_triples(rows: Sequence[Row], asked: Sequence[str]) -> Iterator[Rendera
     from rich.segment import Segments
     from rich.text import Text
 
-    names = dict.fromkeys(["name", "polarity", "reviews", "lift", "added", *asked, "off", "stale"])
-    table = Table(tuple(names), tuple(rows))
-    screen = console()
-    lines = screen.render_lines(draw_table(table), pad=False, new_lines=True)
-    if len(lines) != len(rows) + 2:  # its rows wrap, or are not all drawn
-        yield draw_table(replace(table, columns=(*names, "path")))
+    figures = "polarity", "reviews", "lift", "added", *asked, "off", "stale"
+    names = "name", *dict.fromkeys(figures)
+    for shown in (names, names[1:]):  # long names go below their figures
+        drawing = draw_table(Table(shown, tuple(rows)))
+        lines = console().render_lines(drawing, pad=False, new_lines=True)
+        if len(lines) == len(rows) + 2:
+            break
+    else:  # the rows wrap even so, or are not all drawn
+        yield draw_table(Table((*names, "path"), tuple(rows)))
         return
     yield Segments([*lines[0], *lines[1]])
     for row, line in zip(rows, lines[2:], strict=True):
         path = Text(escape_controls(row["path"]), "dim")
         path.highlight_regex(r"complaint \w+", f"not dim {POLARITY_COLOURS['negative']}")
         path.highlight_regex(r"praise \w+", f"not dim {POLARITY_COLOURS['positive']}")
-        yield from (Segments(line), Padding.indent(path, 2))
+        yield Segments(line)
+        yield from [Padding.indent(row["name"], 2)] * (shown != names)
+        yield Padding.indent(path, 2)

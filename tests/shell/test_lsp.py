@@ -72,6 +72,7 @@ def test_diagnostics_follow_unsaved_text_in_utf16_columns(editor):
 def test_completion_works_in_a_half_typed_rule(editor):
     editor.type("rule new { match { thing[lemma in @")
     assert [item.label for item in editor.at("completion", lsp.CompletionParams, 0, 35)] == [
+        "clues",
         "keywords",
         "praise",
         "scored",

@@ -3,6 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from aspectry import AspectryError
+from aspectry.dsl.symbols import symbols
 from aspectry.kb.edits import definitions, renaming
 from aspectry.kb.edits import words as word_edits
 from aspectry.kb.edits.files import with_texts
@@ -130,3 +131,12 @@ def test_a_lexicon_cannot_be_renamed_to_hide_a_built_in_one():
     knowledge = known("lexicon mine { a }")
     with pytest.raises(AspectryError, match="taken"):
         renaming.rename_definition(knowledge, knowledge.rulebook.lexicons["mine"], "scored")
+
+
+@pytest.mark.parametrize(("old", "new"), [("a", "_"), ("_", "b"), ("a", "before"), ("r", "T")])
+def test_a_new_name_cannot_change_what_a_rule_means(old, new):
+    knowledge = known("rule r { match { a -> _ -> _ } extract a }\ntriple t { A -> B -> C }")
+    rule = knowledge.rulebook.rules["r"]
+    symbol = next(each for each in symbols(rule.source) if each.text == old)
+    with pytest.raises(AspectryError, match=r"name of a node|taken"):
+        renaming.check_rename(knowledge, rule, symbol, new)

@@ -265,13 +265,18 @@ def test_working_only_on_what_changed_gives_what_a_fresh_start_would(store, seed
         "pattern p(a) { a -> b }|pattern p(a, b) { a -> b }|pattern p(a) { a -> b[pos in @l] }",
         "rule r { match { a[word in @l] } extract a opinion a from @l }",
         "rule s { match { p(a) } extract a as A }|rule s { match { a[word=y] } veto a }",
+        "triple t { A -> B -> Preço }|triple u { A -> B -> Preço } triple t { A -> B -> Preço }",
+        "aspect Preço { }",
     ]
     sound = [each.split("|")[0] for each in texts]
     for _ in range(25):
         place, chosen = rng.randrange(len(texts)), list(sound)
         chosen[place] = rng.choice(["", *texts[place].split("|")])
         change = partial(with_texts, texts={"rules/main.rules": "\n".join(chosen)})
-        if any(not problem.warning for problem in check(change(store.read()).rulebook)):
+        problems = check(change(store.read()).rulebook)
+        store.diagnose()
+        assert store.diagnose({"rules/main.rules": "\n".join(chosen)})[1] == problems
+        if any(not problem.warning for problem in problems):
             with pytest.raises(LocatedError):
                 store.update(change)
         else:
