@@ -15,7 +15,7 @@ from ...dsl.rulebook import Rulebook
 from ...kb.edits.files import free_name
 from ..corpus.parses import split_rows
 from ..matching.excerpts import excerpt
-from ..matching.index import concatenate, distinct
+from ..matching.index import concatenate, distinct, group_rows
 from ..matching.plans import Matches
 from ..matching.results import Results
 from ..matching.shards import Shard, Shards
@@ -209,15 +209,9 @@ class Concordance:
 def _distinct_rows(columns: Sequence[Ints]) -> Ints:
     """One row for each combination of tokens, by its last token."""
     last = np.maximum.reduce(columns).astype(np.int64)
-    key = last + 1
-    for column in columns:  # nodes lie close together, so several fit in one number
-        back = np.where(column == UNBOUND, 0, last - column + 1)
-        radix = int(back.max(initial=0)) + 1
-        if int(key.max(initial=0)) * radix >= 1 << 62:
-            key = np.unique(key, return_inverse=True)[1]
-        key = key * radix + back
-    order = np.argsort(key)
-    return order[(np.diff(key.take(order), prepend=-1) != 0) & (last.take(order) != UNBOUND)]
+    backs = (np.where(column == UNBOUND, 0, last - column + 1) for column in columns)
+    rows = group_rows(last, *backs)[0]  # nodes lie close together, so several fit in one number
+    return rows[last.take(rows) != UNBOUND]
 
 
 def _line(review: str, text: str, spans: Sequence[tuple[int, int] | None]) -> ConcordanceLine:

@@ -43,7 +43,7 @@ def analyze(
     check_workers(workers)
     knowledge = workspace.knowledge
     if workers > 1 or scheduler:
-        workspace.results(knowledge).match(knowledge.rulebook, workers, scheduler)
+        workspace.results(knowledge).match(workers, scheduler)
     analysis = _measure(workspace, knowledge, method, seed, where)
     workspace.store.update(lambda latest: with_analysis(latest, analysis))
     if workspace.knowledge.audits:

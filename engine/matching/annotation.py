@@ -3,18 +3,19 @@
 from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import starmap
 
 import numpy as np
 
-from ...dsl.model import POLARITIES, Entry, Polarity, Scale, Veto
+from ...dsl.model import POLARITIES, Polarity, Scale, Veto
 from ..nlp.tokens import Floats, Ints, Tokens
 from .aspect_opinions import settle_aspect_opinions
 from .cache import MatchCache
-from .changes import Subset, find_changed_words, find_documents
-from .claims import Claim, claims_of
-from .index import concatenate, distinct, ranges
+from .changes import Subset, subset_holding
+from .claim_store import ClaimStore
+from .claims import Claim
+from .index import ranges
 from .matchers import ColumnMatcher, Matcher
 from .mention_table import MentionTable
 from .mentions import NO_ASPECT, Mentions, prefer_exact, resolve
@@ -74,77 +75,39 @@ class Review:
 
 
 class Annotator:
-    """Runs programs on one set of tokens.
-
-    A rule that the last program had does not run again, and one with a few other words runs only
-    on the documents that hold them.
-    """
+    """Runs programs on one set of tokens. It keeps the claims of the last two."""
 
     def __init__(self, source: Tokens | Matcher, cache: MatchCache | None = None) -> None:
-        self._cache = cache
         self.runner = Runner(ColumnMatcher(source) if isinstance(source, Tokens) else source)
-        self.tokens = self.runner.index.tokens
-        self._claims: dict[CompiledRule, list[Claim]] = {}
+        self.tokens, self.store = self.runner.index.tokens, ClaimStore(self.runner, cache)
         self._last: Annotation | None = None
-        self._earlier: dict[str, CompiledRule] = {}  # the rules before the last, by their outlines
-        self._subset = lru_cache(4)(self._find_subset)
+
+    def claims(self, rule: CompiledRule) -> list[Claim]:
+        return self.store.get(rule)
 
     def annotate(self, program: Program) -> "Annotation":
         if self._last and replace(self._last.program, triples=program.triples) == program:
             self._last = self._last.with_triples(program)
         else:
-            earlier = self._last.program.runnable if self._last else ()
-            wanted = {*program.runnable, *earlier}
-            self._earlier = {rule.outline: rule for rule in earlier}
-            self._claims = {rule: c for rule, c in self._claims.items() if rule in wanted}
+            self.store.keep_only(program, *([self._last.program] if self._last else []))
             self._last = Annotation(self, program)
-            if self._cache:
-                self._cache.keep_only(wanted)
         return self._last
 
-    def annotate_changes(self, before: Program, after: Program) -> list["Annotation"]:
-        """Both programs' results, on only the documents where their mentions can differ."""
-        whole = [self.annotate(before), self.annotate(after)]
+    def annotate_changes(
+        self, before: Program, after: Program, also: Ints | None = None
+    ) -> tuple["Annotation", "Annotation"]:
+        """Both programs' results. If there are few documents where their mentions or opinions can
+        differ, the results cover only those, and `also` some others."""
+        last = self._last
+        whole = last if last and last.program == before else Annotation(self, before)
+        self.store.keep_only(after, before)
+        self._last = last if last and last.program == after else Annotation(self, after)
         lineages = dict(zip(before.aspects, before.lineages, strict=True))
-        if any(lineages.get(lineage[0], lineage) != lineage for lineage in after.lineages):
-            return whole
-        old, new = ({rule.outline: rule for rule in each.runnable} for each in (before, after))
-        documents = []
-        for outline, rule in (old | new).items():
-            if outline not in old or outline not in new:
-                documents += (self.tokens.document_of(claim.first) for claim in self.claims(rule))
-            elif old[outline] != rule:
-                documents.append(self._touched(old[outline], rule).documents)
-        subset = Subset(self.tokens, distinct(concatenate(documents)))
-        return [Annotation(self, each, subset) for each in (before, after)]
-
-    def claims(self, rule: CompiledRule) -> list[Claim]:
-        if (claims := self._recall(rule)) is None:
-            claims = self._claims[rule] = self._run(rule)
-            if self._cache:
-                self._cache.save(rule, claims)
-        return claims
-
-    def _recall(self, rule: CompiledRule) -> list[Claim] | None:
-        if rule in self._claims or not self._cache:
-            return self._claims.get(rule)
-        if (claims := self._cache.load(rule)) is not None:
-            self._claims[rule] = claims
-        return claims
-
-    def _run(self, rule: CompiledRule) -> list[Claim]:
-        if (old := self._earlier.get(rule.outline)) and (known := self._recall(old)) is not None:
-            subset = self._touched(old, rule)
-            if len(subset.documents) * 2 < self.tokens.documents:
-                return subset.revise(rule, known)
-        return claims_of(rule, self.runner)
-
-    def _touched(self, old: CompiledRule, new: CompiledRule) -> Subset:
-        assert self._last
-        return self._subset(find_changed_words(old, new), self._last.program.language)
-
-    def _find_subset(self, entries: frozenset[Entry], language: str) -> Subset:
-        return Subset(self.tokens, find_documents(self.runner.index, entries, language))
+        if all(lineages.get(lineage[0], lineage) == lineage for lineage in after.lineages):
+            subset = subset_holding(self.tokens, self.store.find_differences(before, after), also)
+            if subset.is_small:
+                return Annotation(self, before, subset), Annotation(self, after, subset)
+        return whole, self._last
 
 
 class Annotation(MentionTable):
@@ -153,8 +116,8 @@ class Annotation(MentionTable):
     def __init__(
         self, annotator: Annotator, program: Program, subset: Subset | None = None
     ) -> None:
-        self.annotator, self.program, self.tokens = annotator, program, annotator.tokens
-        self._subset, self._restricted = subset, dict[CompiledRule, list[Claim]]()
+        self.annotator, self.program, self.subset = annotator, program, subset
+        self.tokens = annotator.tokens
 
     def with_triples(self, program: Program) -> "Annotation":
         """The results of a program that differs at most in its triples, as after mining."""
@@ -166,11 +129,8 @@ class Annotation(MentionTable):
         return other
 
     def _claims_of(self, rule: CompiledRule) -> list[Claim]:
-        if not self._subset:
-            return self.annotator.claims(rule)
-        if rule not in self._restricted:
-            self._restricted[rule] = self._subset.restrict(self.annotator.claims(rule))
-        return self._restricted[rule]
+        claims = self.annotator.claims(rule)
+        return self.subset.restrict(rule, claims) if self.subset else claims
 
     def claims(self, *kinds: type) -> list[Claim]:
         """The claims whose effects are of these kinds."""
@@ -215,7 +175,10 @@ class Annotation(MentionTable):
     def mentions(self) -> Mentions:
         runner = self.annotator.runner
         mentions = resolve(self.claims(Extraction, Veto), self.program, runner.index)
-        return add_weighted(mentions, self.program, runner, self.claims(Veto))
+        if not any(rule.weights for rule in self.program.rules):
+            return mentions
+        among = self.subset.places if self.subset else None
+        return add_weighted(mentions, self.program, runner, self.claims(Veto), among)
 
     @cached_property
     def documents(self) -> Ints:
@@ -237,8 +200,17 @@ class Annotation(MentionTable):
     @cached_property
     def reasons(self) -> MentionReasons:
         """The reason of each complaint, and of each mention of praise."""
-        runner = self.annotator.runner
-        return ReasonNamer(self.program, runner, self.mentions, self.opinions, self.ties).assign()
+        return self._namer.list_reasons()
+
+    @cached_property
+    def wordings(self) -> tuple[list[str], Ints]:
+        """The opinion words behind reasons, and each mention's place among them or NO_WORDING."""
+        return self._namer.list_wordings()
+
+    @cached_property
+    def _namer(self) -> ReasonNamer:
+        index = self.annotator.runner.index
+        return ReasonNamer(self.program, index, self.mentions, self.opinions, self.ties)
 
     @cached_property
     def mention_tags(self) -> Ints:

@@ -42,9 +42,9 @@ class Claim:
 
     def avoiding(self, tokens: Ints) -> "Claim":
         """Its spans that hold none of some sorted tokens."""
-        return self.where(
-            np.searchsorted(tokens, self.first) == np.searchsorted(tokens, self.second)
-        )
+        if not len(tokens):
+            return self
+        return self.where(tokens.searchsorted(self.first) == tokens.searchsorted(self.second))
 
 
 def claims_of(rule: CompiledRule, runner: Runner) -> list[Claim]:

@@ -31,7 +31,7 @@ from ...dsl.rulebook import Rulebook
 from ...dsl.word_lists import OPINION_KINDS, match_any
 from ...kb.knowledge import digest, meaning
 from .numerals import Numerals
-from .patterns import AnyOf, Filter, Filters, Membership, Step, Steps
+from .patterns import Disjunction, Filter, Filters, Membership, Step, Steps
 from .program import (
     CompiledRule,
     Conjunction,
@@ -309,7 +309,7 @@ class Compiler:
 
 
 def _any_of(options: list[Filters]) -> Filters:
-    return (AnyOf(tuple(options)),) if options[1:] else options[0]
+    return (Disjunction(tuple(options)),) if options[1:] else options[0]
 
 
 @lru_cache(maxsize=1024)

@@ -1,24 +1,18 @@
 """Look-ups over token columns: which tokens pass some filters, and whose children are whose."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, reduce
 from operator import and_, or_
 from time import monotonic
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ...dsl.diagnostics import AspectryError
 from ..io.reviews.names import is_field
 from ..nlp.tokens import FIELD, Ints, Mask, Tokens
-from .patterns import AnyOf, Filter, Filters, Membership
-
-if TYPE_CHECKING:
-    from .numerals import Numerals
-    from .words import Occurrences, WordList
+from .occurrences import Findable, Occurrences
+from .patterns import Disjunction, Filter, Filters, Membership
 
 CHUNK = 1 << 17  # rows in hand at once, which bounds memory and stays in the processor's cache
 REGEX_SECONDS = 3
@@ -46,7 +40,8 @@ class Index:
         self.passing = lru_cache(256)(self._passing)
         self.lookup = lru_cache(None)(self._lookup)
         self.codes = lru_cache(None)(self._codes)
-        self.occurrences: Callable[[WordList | Numerals], Occurrences] = lru_cache(256)(
+        self.recall = lru_cache(16)(lambda function: function(self))  # what one of an index gives
+        self.occurrences: Callable[[Findable], Occurrences] = lru_cache(256)(
             lambda words: words.find(self)
         )
 
@@ -62,8 +57,8 @@ class Index:
             return np.array([lookup[each.lower()] for each in typed], np.intp)[self.codes("ORTH")]
         return np.asarray(self.tokens.codes[attribute], np.intp)
 
-    def _passing(self, each: Filter | AnyOf) -> Mask:
-        if isinstance(each, AnyOf):
+    def _passing(self, each: Filter | Disjunction) -> Mask:
+        if isinstance(each, Disjunction):
             return reduce(or_, map(self._passing_all, each.options))
         passes = self._having(each.attribute, each.wanted)
         if each.attribute == "LOWER" and not each.is_regex:
@@ -193,6 +188,20 @@ def is_first(numbers: Ints) -> Mask:
     first = np.ones(len(numbers), bool)
     np.not_equal(numbers[1:], numbers[:-1], out=first[1:])
     return first
+
+
+def group_rows(*columns: Ints | Mask) -> tuple[Ints, Ints]:
+    """The first of each distinct row of some columns, sorted, and each row's place among those."""
+    keys = np.zeros(len(columns[0]), np.int64)
+    for column in columns:  # of -1 and up
+        radix = int(column.max(initial=0)) + 2
+        if int(keys.max(initial=0)) * radix >= 1 << 62:
+            keys = np.unique(keys, return_inverse=True)[1]
+        keys = keys * radix + column + 1
+    order = keys.argsort(kind="stable")
+    first, places = is_first(keys.take(order)), np.empty(len(keys), np.intp)
+    places[order] = first.cumsum() - 1
+    return order.compress(first), places
 
 
 def _search(pattern: str, values: Iterable[str]) -> list[str]:

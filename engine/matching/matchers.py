@@ -95,7 +95,7 @@ def _join_order(steps: Steps, selections: list[Selection], bound: set[int]) -> l
     """Takes first the join that is likely to leave the fewest rows."""
     options = []
     for number, step in enumerate(steps):
-        if step.relation:
+        if step.relation and not bound >= {number, step.anchor}:
             options.append(_Join(step.anchor, step.relation, number, selections[number]))
             options.append(
                 _Join(number, step.relation.inverse, step.anchor, selections[step.anchor])

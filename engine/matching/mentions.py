@@ -9,7 +9,7 @@ from ...dsl.model import Veto
 from ..nlp.spans import Spans
 from ..nlp.tokens import Ints, Mask
 from .claims import Claim
-from .index import Index, concatenate, distinct, ranges
+from .index import Index, concatenate, distinct, group_rows, ranges
 from .program import Extraction, Program
 from .spans import ranks, winners
 
@@ -28,11 +28,7 @@ class Mentions(Spans):
 
 def prefer_exact(claims: Sequence[Claim], index: Index) -> list[Claim]:
     """Word lists' claims, less the inflections that a list names outright: cleaning, not clean."""
-    lookup, exact = index.lookup("LOWER"), []
-    for claim in claims:
-        codes = [lookup[word] for word in claim.rule.spellings if word in lookup]
-        edges = index.tokens.column("LOWER", np.stack([claim.first, claim.second - 1]))
-        exact.append(np.isin(edges, codes).all(axis=0))
+    exact = [is_spelt(claim, claim.rule.spellings, index) for claim in claims]
     keys = [claim.spans.keys for claim in claims]
     pairs = zip(claims, keys, exact, strict=True)
     named = distinct(
@@ -44,14 +40,25 @@ def prefer_exact(claims: Sequence[Claim], index: Index) -> list[Claim]:
     ]
 
 
+def is_spelt(claim: Claim, spellings: frozenset[str], index: Index) -> Mask:
+    """Which spans begin and end with one of some spellings."""
+    lookup = index.lookup("LOWER")
+    listed = np.zeros(len(lookup), bool)
+    listed[[lookup[word] for word in spellings if word in lookup]] = True
+    first, last = (index.tokens.column("LOWER", each) for each in (claim.first, claim.second - 1))
+    return listed.take(first) & listed.take(last)
+
+
 def apply_vetoes(claims: Sequence[Claim]) -> list[Claim]:
     """The extractions among `claims`, less the spans that a veto of enough priority touches."""
     vetoes = [claim for claim in claims if isinstance(claim.effect, Veto)]
     banned: dict[tuple[str | None, int], Ints] = {}
     kept = []
+    aspects = {veto.effect.aspect for veto in vetoes if isinstance(veto.effect, Veto)}
     for claim in claims:
         if isinstance(effect := claim.effect, Extraction):
-            if (key := (effect.aspect, claim.rule.priority)) not in banned:
+            aspect = effect.aspect if effect.aspect in aspects else None
+            if (key := (aspect, claim.rule.priority)) not in banned:
                 banned[key] = vetoed_tokens(vetoes, *key)
             kept.append(claim.avoiding(banned[key]))
     return kept
@@ -84,22 +91,22 @@ def resolve(claims: Sequence[Claim], program: Program, index: Index) -> Mentions
     numbers, priorities, named, implied = np.array(facts, np.int32).reshape(-1, 4).T
     rule, priority = np.repeat(numbers, sizes), np.repeat(priorities, sizes)
     keys = concatenate(claim.spans.keys for claim in claims)
-    spans = distinct(keys)
-    span, start, end = np.searchsorted(spans, keys), spans >> 32, spans & 0xFFFFFFFF
+    examples, span = group_rows(keys)
+    start, end = keys.take(examples) >> 32, keys.take(examples) & 0xFFFFFFFF
 
     # The best claim to a span decides it.
     listed = np.array([_PRECEDENCE.get(c.rule.name.partition(".")[2], 3) for c in claims], int)
     bare = named == NO_ASPECT
     order = ranks(bare, -priorities, listed, named, implied != bare)
-    decisive = np.full(len(spans), len(claims))
+    decisive = np.full(len(start), len(claims))
     np.minimum.at(decisive, span, np.repeat(order, sizes))
     decider = np.argsort(order).take(decisive)
-    top = np.full(len(spans), np.iinfo(np.int32).min, np.int32)
+    top = np.full(len(start), np.iinfo(np.int32).min, np.int32)
     np.maximum.at(top, span, priority)
     aspect, implicit = named.take(decider), implied.take(decider).astype(bool)
 
     _inherit(index, start, end, aspect, implicit, top)
-    won = winners(start, end, ranks(-top, aspect == NO_ASPECT, start - end, start))
+    won = winners(start, end, -top, aspect == NO_ASPECT, start - end, start)
     credited = won.take(span)
     pairs = distinct((np.cumsum(won) - 1).take(span[credited]) << 32 | rule[credited])
     credits = pairs >> 32, pairs & 0xFFFFFFFF

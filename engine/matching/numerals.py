@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from .index import Index, concatenate
+from .occurrences import Occurrences
 from .patterns import Filter
-from .words import Occurrences
 
 _NAMES = {
     "en": """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen

@@ -9,10 +9,10 @@ from ...dsl.model import Scale
 from ..nlp.spans import Spans
 from ..nlp.tokens import Floats, Ints, Mask
 from .claims import Claim
-from .index import concatenate, distinct
+from .index import concatenate, distinct, group_rows
 from .plans import Runner
 from .program import Scoring, Targeting
-from .spans import ranks, winners
+from .spans import winners
 from .words import WordList
 
 THRESHOLD = 0.1  # a score no further than this from zero is objective
@@ -50,8 +50,8 @@ def score_words(claims: Sequence[Claim], runner: Runner) -> Opinions:
         for claim, score in scored
     ]
     score = np.concatenate([np.empty(0), *scores])
-    won = np.flatnonzero(winners(start, end, ranks(-priority, start - end, start, -listed, score)))
-    won = won[np.argsort(start.take(won))]
+    won = np.flatnonzero(winners(start, end, -priority, start - end, start, -listed, score))
+    won = won[start.take(won).argsort(kind="stable")]
     start, end, score = start.take(won), end.take(won), score.take(won)
     spans, unscaled = Spans(start, end), score.copy()
     for claim in claims:
@@ -86,11 +86,12 @@ def tie_opinions(claims: Sequence[Claim], opinions: Opinions, mentions: Spans) -
     ]
     keys, weights = [], []
     for words, targets, weight in sorted(ties, key=lambda tie: (-abs(tie[2]), tie[2])):
-        word = opinions.holding(words)
-        mention = mentions.holding(targets)
-        keys.append((mention << 32 | word)[(word >= 0) & (mention >= 0)])
+        rows = ((mention := mentions.holding(targets)) >= 0).nonzero()[0]
+        word = opinions.holding(words.take(rows))
+        keys.append((mention.take(rows) << 32 | word).compress(word >= 0))
         weights.append(np.full(len(keys[-1]), weight))
-    pairs, first = np.unique(concatenate(keys), return_index=True)
+    first = group_rows(pairs := concatenate(keys))[0]
+    pairs = pairs.take(first)
     mention, word = pairs >> 32, pairs & 0xFFFFFFFF
     weight, scored = np.concatenate(weights).take(first), opinions.score.take(word) != 0
     inside = mentions.holding(opinions.start.take(word)) == mention

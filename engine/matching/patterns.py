@@ -4,14 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import product
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from ..nlp.tokens import FIELD
-
-if TYPE_CHECKING:
-    from .numerals import Numerals
-    from .words import WordList
+from .occurrences import Findable
 
 Axis = Literal[
     "child",
@@ -69,7 +67,7 @@ class Relation:
     side: int = 0
     distance: int | None = None
 
-    @property
+    @cached_property
     def inverse(self) -> Relation:
         return Relation(_INVERSES.get(self.axis, self.axis), -self.side, self.distance)
 
@@ -93,20 +91,20 @@ class Filter:
 
 
 @dataclass(frozen=True)
-class AnyOf:
+class Disjunction:
     """A token passes all the filters of some option. spaCy needs a pattern for each option."""
 
     options: tuple[Filters, ...]
 
 
-Filters = tuple[Filter | AnyOf, ...]
+Filters = tuple[Filter | Disjunction, ...]
 
 
 @dataclass(frozen=True)
 class Membership:
     """A token heads a phrase of a list, or is in a numeral, which spaCy's node cannot see whole."""
 
-    words: WordList | Numerals
+    words: Findable
     negated: bool = False
 
 
@@ -126,7 +124,7 @@ Steps = tuple[Step, ...]
 
 
 def multiply_out(steps: Steps) -> Iterator[Steps]:
-    """Patterns with no `AnyOf`, such that this one matches wherever one of them does."""
+    """Patterns with no `Disjunction`, such that this one matches wherever one of them does."""
     options = (
         [replace(step, filters=each, passed=()) for each in _choices(step.passed + step.filters)]
         for step in steps

@@ -3,13 +3,15 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import product
 
 import numpy as np
 
 from ...dsl.model import Polarity, Reason
-from .index import Index
+from ..nlp.spans import Spans
+from ..nlp.tokens import Ints, Mask, Tokens
+from .index import Index, distinct, group_rows
 from .inflections import inflect
 from .mentions import Mentions
 from .opinions import Opinions
@@ -56,51 +58,62 @@ class Phrase:
         return self.pos == "ADJ" or (self.pos == "NOUN" and self.negated and self.named)
 
 
-class PhraseReader:
-    """Reads opinion words off their tokens."""
+def read_phrases(
+    index: Index, words: Opinions, chosen: Ints, mentions: Mentions, language: str
+) -> tuple[list[Phrase], Ints]:
+    """The distinct phrases that some opinion words say, and each one's place among them.
 
-    def __init__(self, index: Index, words: Opinions, mentions: Mentions, language: str) -> None:
-        self._index, self._language = index, language
-        self._describe, self._build = cache(self._describe_form), cache(self._build_phrase)
-        start, sentence = words.start, index.tokens.sentence
-        head = index.head.take(start)
-        negations = np.array(
-            [each in NEGATIONS[language] for each in index.tokens.values["LOWER"]], bool
+    A bare "too", "no" or "hard" takes in the word that it is about.
+    """
+
+    def has(tokens: Ints, attribute: str, *values: str) -> Mask:
+        codes = [code for code in map(index.lookup(attribute).get, values) if code is not None]
+        return np.isin(index.tokens.column(attribute, tokens.clip(0, len(index.form) - 1)), codes)
+
+    tokens, start, end = index.tokens, words.start[chosen], words.end[chosen]
+    head, single = index.head.take(start), end - start == 1
+    negation = single & has(start, "LOWER", *NEGATIONS[language])
+    excess = single & (abs(head - start) == 1) & has(start, "LOWER", *EXCESSES[language])
+    plain = ~negation & ~excess
+    linked = plain & has(start, "POS", "ADJ") & has(end, "LOWER", "to", "de")  # hard to find
+    linked &= has(end + 1, "POS", "VERB") & (
+        tokens.document_of(end + 1) == tokens.document_of(start)
+    )
+    denied = np.zeros(len(start), bool)  # a rule may have scored the denial itself
+    for before in (start - gap for gap in (1, 2, 3)):
+        near = (before >= 0) & (tokens.sentence.take(before, mode="clip") == tokens.sentence[start])
+        denied |= near & has(before, "LOWER", *NEGATIONS[language])
+    denied &= plain & ~words.listed[chosen] & has(start, "POS", "VERB", "NOUN")
+    negated = np.where(negation, head != start, words.turned[chosen] | denied)
+    named = negation & (mentions.holding(head) >= 0)
+    start, end = (
+        np.select([negation, excess], [head, np.minimum(start, head)], start),
+        np.select([negation, excess], [head + 1, np.maximum(start, head) + 1], end + 2 * linked),
+    )
+    return _build_phrases(tokens, Spans(start, end), negated, named)
+
+
+def _build_phrases(
+    tokens: Tokens, spans: Spans, negated: Mask, named: Mask
+) -> tuple[list[Phrase], Ints]:
+    phrases, places, sizes = [], np.empty(len(spans), np.intp), spans.end - spans.start
+    for size in distinct(sizes).tolist():
+        rows = np.flatnonzero(sizes == size)
+        grid = spans.start[rows] + np.arange(size)[:, None]
+        codes = (*tokens.column("LOWER", grid), *tokens.column("LEMMA", grid))
+        examples, kinds = group_rows(
+            *codes, tokens.column("POS", grid[-1]), negated[rows], named[rows]
         )
-        denied = np.zeros(len(start), bool)  # a rule may have scored the denial itself
-        for before in (start - gap for gap in (1, 2, 3)):
-            near = (before >= 0) & (sentence.take(before, mode="clip") == sentence.take(start))
-            denied |= near & negations.take(index.tokens.column("LOWER", before.clip(0)))
-        named = mentions.holding(head) >= 0
-        columns = start, words.end, index.form.take(start), head, named, words.turned
-        self._words = np.column_stack([*columns, denied & ~words.listed])
+        places[rows], grid, rows = len(phrases) + kinds, grid[:, examples], rows[examples]
+        words = zip(*(_read_words(tokens, each) for each in grid), strict=True)
+        flags = negated[rows].tolist(), named[rows].tolist()
+        phrases += map(Phrase, words, tokens.strings("POS", grid[-1]), *flags)
+    return phrases, places
 
-    def read(self, word: int) -> Phrase:
-        """A bare "too", "no" or "hard" takes in the word that it is about."""
-        start, end, form, head, head_named, negated, denied = self._words[word].tolist()
-        (first, _, pos), forms, named = self._describe(form), self._index.form, False
-        if end - start == 1 and first in NEGATIONS[self._language]:
-            start, end, negated, named = head, head + 1, head != start, head_named
-        elif end - start == abs(head - start) == 1 and first in EXCESSES[self._language]:
-            start, end = min(start, head), max(start, head) + 1
-        elif pos == "ADJ" and end + 1 < len(forms) and self._opens_infinitive(end):
-            end += 2  # hard to find, difícil de montar
-        elif pos in ("VERB", "NOUN"):
-            negated |= denied
-        return self._build(bool(negated), bool(named), *forms[start:end].tolist())
 
-    def _build_phrase(self, negated: bool, named: bool, *forms: int) -> Phrase:
-        tokens = list(map(self._describe, forms))
-        return Phrase(tuple(each[:2] for each in tokens), tokens[-1][2], negated, named)
-
-    def _opens_infinitive(self, token: int) -> bool:
-        link, verb = map(self._describe, self._index.form[token : token + 2].tolist())
-        return link[0] in ("to", "de") and verb[2] == "VERB"
-
-    def _describe_form(self, form: int) -> tuple[str, str, str]:
-        values, codes = self._index.tokens.values, self._index.tokens.codes
-        lower, lemma, pos = (values[a][int(codes[a][form])] for a in ("LOWER", "LEMMA", "POS"))
-        return lower, lemma.lower() or lower, pos
+def _read_words(tokens: Tokens, places: Ints) -> list[tuple[str, str]]:
+    pairs = zip(tokens.strings("LOWER", places), tokens.strings("LEMMA", places), strict=True)
+    return [(lower, lemma.lower() or lower) for lower, lemma in pairs]
 
 
 class Thesaurus:
@@ -116,6 +129,7 @@ class Thesaurus:
         splitter(language).save()
         listed = sorted({word for *_, words in self._labels for word in words})
         self._lemmas = {form: word for word in listed for form in inflect(word, language)}
+        self._listed = {*listed}
 
     def name(self, phrase: Phrase, polarity: Polarity) -> str:
         """The reason that a phrase gives, or "" if it says nothing specific."""
@@ -130,6 +144,8 @@ class Thesaurus:
             for w, lemma in phrase.words
             if w != "-"
         ]
+        if all(map(self._listed.isdisjoint, options)):
+            return None
         denied = any(word in self._negations for word, _ in phrase.words)
         for size in range(min(len(options), 5), len(options) - 1 if whole else 0, -1):
             for start in range(len(options) - size, -1, -1):

@@ -7,9 +7,9 @@ import numpy as np
 
 from ..nlp.tokens import Ints, Mask
 from .matchers import Matcher
+from .occurrences import Occurrences
 from .program import Conjunction, Plan
 from .relations import holds
-from .words import Occurrences
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from typing import Any
 
 from ...dsl.model import Definition, Entry, Polarity, Reason, Scale, Triple, Veto
 from ...dsl.rulebook import Rulebook
+from ...kb.knowledge import digest
 from .patterns import Filter, Filters, Membership, Relation, Steps, fragments, multiply_out, plain
 from .words import WordList
 
@@ -82,12 +83,15 @@ class CompiledRule:
     word_sets: tuple[frozenset[Entry], ...] = field(default=(), compare=False)
     sources: tuple[Definition, ...] = field(default=(), compare=False)  # itself, and what it uses
 
+    def __hash__(self) -> int:
+        return hash(self.digest)
+
     @cached_property
     def plans(self) -> tuple[Plan, ...]:
         """Made on first use, since a rule whose claims are stored needs none."""
         return self.planner()
 
-    @property
+    @cached_property
     def is_list(self) -> bool:
         """Whether it is an aspect's words, such as Price.keywords. No rule has such a name."""
         return "." in self.name
@@ -139,6 +143,17 @@ class Program:
     @cached_property
     def named(self) -> dict[str, CompiledRule]:
         return {rule.name: rule for rule in self.rules}
+
+    @cached_property
+    def outlined(self) -> dict[str, CompiledRule]:
+        return {rule.outline: rule for rule in self.runnable}
+
+    @cached_property
+    def digest(self) -> str:
+        """Of all that mentions, opinions and reasons depend on, which triples are not part of."""
+        reasons = [(aspect, r.label, r.polarity, sorted(r.words)) for aspect, r in self.reasons]
+        rules = [rule.digest for rule in self.runnable]
+        return digest(repr((self.language, self.lineages, rules, reasons)))
 
     @property
     def has_opinions(self) -> bool:

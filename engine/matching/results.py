@@ -1,7 +1,7 @@
 """What a program finds in a whole corpus, joined from the summaries of its shards."""
 
 import gc
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from importlib.metadata import version
 from threading import Lock
@@ -11,24 +11,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...dsl.diagnostics import AspectryError
-from ...dsl.model import Polarity
 from ...dsl.rulebook import Rulebook
-from ...kb.knowledge import digest
 from ..corpus.parses import split_rows
 from ..corpus.reports import Progress
 from ..nlp.tokens import Ints, Mask, Tokens
 from .annotation import Annotation, Annotator
+from .cache import MatchCache
 from .compiler import compile_rules
 from .excerpts import excerpt
 from .mention_table import MentionTable
 from .program import Program
-from .reasons import NO_REASON, MentionReasons
+from .reasons import MentionReasons, list_pinned
 from .shards import Shards
-from .summary import NO_WORDING, Summary
+from .summary import Columns, Summary
 from .tags import check_direction
 
 T = TypeVar("T")
-Columns = dict[str, NDArray[Any]]
 
 _ONE_AT_A_TIME = Lock()  # a Dask worker may have several threads, which would share its memory
 
@@ -36,15 +34,14 @@ _ONE_AT_A_TIME = Lock()  # a Dask worker may have several threads, which would s
 class Results(MentionTable):
     """Reviews and mentions are numbered through the whole corpus.
 
-    A lone shard stays in memory, and works out only the columns that are asked for. Of several,
-    each is matched once, and leaves its whole summary on disk.
+    Each shard is matched once, and leaves its summary on disk. A lone one's stays in memory too.
     """
 
     def __init__(self, shards: Shards, program: Program, progress: Progress | None = None) -> None:
         self.shards, self.corpus, self.program = shards, shards.corpus, program
         self.rated, self._progress = bool(self.corpus.tags.any()), progress
         self._joined: Columns = {}
-        self._unsaved: dict[int, Columns] = {}  # the summaries, where the base is read-only
+        self._held: list[Columns] = [{} for _ in range(len(shards))]
 
     # Reading the shards.
 
@@ -58,14 +55,12 @@ class Results(MentionTable):
 
     def read(self, shard: int, name: str) -> NDArray[Any]:
         """A column of one shard's `Summary`."""
-        if len(self.shards) == 1:
-            return getattr(self._lone, name)
-        if shard in self._unsaved:
-            return self._unsaved[shard][name]
-        if (column := self.shards.caches[shard].load_column(self._digest, name)) is None:
-            self._save(shard, columns := self._summarize(shard).columns())
-            return columns[name]
-        return column
+        if name in (held := self._held[shard]):
+            return held[name]
+        cache, summary = self._stored[shard]
+        if (column := cache.load_column(summary, name)) is None:
+            return self._keep(shard, self.shards[shard].summarize(self.program))[name]
+        return held.setdefault(name, column) if len(self.shards) == 1 else column
 
     def read_each(self, name: str) -> list[NDArray[Any]]:
         self.match()
@@ -89,48 +84,37 @@ class Results(MentionTable):
         """A column's values for a few mentions, from just the shards that hold them."""
         return self.for_mentions(mentions, lambda shard, own: self.read(shard, name)[own].tolist())
 
-    def match(
-        self, book: Rulebook | None = None, workers: int = 1, scheduler: str | None = None
-    ) -> None:
-        """Summarises the shards that have no summary yet. Workers compile `book` for themselves."""
+    def match(self, workers: int = 1, scheduler: str | None = None) -> None:
+        """Summarises the shards that have no summary yet. Workers compile the rules anew."""
         if len(self.shards) == 1:
             return
-        caches = enumerate(self.shards.caches)
-        wanted = [n for n, c in caches if not (n in self._unsaved or c.has_summary(self._digest))]
-        made = ((shard, self._summarize(shard).columns()) for shard in wanted)
+        shards, program, stored = self.shards, self.program, enumerate(self._stored)
+        wanted = [
+            n for n, (cache, name) in stored if not (self._held[n] or cache.has_summary(name))
+        ]
+        made = ((shard, shards[shard].summarize(program)) for shard in wanted)
         if wanted and (workers > 1 or scheduler):
             from ..nlp.workers import run_on_workers
 
-            rules = book, self.program.language, version("aspectry")
-            tasks = ((n, (self.shards[n].corpus.tokens, *self._tagging(n), *rules)) for n in wanted)
+            rules = program.book, program.language, version("aspectry")
+            tasks = ((n, (shards[n].corpus.tokens, *shards[n].tagging, *rules)) for n in wanted)
             made = run_on_workers(summarize_shard, tasks, workers, scheduler, ahead=1)
         for shard, columns in made:
-            self._save(shard, columns)
+            self._keep(shard, columns)
             if self._progress:
-                self._progress(int(self.shards.bounds[shard + 1]), self.size)
+                self._progress(int(shards.bounds[shard + 1]), self.size)
 
-    def _summarize(self, shard: int) -> Summary:
-        return Summary(self.annotation(shard), *self._tagging(shard))
-
-    def _tagging(self, shard: int) -> tuple[Mask, Ints | None]:
-        own = slice(*self.shards.bounds[shard : shard + 2])
-        return self.corpus.usable[own], self.corpus.tags[own] if self.rated else None
-
-    def _save(self, shard: int, columns: Columns) -> None:
-        if not self.shards.caches[shard].save_summary(self._digest, columns):
-            self._unsaved[shard] = columns
+    def _keep(self, shard: int, columns: Columns) -> Columns:
+        """On disk; and in memory if it is a lone shard's, or the base is read-only."""
+        if not self.shards.open(shard).save_summary(self.program, columns) or len(self.shards) == 1:
+            self._held[shard] = columns
+        return columns
 
     @cached_property
-    def _lone(self) -> Summary:
-        return self._summarize(0)
-
-    @cached_property
-    def _digest(self) -> str:
-        """Of all that a summary depends on, which triples are not part of."""
-        program = self.program
-        rules = [(rule.name, rule.digest) for rule in program.runnable]
-        reasons = [(a, r.label, r.polarity, sorted(r.words)) for a, r in program.reasons]
-        return digest(repr((program.language, program.lineages, rules, reasons)))
+    def _stored(self) -> list[tuple[MatchCache, str]]:
+        """Each shard's cache, and the name that its summary has there."""
+        shards = map(self.shards.open, range(len(self.shards)))
+        return [(shard.cache, shard.name_summary(self.program)) for shard in shards]
 
     @cached_property
     def _mention_bounds(self) -> Ints:
@@ -180,17 +164,15 @@ class Results(MentionTable):
     def reasons(self) -> MentionReasons:
         """The reason of each complaint, and of each mention of praise."""
         tables = [list(map(tuple, keys.tolist())) for keys in self.read_each("reason_keys")]
-        keys, code = self._renumber("reasons", tables, NO_REASON)
-        names, topics, polarities = zip(*keys, strict=True) if keys else ((), (), ())
-        pinned = frozenset(map(tuple, self.read(0, "pinned_reasons").tolist()))
-        polarities = tuple(map(Polarity, polarities))
-        return MentionReasons(code, self.column("direct"), names, topics, polarities, pinned, {})
+        pins = list_pinned(self.program)
+        keys, code = self._renumber("reasons", tables, pins)
+        return MentionReasons.of(code, self.column("direct"), keys, pins)
 
     @cached_property
     def wordings(self) -> tuple[list[str], Ints]:
         """The opinion words behind reasons, and each mention's place among them or NO_WORDING."""
         tables = [names.tolist() for names in self.read_each("wording_names")]
-        return self._renumber("wordings", tables, NO_WORDING)
+        return self._renumber("wordings", tables)
 
     def quote(self, mentions: Ints, margin: int) -> list[str]:
         """Some mentions, each in brackets in its context, or alone if there is no margin."""
@@ -198,11 +180,13 @@ class Results(MentionTable):
         places = zip(texts, self.take("characters", mentions), strict=True)
         return [excerpt(text, a, b, margin) if margin else text[a:b] for text, (a, b) in places]
 
-    def _renumber(self, name: str, tables: list[list[Any]], none: int) -> tuple[list[Any], Ints]:
-        """One sorted table for the shards' tables, and a column of codes as places in it."""
-        numbers = {key: n for n, key in enumerate(sorted({key for keys in tables for key in keys}))}
+    def _renumber(
+        self, name: str, tables: list[list[Any]], more: Iterable[Any] = ()
+    ) -> tuple[list[Any], Ints]:
+        """One sorted table for the shards' tables, and a column of codes as places in it, or -1."""
+        numbers = {key: n for n, key in enumerate(sorted(set(more).union(*tables)))}
         codes = [
-            np.array([*map(numbers.__getitem__, keys), none], np.int32)[self.read(shard, name)]
+            np.array([*map(numbers.__getitem__, keys), -1], np.int32)[self.read(shard, name)]
             for shard, keys in enumerate(tables)
         ]
         return list(numbers), np.concatenate(codes)

@@ -26,10 +26,12 @@ class Tally(Spans):
     total: Floats
 
 
-def tally_clues(rule: CompiledRule, runner: Runner, vetoes: Sequence[Claim]) -> Tally:
+def tally_clues(
+    rule: CompiledRule, runner: Runner, vetoes: Sequence[Claim], among: Ints | None = None
+) -> Tally:
     """A clue counts once in a sentence, and not where it is vetoed."""
     assert rule.weights
-    spans, entry, weight = rule.weights.find_entries(runner.index)
+    spans, entry, weight = rule.weights.find_entries(runner.index, among)
     banned = vetoed_tokens(vetoes, rule.aspect, rule.priority)
     rows = np.flatnonzero(
         np.searchsorted(banned, spans.start) == np.searchsorted(banned, spans.end)
@@ -41,15 +43,22 @@ def tally_clues(rule: CompiledRule, runner: Runner, vetoes: Sequence[Claim]) -> 
 
 
 def add_weighted(
-    mentions: Mentions, program: Program, runner: Runner, vetoes: Sequence[Claim]
+    mentions: Mentions,
+    program: Program,
+    runner: Runner,
+    vetoes: Sequence[Claim],
+    among: Ints | None,
 ) -> Mentions:
-    """Gives each aspect whose sum reaches 1 a mention, if its sentence has none. Children first."""
+    """Gives each aspect whose sum reaches 1 a mention, if its sentence has none. Children first.
+
+    Clues are sought `among` the tokens of some documents, or else everywhere.
+    """
     levels: dict[int, list[tuple[int, int, Tally]]] = {}
     for number, rule in enumerate(program.rules):
         if rule.weights:
             aspect = program.aspects.index(rule.aspect)
             level = levels.setdefault(len(program.lineages[aspect]), [])
-            level.append((number, aspect, tally_clues(rule, runner, vetoes)))
+            level.append((number, aspect, tally_clues(rule, runner, vetoes, among)))
     for depth in sorted(levels, reverse=True):
         mentions = _place(mentions, levels[depth], program, runner.index.tokens)
     return mentions

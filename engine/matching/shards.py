@@ -1,33 +1,79 @@
 """A corpus in shards, of which one at a time has its tokens in memory."""
 
 import gc
+import json
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from hashlib import sha256
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
+from ...dsl.parser import read_file
+from ...dsl.rulebook import Rulebook
+from ...kb.knowledge import digest
 from ..corpus.corpus import Corpus
 from ..corpus.parses import shard_bounds
+from ..nlp.tokens import Ints, Mask
 from .annotation import Annotator
 from .cache import MatchCache, delete_other_caches
+from .compiler import compile_rules
+from .program import Program
+from .revision import revise_summary
+from .summary import Columns, Summary
+
+FEW_REVIEWS = 1_000  # their tokens are not worth a garbage collection
 
 
-@dataclass(frozen=True, eq=False)
 class Shard:
     """Some reviews that are matched together. No rule sees past the end of a review, so each
     has the same mentions in any shard."""
 
-    corpus: Corpus
-    cache: MatchCache
+    def __init__(self, corpus: Corpus, cache: MatchCache) -> None:
+        self.corpus, self.cache = corpus, cache
+        self._last: tuple[Program, Columns] | None = None
 
     @cached_property
     def annotator(self) -> Annotator:
-        if self.corpus is not self.corpus.whole:
+        if self.corpus is not self.corpus.whole and len(self.corpus.whole) > FEW_REVIEWS:
             gc.collect()  # the last shard's annotator and annotation refer to each other
         return Annotator(self.corpus.tokens, self.cache)
+
+    @cached_property
+    def tagging(self) -> tuple[Mask, Ints | None]:
+        """Which reviews count, and their ratings' tags if the whole corpus has any."""
+        whole, places = self.corpus.whole, self.corpus.places
+        return whole.usable[places], whole.tags[places] if whole.tags.any() else None
+
+    def name_summary(self, program: Program) -> str:
+        """A digest of all that a summary depends on, beside the tokens."""
+        tagging = sha256(b"".join(each.tobytes() for each in self.tagging if each is not None))
+        return digest(program.digest + tagging.hexdigest())
+
+    def summarize(self, program: Program) -> Columns:
+        """Revises the last summary if there is one, whichever process made it."""
+        if earlier := self._last or self._load_summary(program):
+            columns = revise_summary(earlier[1], earlier[0], program, self.annotator, *self.tagging)
+        else:
+            columns = Summary(self.annotator.annotate(program), *self.tagging).columns()
+        self._last, self.annotator.store.pinned = (program, columns), program
+        return columns
+
+    def save_summary(self, program: Program, columns: Columns) -> bool:
+        """With the text of its rules, from which a later process can tell what has changed."""
+        rules = json.dumps({file.name: file.text for file in program.book.files}).encode()
+        columns = columns | {"rules": np.frombuffer(rules, np.uint8)}
+        return self.cache.save_summary(self.name_summary(program), columns)
+
+    def _load_summary(self, latest: Program) -> tuple[Program, Columns] | None:
+        if not (stored := self.cache.load_summary()):
+            return None
+        name, columns = stored
+        texts, known = json.loads(columns.pop("rules").tobytes()), list(latest.book)
+        book = Rulebook(tuple(read_file(text, file, known).file for file, text in texts.items()))
+        program = compile_rules(book, latest.language, latest)
+        return (program, columns) if self.name_summary(program) == name else None
 
 
 class Shards:
@@ -35,19 +81,22 @@ class Shards:
 
     def __init__(self, corpus: Corpus, folder: Path) -> None:
         self.corpus, self.bounds = corpus, shard_bounds(len(corpus))
-        names = [*pairwise(self.bounds.tolist()), self.bounds[1]]  # each shard's, and the sample's
-        *self.caches, self._sampled = (MatchCache(folder, f"{corpus.digest} {n}") for n in names)
-        self._open = lru_cache(1)(self._open_shard)
-        delete_other_caches(folder, [*self.caches, self._sampled])
+        self._caches = [
+            MatchCache(folder, f"{start} {corpus.subset(np.arange(start, end)).tokens_digest}")
+            for start, end in pairwise(self.bounds.tolist())
+        ]
+        self._sampled = MatchCache(folder, f"{corpus.digest} {self.bounds[1]}")
+        self._warm = lru_cache(1)(self.open)
+        delete_other_caches(folder, [*self._caches, self._sampled])
 
     def __len__(self) -> int:
         return len(self.bounds) - 1
 
     def __getitem__(self, number: int) -> Shard:
-        return self._open(number)
+        return self._warm(number)
 
     def __iter__(self) -> Iterator[Shard]:
-        return map(self._open, range(len(self)))
+        return map(self._warm, range(len(self)))
 
     @cached_property
     def sample(self) -> Shard:
@@ -56,6 +105,7 @@ class Shards:
             return self[0]
         return Shard(self.corpus.sample(int(self.bounds[1])), self._sampled)
 
-    def _open_shard(self, number: int) -> Shard:
+    def open(self, number: int) -> Shard:
+        """A shard that displaces no other, and that is not kept warm."""
         reviews = np.arange(*self.bounds[number : number + 2])
-        return Shard(self.corpus.subset(reviews), self.caches[number])
+        return Shard(self.corpus.subset(reviews), self._caches[number])

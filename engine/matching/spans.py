@@ -76,14 +76,17 @@ def _conjuncts(runner: Runner, label: Filter, tokens: Ints) -> Iterator[tuple[In
     yield from _below(runner, [Conjunction((label,))], top)
 
 
-def winners(start: Ints, end: Ints, rank: Ints) -> Mask:
-    """Takes spans best rank first, skipping any that overlaps one taken. Ranks are distinct."""
+def winners(start: Ints, end: Ints, *keys: np.ndarray) -> Mask:
+    """Takes spans in the order of some keys, skipping any that overlaps one taken."""
     order = np.argsort(start, kind="stable")
     clear = np.ones(len(order) + 1, bool)  # no span crosses from before this one to it
     clear[1:-1] = np.maximum.accumulate(end.take(order))[:-1] <= start.take(order)[1:]
     won = np.zeros(len(order), bool)
     won[order] = clear[:-1] & clear[1:]
-    contested = np.flatnonzero(~won)
+    if not len(contested := np.flatnonzero(~won)):
+        return won
+    rank = np.zeros(len(won), np.intp)
+    rank[contested] = ranks(*(key.take(contested) for key in keys))
     chunks = list(ranges(start.take(contested), (end - start).take(contested)))
     span = contested.take(concatenate(source for source, _ in chunks))
     places, token = np.unique(concatenate(tokens for _, tokens in chunks), return_inverse=True)
@@ -111,4 +114,4 @@ def ranks(*keys: np.ndarray) -> Ints:
 def drop_overlaps(spans: Spans) -> Spans:
     """Those that the engine keeps of spans of one priority: the longer, then the earlier."""
     spans = Spans.union([spans])
-    return spans[winners(spans.start, spans.end, ranks(spans.start - spans.end, spans.start))]
+    return spans[winners(spans.start, spans.end, spans.start - spans.end, spans.start)]

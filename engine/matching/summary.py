@@ -1,6 +1,7 @@
 """All that findings, reasons and quotes need of one shard, as plain arrays with no token in them.
 
-Each public property of `Summary` is a column, which `Results` joins across the shards.
+Each public property of `Summary` is a column, which `Results` joins across the shards and
+`revise_summary` brings up to date.
 """
 
 from dataclasses import dataclass
@@ -22,7 +23,14 @@ from .tags import measure_tone
 from .usage import tally_rules
 
 Strings = NDArray[np.str_]
-NO_WORDING = -1
+Columns = dict[str, NDArray[Any]]
+
+# The columns that depend on the rules and have plain values, with a row for each review or mention.
+REVIEW_COLUMNS = ("tags", "scores", "verdicts", "mention_counts", "negative_sentences")
+MENTION_COLUMNS = (
+    *("implicit", "mention_tags", "mention_scores", "characters", "direct", "awkwardness"),
+    *("sentence_lengths", "sentence_scores", "passage_lengths", "passages"),
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +41,7 @@ class Summary:
     usable: Mask
     rating_tags: Ints | None  # None if the whole corpus has no ratings
 
-    def columns(self) -> dict[str, NDArray[Any]]:
+    def columns(self) -> Columns:
         names = (name for name, each in vars(Summary).items() if isinstance(each, cached_property))
         return {name: getattr(self, name) for name in names if not name.startswith("_")}
 
@@ -116,7 +124,7 @@ class Summary:
     @cached_property
     def reasons(self) -> Ints:
         """A row of `reason_keys`, or NO_REASON."""
-        return self.annotation.reasons.code.astype(np.int32)
+        return self.annotation.reasons.code
 
     @cached_property
     def direct(self) -> Mask:
@@ -125,10 +133,7 @@ class Summary:
     @cached_property
     def wordings(self) -> Ints:
         """A place in `wording_names`, or NO_WORDING."""
-        found, wordings = self.annotation.reasons.wordings, np.full_like(self.aspects, NO_WORDING)
-        numbers = {name: number for number, name in enumerate(self.wording_names.tolist())}
-        wordings[list(found)] = [numbers.get(name, NO_WORDING) for name in found.values()]
-        return wordings
+        return self.annotation.wordings[1]
 
     @cached_property
     def sentence_lengths(self) -> Ints:
@@ -163,16 +168,12 @@ class Summary:
         return np.array([reasons.names, reasons.topics, reasons.polarities], str).T
 
     @cached_property
-    def pinned_reasons(self) -> Strings:
-        return np.array(sorted(self.annotation.reasons.pinned), str)
-
-    @cached_property
     def wording_names(self) -> Strings:
-        return np.array(sorted(set(self.annotation.reasons.wordings.values()) - {""}), str)
+        return np.array(self.annotation.wordings[0], str)
 
     @cached_property
     def deciding_words(self) -> Ints:
-        return quoting.find_deciding_words(self.annotation)
+        return quoting.find_deciding_words(self.annotation).astype(np.int32)
 
     @cached_property
     def rule_tallies(self) -> Ints:

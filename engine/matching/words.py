@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from operator import itemgetter
 
@@ -10,37 +9,14 @@ import numpy as np
 
 from ...dsl.model import Entry
 from ..nlp.spans import Spans
-from ..nlp.tokens import Floats, Ints, Mask
+from ..nlp.tokens import Floats, Ints
 from .index import TYPED, Index, concatenate, distinct, is_first
 from .inflections import inflect
+from .occurrences import Occurrences
 from .patterns import Filter
 from .splitting import splitter
 
 _LONGEST = 2**15 - 1  # tokens in a phrase, for sorting by several keys as one number
-
-
-@dataclass(frozen=True, eq=False)
-class Occurrences(Spans):
-    """For each token that heads an entry, in order: the longest such entry's span and score."""
-
-    token: Ints
-    score: Floats
-    searched: int  # how many tokens
-
-    def heads(self, tokens: Ints) -> Mask:
-        """Which of `tokens` head an entry."""
-        if len(self) * 200 > self.searched:
-            return self._heads.take(tokens)
-        if not len(self):
-            return np.zeros(len(tokens), bool)
-        return self.token.take(self.token.searchsorted(tokens), mode="clip") == tokens
-
-    @cached_property
-    def _heads(self) -> Mask:
-        """A table that spares a common list its binary searches."""
-        heads = np.zeros(self.searched, bool)
-        heads[self.token] = True
-        return heads
 
 
 class _Trie:
@@ -153,21 +129,21 @@ class WordList:
             start[span], end[span], token[best], self._trie.scores[state[span]], len(index.form)
         )
 
-    def find_entries(self, index: Index) -> tuple[Spans, Ints, Floats]:
-        """Every occurrence, even inside another, with a number for its entry and its score."""
-        start, end, state = self._spans(index)
-        return Spans(start, end), state, self._trie.scores[state]
+    def find_entries(self, index: Index, starts: Ints | None = None) -> tuple[Spans, Ints, Floats]:
+        """Every occurrence in order, even inside another, with a number for its entry and its
+        score. With `starts`, only those that begin at one of these tokens."""
+        start, end, state = self._spans(index, starts)
+        order = Spans(start, end).keys.argsort(kind="stable")
+        return Spans(start, end)[order], state[order], self._trie.scores[state[order]]
 
     def score_spans(self, index: Index, spans: Spans) -> Floats:
         """The scores of some spans, each of which is an entry."""
-        start, end, state = self._spans(index, distinct(spans.start))
-        keys = Spans(start, end).keys
-        order = np.argsort(keys, kind="stable")
-        return self._trie.scores[state[order[np.searchsorted(keys[order], spans.keys)]]]
+        found, _, scores = self.find_entries(index, distinct(spans.start))
+        return scores.take(found.keys.searchsorted(spans.keys))
 
     def _spans(self, index: Index, starts: Ints | None = None) -> tuple[Ints, Ints, Ints]:
         """Walks the trie from every possible first word at once. Earlier attributes come first."""
-        if not (words := self._read_forms(index)):
+        if not (words := index.recall(self._read_forms)):
             return concatenate([]), concatenate([]), concatenate([])
         chunks = self._find_starts(index, words) if starts is None else [starts]
         found = [part for chunk in chunks for part in self._walk(index, words, chunk)]
@@ -231,6 +207,13 @@ class WordList:
                 columns.append(np.full_like(by_form, none))
                 columns[-1][forms] = by_form.take(forms)
         return columns
+
+
+@lru_cache(maxsize=16)
+def list_tokens(entries: frozenset[Entry], language: str) -> frozenset[str]:
+    """The tokens of a list's entries, in lower case, however they are split."""
+    readings = (_readings(e.word, language, False) | _hyphen_variants(e.word) for e in entries)
+    return frozenset(token for each in readings for tokens in each for token in tokens)
 
 
 @lru_cache(maxsize=20_000)

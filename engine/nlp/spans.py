@@ -54,13 +54,14 @@ class Spans:
         if not len(self):
             return np.full(len(tokens), -1)
         if len(tokens) * 100 > self.start[-1]:
-            span = self._last_begun.take(tokens + 1, mode="clip").astype(np.intp)
-        else:
-            span = np.searchsorted(self.start, tokens, side="right") - 1
+            return self._holders.take(tokens + 1, mode="clip").astype(np.intp)
+        span = self.start.searchsorted(tokens, side="right") - 1
         return np.where(tokens < self.end.take(span), span, -1)
 
     @cached_property
-    def _last_begun(self) -> Ints:
-        """For each token from -1 on, the last span to start by it. It spares binary searches."""
-        lengths = np.diff(self.start, prepend=-1, append=self.start[-1] + 1)
-        return np.repeat(np.arange(-1, len(self), dtype=np.int32), lengths)
+    def _holders(self) -> Ints:
+        """`holding` for each token from -1 to the first after the spans. It spares searches."""
+        holders = np.full(2 * len(self) + 1, -1, np.int32)
+        holders[1::2] = np.arange(len(self))
+        edges = np.column_stack([self.start, self.end]).ravel()
+        return holders.repeat(np.diff(edges, prepend=-1, append=edges[-1] + 1))

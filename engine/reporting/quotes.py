@@ -8,7 +8,7 @@ from itertools import groupby
 import numpy as np
 
 from ...dsl.model import POLARITIES, Polarity
-from ..matching.summary import NO_WORDING
+from ..matching.reasons import NO_WORDING
 from ..nlp.tokens import Floats, Ints
 from .evidence import Criterion, ReviewEvidence
 

@@ -8,9 +8,8 @@ import numpy as np
 from ...dsl.model import Polarity
 from ...kb.query.table import Row
 from ..matching.index import concatenate, distinct
-from ..matching.reasons import LAST_RESORTS, NO_REASON
+from ..matching.reasons import LAST_RESORTS, NO_REASON, NO_WORDING
 from ..matching.results import Results
-from ..matching.summary import NO_WORDING
 from ..nlp.tokens import Ints, Mask
 
 MANY_VOICES = 20  # reviews of an aspect, among which a reason that only one gives is noise

@@ -1,6 +1,6 @@
 import pytest
 
-from aspectry.engine.matching import annotation, changes
+from aspectry.engine.matching import changes, claim_store
 
 
 def compare_mentions(base, edit):
@@ -26,8 +26,8 @@ def test_renaming_an_aspect_changes_no_mention(base):
 
 def test_only_the_changed_rule_runs_again(base, monkeypatch):
     base.workspace.annotate_sample().mention_scores  # noqa: B018
-    ran, claims_of = [], annotation.claims_of
-    for module in annotation, changes:
+    ran, claims_of = [], claim_store.claims_of
+    for module in claim_store, changes:
         monkeypatch.setattr(module, "claims_of", lambda r, m: ran.append(r.name) or claims_of(r, m))
     compare_mentions(base, base.add_words("Price", ["parking"]))
     assert ran == ["Price.keywords"]

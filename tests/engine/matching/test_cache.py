@@ -1,5 +1,5 @@
 from aspectry import KnowledgeBase
-from aspectry.engine.matching import annotation
+from aspectry.engine.matching import claim_store
 
 RULES = """lexicon things { soup }
 pattern listed(a) { a[lemma in @things] }
@@ -9,9 +9,11 @@ rule waiter { match { a[lemma=waiter] } extract a }
 
 
 def test_a_new_process_reruns_only_what_changed_or_was_damaged(make_base, monkeypatch):
-    base, ran, claims_of = make_base(RULES), [], annotation.claims_of
+    base, ran, claims_of = make_base(RULES), [], claim_store.claims_of
     base.add(["The waiter spilt the soup on the bread."])
-    monkeypatch.setattr(annotation, "claims_of", lambda r, x: ran.append(r.name) or claims_of(r, x))
+    monkeypatch.setattr(
+        claim_store, "claims_of", lambda r, x: ran.append(r.name) or claims_of(r, x)
+    )
 
     def found(rules):
         ran.clear()

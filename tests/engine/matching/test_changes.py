@@ -1,12 +1,19 @@
+"""However a base came by its rules and reviews, its results are those of a fresh match."""
+
+from contextlib import suppress
 from random import Random
 
+import numpy as np
 import pytest
 
-from aspectry import KnowledgeBase
+from aspectry import AspectryError, KnowledgeBase
 from aspectry.dsl.rulebook import Rulebook
-from aspectry.engine.matching import changes
+from aspectry.engine.corpus import parses
+from aspectry.engine.explain.effects import compare_mentions, merge_changes
+from aspectry.engine.matching import changes, claim_store
 from aspectry.engine.matching.annotation import Annotator
 from aspectry.engine.matching.compiler import compile_rules
+from aspectry.engine.matching.summary import Summary
 from aspectry.engine.nlp.parsing import parse_texts
 
 TEXTS = [
@@ -15,68 +22,144 @@ TEXTS = [
     "We waited for hours. Cleaning is poor.",
     "They clean the rooms, and the bread was stale.",
     "No hot water, and a rude nurse.",
-    "My iPhone broke.",
-    "",
-    *["Nothing to add."] * 30,
+    "My iPhone broke, and the room was poor",
+    "to find. The bread was chilly, and the soup was cold.",
+    "The nurses station had stale bread. The room was not kind to us.",
 ]
 WORDS = [
     *("soup", "cold", "nurse", "nurses", "ignore", "kind", "wait", "clean", "cleaning", "poor"),
     *("stale", "rude", "iPhone", "break", "Dr.", "well made", "no hot water", "hot water"),
+    *("nurses station", "cleaning lady", "not kind"),
 ]
 RULES = """
-aspect Food {{ keywords bread, {0} bad {1} }}
-aspect Care {{ {parent} keywords room complaints {2} except {3} }}
-lexicon feelings {{ {scores} }}
+aspect Food {{ keywords bread, {0} bad {1} {pin} }}
+aspect Care {{ {parent} keywords room except {3} }}
+aspect Cold {{ parent Food complaints {2} }}
+{more}
+reasons shared {{ reason "cold" {{ chilly{synonym} }} }}
+lexicon feelings {{ chilly: -0.5, poor: {score}, {scores} }}
 lexicon names {{ {4} }}
 lexicon labels {{ {label} }}
+pattern near(a, b) {{ a {link} b }}
 rule scored {{ match {{ a[word in @feelings] }} opinion a from @feelings }}
 rule denied {{ match {{ _[lower in (no, not)] before a[word in @scored] }} scale a by {factor} }}
-rule tied {{ match {{ a[word in @scored] -> b[word not in @scored] }} opinion a about b }}
-rule named {{ match {{ a[text in @names or lemma in @names] }} extract a }}
+rule tied {{ match {{ a[word in @scored] near(a, b) b[word not in @scored] }} opinion a about b }}
+rule named {{ match {{ a[text in @names or lemma in @names] }} extract a {priority} }}
 rule tagged {{ match {{ a[morph in @labels] }} extract a implies Care }}
 """
+CHOICES = {
+    "parent": ["", "parent Food"],
+    "factor": [-1, 0.5],
+    "label": ['"Number=Plur"', '"Degree=Pos"'],
+    "link": ["sibling of", "up to 3 after"],
+    "score": [-0.6, 0.4],
+    "priority": ["", "priority 2"],
+    "synonym": ["", ", poor"],
+    "pin": ["", 'reason "old bread" { stale, ancient }'],
+    "more": ["", *(f"aspect Bath {{ clues water: {n}, hot: 0.5 }}" for n in (0.2, 0.5))],
+}
 
 
-@pytest.fixture(scope="module")
-def tokens():
-    return parse_texts(TEXTS, "en_core_web_md")
+class User:
+    """Does to a base what people do, at random."""
+
+    def __init__(self, base, rng):
+        self.base, self.rng, self.added = base, rng, 0
+        self.lists = [{word} for word in rng.sample(WORDS, 6)]
+        self.parts = {name: options[0] for name, options in CHOICES.items()}
+        self.save()
+
+    def save(self):
+        quoted = [[f'"{w}"' for w in [f"unused{n}", *sorted(x)]] for n, x in enumerate(self.lists)]
+        scores = ", ".join(f"{word}: 0.7" for word in quoted[5] if word != '"poor"')
+        text = RULES.format(*map(", ".join, quoted), scores=scores, **self.parts)
+        (self.base.folder / "rules" / "main.rules").write_text(text)
+
+    def edit_list(self):
+        chosen, word = self.rng.randrange(6), self.rng.choice(WORDS)
+        self.lists[chosen] ^= {word}
+        self.lists[2 - chosen] -= {word} if chosen in (0, 2) else set()  # it has one owner
+        self.save()
+
+    def edit_rule(self):
+        name = self.rng.choice(list(CHOICES))
+        self.parts[name] = self.rng.choice([o for o in CHOICES[name] if o != self.parts[name]])
+        self.save()
+
+    def disable(self):
+        self.base.disable(self.rng.choice(["denied", "tied", "named"]))
+
+    def undo(self):
+        with suppress(AspectryError):
+            self.base.undo()
+
+    def add(self):
+        self.added += 1
+        texts = [*TEXTS, *(f"Nothing to add to {self.added}-{n}." for n in range(16))]
+        rows = [{"text": text, "id": f"{self.added}-{n}"} for n, text in enumerate(texts)]
+        if self.rng.random() < 0.5:
+            rows = [row | {"rating": 1 + n % 5} for n, row in enumerate(rows)]
+        self.base.add(rows, name=f"c{self.added}", workers=1)
+
+    def remove(self):
+        if (corpora := self.base.workspace.corpora().list())[1:]:
+            self.base.remove(self.rng.choice(corpora).name)
+
+    def restart(self):
+        self.base = KnowledgeBase(self.base.folder)
+
+    def act(self):
+        edits = [self.edit_list] * 8 + [self.edit_rule] * 5 + [self.disable, self.undo]
+        self.rng.choice([*edits, self.add, self.remove, self.restart, self.restart])()
 
 
-def programs(seed):
-    """A series of programs, each one edit away from the last."""
-    rng = Random(seed)
-    lists = [{word} for word in rng.sample(WORDS, 6)]
-    parts = {"parent": "", "factor": -1, "label": '"Number=Plur"'}
-    others = {"parent": "parent Food", "factor": 0.5, "label": '"Tense=Past"'}
-    for _ in range(12):
-        if rng.random() < 0.2:
-            name = rng.choice(list(parts))
-            parts[name], others[name] = others[name], parts[name]
-        else:
-            rng.choice(lists).symmetric_difference_update({rng.choice(WORDS)})
-        quoted = [[f'"{word}"' for word in ["unused", *sorted(each)]] for each in lists]
-        scores = ", ".join(f"{word}: 0.7" for word in quoted[5])
-        text = RULES.format(*map(", ".join, quoted), scores=scores, **parts)
-        yield compile_rules(Rulebook.parse(text), "en")
+def match_afresh(shard, knowledge):
+    return Annotator(shard.corpus.tokens).annotate(compile_rules(knowledge.rulebook, "en"))
 
 
-def changed_reviews(before, after):
-    old, new = (each.reviews(TEXTS, range(len(TEXTS))) for each in (before, after))
-    return [
-        (a.mentions, b.mentions) for a, b in zip(old, new, strict=True) if a.mentions != b.mentions
-    ]
-
-
-@pytest.mark.parametrize("seed", range(4))
-def test_an_edit_gives_what_a_fresh_run_gives(tokens, seed):
-    warm, (before, *later), seen = Annotator(tokens), programs(seed), 0
-    for after in later:
-        fresh = [Annotator(tokens).annotate(each) for each in (before, after)]
-        expected = changed_reviews(*fresh)
-        assert changed_reviews(*warm.annotate_changes(before, after)) == expected
-        assert not changed_reviews(warm.annotate(after), fresh[1])
-        before, seen = after, seen + len(expected)
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("size", [1000, 20])
+def test_any_history_gives_what_a_fresh_match_gives(make_base, monkeypatch, size, seed):
+    monkeypatch.setattr(parses, "SHARD_SIZE", size)
+    user, seen = User(make_base(), Random(seed + size)), 0
+    user.add()
+    for _ in range(16):
+        before = user.base.knowledge
+        user.act()
+        workspace, after, expected = user.base.workspace, user.base.knowledge, []
+        results = workspace.results() if user.rng.random() < 0.7 else None
+        for number, shard in enumerate(workspace.shards()):
+            old, new = (match_afresh(shard, each) for each in (before, after))
+            expected += compare_mentions(shard.corpus, old, new)
+            for name, column in Summary(new, *shard.tagging).columns().items() if results else ():
+                assert np.array_equal(results.read(number, name), column), name
+        assert user.base.effect(before, after).changes == merge_changes(expected)
+        seen += len(expected)
     assert seen
+
+
+def test_a_reason_takes_no_word_from_the_next_review():
+    rules = "aspect Room { keywords room bad poor }"
+    tokens = parse_texts(["The room was poor", "To find it is hard."], "en_core_web_md")
+    annotation = Annotator(tokens).annotate(compile_rules(Rulebook.parse(rules), "en"))
+    assert annotation.wordings[0] == ["poor"]
+
+
+def test_a_new_process_resolves_only_the_reviews_that_an_edit_touches(make_base, monkeypatch):
+    base = make_base("aspect Food { keywords soup }")
+    base.add(["The bread was stale.", "Fine soup.", "Good soup.", "No soup."])
+    base.query("mentions")
+    (base.folder / "rules" / "main.rules").write_text("aspect Food { keywords soup, bread }")
+    subsets, restrict = set(), changes.Subset.restrict
+
+    def watch(subset, *arguments):
+        subsets.add(tuple(subset.documents))
+        return restrict(subset, *arguments)
+
+    monkeypatch.setattr(changes.Subset, "restrict", watch)
+    monkeypatch.setattr(claim_store, "claims_of", None)
+    assert len(KnowledgeBase(base.folder).query("reviews where aspect=Food")) == 4
+    assert subsets == {(0,)}
 
 
 def test_a_new_word_is_sought_only_in_the_reviews_that_hold_it(make_base, monkeypatch):
@@ -100,9 +183,9 @@ def test_a_new_word_is_sought_only_in_the_reviews_that_hold_it(make_base, monkey
     assert base.query("mentions where text=stale")[0]["polarity"] == "positive"
 
 
-def test_a_new_triple_fires_without_resolving_the_mentions_again(tokens):
+def test_a_new_triple_fires_without_resolving_the_mentions_again():
     aspects = "aspect A { keywords water } aspect B { keywords nurse } aspect C { keywords rude }"
-    annotator = Annotator(tokens)
+    annotator = Annotator(parse_texts(TEXTS, "en_core_web_md"))
     before = annotator.annotate(compile_rules(Rulebook.parse(aspects), "en"))
     mentions, fired = before.mentions, before.fired
     text = f"{aspects} triple all {{ A -> B -> C }}"

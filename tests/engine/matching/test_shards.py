@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import pytest
 
-from aspectry import AspectryError, KnowledgeBase
+from aspectry import KnowledgeBase
 from aspectry.engine.corpus import parses
-from aspectry.engine.matching import cache
+from aspectry.engine.matching import cache, shards
 from aspectry.engine.matching.annotation import Annotator
 from aspectry.examples.synthetic import Recipe, generate
 from aspectry.shell.report.page import render_report
@@ -109,6 +109,7 @@ def test_one_shard_is_in_memory_and_what_is_damaged_is_made_again(reopen, monkey
         return sum(type(each) is Annotator for each in gc.get_objects())
 
     gc.collect()
+    monkeypatch.setattr(shards, "FEW_REVIEWS", 0)
     base, others = reopen(SIZE), count_annotators()
     expected = list(base.query("reasons"))
     assert count_annotators() == others + 1
@@ -117,9 +118,9 @@ def test_one_shard_is_in_memory_and_what_is_damaged_is_made_again(reopen, monkey
         path.write_bytes(path.read_bytes()[:-30])
 
     def refuse(*arguments, **options):
-        raise AspectryError("The disk is full.")
+        raise OSError("The disk is full.")
 
-    monkeypatch.setattr(cache, "write_whole", refuse)
+    monkeypatch.setattr(cache, "replacing", refuse)
     assert list(KnowledgeBase(base.folder).query("reasons")) == expected
 
 
