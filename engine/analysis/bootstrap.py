@@ -1,38 +1,18 @@
-"""Counts, independence tests and scores, each computed for every bootstrap sample at once.
+"""Independence tests and scores, each computed for every bootstrap sample at once."""
 
-A set of aspects is an integer whose bit i stands for column i.
-"""
-
-from collections.abc import Sequence
-from functools import cache, cached_property, lru_cache, reduce
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 from math import log
-from operator import and_
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy import sparse, special
+from scipy import special
 
-from ..nlp.tokens import Floats
-from .controls import Grouping
-from .matrix import DistinctRows, distinct_rows
+from ..nlp.tokens import Floats, Mask
+from .contingency import ContingencyTables
+from .controls import Codes, Grouping
 from .significance import ALPHA
 
 WEAKEST_LINK = np.log(1.2)  # a log odds ratio; length within a band can explain less than this
-
-
-@lru_cache(maxsize=2**16)
-def members(aspects: int) -> tuple[int, ...]:
-    """The columns in a set."""
-    return tuple(index for index in range(aspects.bit_length()) if aspects >> index & 1)
-
-
-@lru_cache(maxsize=2**10)
-def _subsets(aspects: int) -> list[int]:
-    """In order of size as numbers, so that each member is one binary digit of their places."""
-    subsets = [0]
-    for member in members(aspects):
-        subsets += [subset | 1 << member for subset in subsets]
-    return subsets
 
 
 class Bootstrap:
@@ -40,73 +20,46 @@ class Bootstrap:
 
     def __init__(
         self,
-        present: NDArray[np.bool_],
+        present: Mask,
         bootstraps: int,
         random: np.random.Generator,
-        strata: NDArray[np.intp] | None = None,
-        clusters: NDArray[np.intp] | None = None,
+        strata: Codes | None = None,
+        clusters: Codes | None = None,
     ) -> None:
         self.reviews, self.aspects = present.shape
         strata = np.zeros(self.reviews, np.intp) if strata is None else strata
-        rows = distinct_rows(present, strata)
-        self.strata = int(strata.max()) + 1
+        self.tables = tables = ContingencyTables(present, bootstraps, random, strata, clusters)
         self.alpha = ALPHA
         self.tables_tested = 0
-        self._columns = np.ascontiguousarray(present[rows.examples].T)
-        self._weights = _resample(rows, bootstraps, random, clusters)
-        self._stratum = np.eye(self.strata, dtype=self._weights.dtype)[strata[rows.examples]]
-        self._support = lru_cache(2**17 // self.strata)(self._count)
-        self._tested: dict[tuple[int, int], Floats] = {}
-        self._fit = cache(self._n_log_n)
-        self.scores = cache(self._scores)
-
-    def _count(self, having: int) -> NDArray[np.int32]:
-        """Reviews with all of a set, by stratum and sample."""
-        strata, weights = self._stratum, self._weights
-        if having:
-            rows = reduce(and_, map(self._columns.__getitem__, members(having))).nonzero()[0]
-            strata, weights = strata.take(rows, 0), weights.take(rows, 0)
-        return (strata.T @ weights).astype(np.int32)
-
-    def _tabulate(self, sets: Sequence[int], given: int) -> NDArray[np.int32]:
-        """For each set, the reviews with all of it: a row for each state of `given` and stratum, by
-        sample. Inclusion and exclusion give these from counts that many tables share."""
-        subsets = _subsets(given)
-        counts = np.array([self._support(each | subset) for each in sets for subset in subsets])
-        for bit in range(given.bit_count()):
-            halves = counts.reshape(len(sets) << bit, 2, -1)
-            halves[:, 0] -= halves[:, 1]
-        return counts.reshape(len(sets), -1, counts.shape[-1])
-
-    def _margins(
-        self, node: int, others: Sequence[int], given: int
-    ) -> tuple[Floats, Floats, Floats]:
-        """Of the 2 x 2 tables: all their reviews, the node's share of them, each other's count."""
-        counts = self._tabulate([0, 1 << node, *(1 << each for each in others)], given).astype(
-            float
-        )
-        return counts[0], counts[1] / np.maximum(counts[0], 1), counts[2:]
-
-    def excess(self, one: int, other: int) -> float:
-        """The reviews with both aspects, less the number that their strata predict."""
-        _, x, y = self._margins(one, [other], 0)
-        return float((self._support(1 << one | 1 << other) - x * y[0])[:, 0].sum())
+        self._tested: dict[tuple[int, int], Floats] = {}  # by the pair, and the set that is given
+        # Each further stratum costs what chance gains it in a resample.
+        cost = log(self.reviews) / 2 + tables.strata - 1
+        self.scores = cache(partial(_score_family, cache(tables.sum_n_log_n), cost))
 
     def p_values(self, node: int, others: Sequence[int], given: int) -> Floats:
-        """Of the node being independent of each other one, by sample."""
-        tested, keys = self._tested, {other: (1 << node | 1 << other, given) for other in others}
-        if new := [other for other in others if keys[other] not in tested]:
-            tested.update(
-                zip(map(keys.__getitem__, new), self._test(node, new, given), strict=True)
-            )
-        return np.array([tested[key] for key in keys.values()]).reshape(-1, self._weights.shape[1])
+        """Of the node being independent of each of the others, by sample."""
+        if new := [each for each in others if (1 << node | 1 << each, given) not in self._tested]:
+            for pair, p in zip(_pair(node, new), self._test(node, new, given), strict=True):
+                self._tested[pair, given] = p
+        return np.array([self._tested[pair, given] for pair in _pair(node, others)])
 
     def chi_square(self, node: int, others: Sequence[int], given: int) -> Floats:
         """Pearson's statistic, without Yates's correction."""
         total, x, y = self._margins(node, others, given)
-        both = self._tabulate([1 << node | 1 << other for other in others], given)
+        excess = self.tables.tabulate(_pair(node, others), given) - x * y
         variance = x * (1 - x) * y * (1 - y / np.maximum(total, 1))
-        return ((both - x * y) ** 2 / np.maximum(variance, 1e-12)).sum(axis=1)
+        return (excess**2 / np.maximum(variance, 1e-12)).sum(axis=1)
+
+    def excess(self, one: int, other: int) -> float:
+        """The reviews with both aspects, less the number that their strata predict."""
+        _, x, y = self._margins(one, [other], 0)
+        return float((self.tables.tabulate(_pair(one, [other])) - x * y)[..., 0].sum())
+
+    def _margins(self, node: int, others: Sequence[int], given: int) -> tuple[Floats, ...]:
+        """Of the 2 x 2 tables: all their reviews, the node's share of them, each other's count."""
+        sets = [0, *(1 << each for each in (node, *others))]
+        counts = self.tables.tabulate(sets, given).astype(float)
+        return counts[0], counts[1] / np.maximum(counts[0], 1), counts[2:]
 
     def _test(self, node: int, others: Sequence[int], given: int) -> Floats:
         self.tables_tested += len(others) * 2 ** given.bit_count()
@@ -115,32 +68,16 @@ class Bootstrap:
             return special.erfc(np.sqrt(statistic / 2))
         return special.chdtrc(2 ** given.bit_count(), statistic)
 
-    def _n_log_n(self, aspects: int) -> Floats:
-        """Summed over the cells of their table. A likelihood is the difference of two of these."""
-        (counts,) = self._tabulate([0], aspects)
-        return np.ones(len(counts)) @ self._terms.take(counts, mode="wrap")  # with no bounds check
-
-    @cached_property
-    def _terms(self) -> Floats:
-        """n log n for each count that a cell can hold."""
-        counts = np.arange(self._support(0).max() + 1)
-        return special.xlogy(counts, counts)
-
-    def _scores(self, aspect: int, parents: int) -> Sequence[float]:
-        """BIC of one node. Each further stratum costs what chance gains it in a resample."""
-        cost = (log(self.reviews) / 2 + self.strata - 1) * 2 ** parents.bit_count()
-        return _scalars(self._fit(parents | 1 << aspect) - self._fit(parents) - cost)
-
 
 class StratifiedBootstrap(Bootstrap):
     """The default: a Cochran-Mantel-Haenszel test across strata, corrected for the many pairs."""
 
     def __init__(
         self,
-        present: NDArray[np.bool_],
+        present: Mask,
         bootstraps: int,
         random: np.random.Generator,
-        strata: NDArray[np.intp],
+        strata: Codes,
         groups: Grouping,
     ) -> None:
         super().__init__(present, bootstraps, random, strata, groups.clusters)
@@ -152,7 +89,7 @@ class StratifiedBootstrap(Bootstrap):
 
     def _test(self, node: int, others: Sequence[int], given: int) -> Floats:
         total, x, y = self._margins(node, others, given)
-        both = self._tabulate([1 << node | 1 << other for other in others], 0).sum(axis=1)
+        both = self.tables.tabulate(_pair(node, others)).sum(axis=1)
         excess = both - np.einsum("cs,ocs->os", x, y)
         y *= total - y
         variance = np.einsum("cs,ocs->os", x * (1 - x) / np.maximum(total - 1, 1), y) + 1e-12
@@ -166,28 +103,13 @@ class StratifiedBootstrap(Bootstrap):
         return np.where(slight, 1, p)
 
 
-def _scalars(values: Floats) -> Sequence[float]:
-    """A view that is as small as an array, and as quick to index as a list."""
-    return values.data.cast("B").cast("d")
+def _pair(node: int, others: Sequence[int]) -> list[int]:
+    return [1 << node | 1 << other for other in others]
 
 
-def _resample(
-    rows: DistinctRows,
-    bootstraps: int,
-    random: np.random.Generator,
-    clusters: NDArray[np.intp] | None,
-) -> NDArray[np.floating]:
-    """How often each distinct row is in each sample. Clusters are drawn whole."""
-    reviews, size = len(rows.row), len(rows.counts)
-    exact = np.float32 if reviews < 2**23 else np.float64  # the former counts to 2**24
-    if clusters is None:
-        units = np.repeat(np.arange(size), rows.counts)  # sorted, so the reviews' order is moot
-        weights = np.empty((bootstraps + 1, size), exact)
-        weights[0] = rows.counts
-        for sample in weights[1:]:
-            sample[:] = np.bincount(units[random.integers(reviews, size=reviews)], minlength=size)
-        return np.ascontiguousarray(weights.T)
-    count = int(clusters.max()) + 1
-    each = np.arange(count)
-    drawn = _resample(DistinctRows(each, each, np.ones_like(each)), bootstraps, random, None)
-    return sparse.csr_array((np.ones(reviews, exact), (rows.row, clusters))) @ drawn
+def _score_family(
+    n_log_n: Callable[[int], Floats], cost: float, aspect: int, parents: int
+) -> Sequence[float]:
+    """BIC of one node, by sample: in a view as small as an array, and as quick as a list."""
+    scores = n_log_n(parents | 1 << aspect) - n_log_n(parents) - cost * 2 ** parents.bit_count()
+    return scores.data.cast("B").cast("d")

@@ -4,15 +4,17 @@ A graph is a list with a set of aspects for each node: its neighbours, or its pa
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import reduce
+from heapq import heappop, heappush
 from math import log1p
 from operator import or_
 
 import numpy as np
 
 from ..nlp.tokens import Mask
-from .bootstrap import Bootstrap, members
+from .bootstrap import Bootstrap
+from .contingency import members
 
 Graph = list[int]
 Arc = tuple[int, int]
@@ -58,6 +60,8 @@ def _neighbours(
     nor tested given one.
     """
     others, alpha = members(candidates & ~nested[node] & ~(1 << node)), samples.alpha
+    if not others:
+        return [0] * len(numbers)
     weakest = np.ones((samples.aspects, max(numbers) + 1))
     weakest[np.ix_(others, numbers)] = samples.p_values(node, others, 0)[:, numbers]
     waiting = weakest <= alpha
@@ -107,7 +111,8 @@ class HillClimber:
         self._rank = {node: at for at, node in enumerate(order)}
         self.parents: Graph = [0] * len(allowed)
         self._gains: dict[Arc, float] = {}  # of adding or dropping each arc, and nothing more
-        self._moves: dict[Arc, float] = {}  # those that gain, though some would close a cycle
+        self._moves: list[tuple[float, int, int]] = []  # a heap by gain, some of it out of date
+        self._blocked: set[Arc] = set()  # moves that close a cycle, as they will until an arc goes
         for node in order:
             self._score(node)
 
@@ -132,12 +137,17 @@ class HillClimber:
         return None
 
     def _choose(self) -> Arc | None:
-        moves, tied = self._moves, []
-        for move in sorted(moves, key=moves.__getitem__, reverse=True):
-            if moves[move] <= (moves[tied[0]] - self._tolerance if tied else self._tolerance):
-                break
-            if not self._closes_cycle(*move):
-                tied.append(move)
+        moves, least, tied = self._moves, self._tolerance, set[Arc]()
+        while moves and (gain := -moves[0][0]) > least:
+            _, a, b = heappop(moves)
+            if gain != self._gain(a, b):
+                continue
+            if self._closes_cycle(a, b):
+                self._blocked.add((a, b))
+            else:
+                least = least if tied else gain - self._tolerance
+                tied.add((a, b))
+        self._offer(tied)
         return min(tied, key=self._priority, default=None)
 
     def _priority(self, move: Arc) -> tuple[int, int, int]:
@@ -164,22 +174,24 @@ class HillClimber:
         self._score(b)
         if turning:
             self._score(a)
-        elif not self.parents[b] >> a & 1:  # dropped, so the opposite move is no longer a turn
-            self._offer((b, a), self._gains[b, a])
+        if turning or not self.parents[b] >> a & 1:  # an arc has gone
+            self._offer([*self._blocked, (b, a)])
+            self._blocked.clear()
 
     def _score(self, node: int) -> None:
-        parents, scores, sample, gains = self.parents[node], self._scores, self._sample, self._gains
-        now = scores(node, parents)[sample]
-        for other in members(self._allowed[node]):
-            gains[other, node] = gain = scores(node, parents ^ 1 << other)[sample] - now
-            if self.parents[other] >> node & 1:
-                gain += gains[node, other]
-            self._offer((other, node), gain)
-            if parents >> other & 1:
-                self._offer((node, other), gain + gains[node, other])
+        parents, scores, sample = self.parents[node], self._scores, self._sample
+        now, inward = (
+            scores(node, parents)[sample],
+            [(a, node) for a in members(self._allowed[node])],
+        )
+        for arc in inward:
+            self._gains[arc] = scores(node, parents ^ 1 << arc[0])[sample] - now
+        self._offer(inward + [(node, parent) for parent in members(parents)])
 
-    def _offer(self, move: Arc, gain: float) -> None:
-        if gain > 0:
-            self._moves[move] = gain
-        else:
-            self._moves.pop(move, None)
+    def _offer(self, moves: Iterable[Arc]) -> None:
+        for a, b in moves:
+            if (gain := self._gain(a, b)) > 0:
+                heappush(self._moves, (-gain, a, b))
+
+    def _gain(self, a: int, b: int) -> float:
+        return self._gains[a, b] + (self._gains[b, a] if self.parents[a] >> b & 1 else 0)

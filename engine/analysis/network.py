@@ -12,7 +12,8 @@ from ...dsl.model import QUALIFIERS
 from ...kb.findings import Edge, Method
 from ...kb.notes import Note
 from ..nlp.tokens import Mask
-from .bootstrap import Bootstrap, StratifiedBootstrap, members
+from .bootstrap import Bootstrap, StratifiedBootstrap
+from .contingency import members
 from .controls import Codes, length_bands, renumber
 from .matrix import AspectMatrix, Indicator
 from .mmhc import Graph, HillClimber, TooDenseError, find_skeletons

@@ -138,8 +138,8 @@ def fit_logit(model: WeightedOrderedLogit, rows: DistinctRows, clusters: Codes |
 def build_design(columns: Sequence[NDArray[Any]], rows: int) -> tuple[Design, list[int]]:
     """The columns side by side, and the places of those that it keeps: those that neither a
     constant nor the columns before them add up to."""
-    filled = [np.flatnonzero(column != 0) for column in columns]
-    if sum(map(len, filled)) < SPARSE_BELOW * rows * len(columns):
+    if sum(map(np.count_nonzero, columns)) < SPARSE_BELOW * rows * len(columns):
+        filled = list(map(np.flatnonzero, columns))
         values = np.concatenate(list(map(np.take, columns, filled)), dtype=float)
         cells = values, np.concatenate(filled), np.cumsum([0, *map(len, filled)])
         design: Design = sparse.csc_array(cells, (rows, len(columns))).tocsr()

@@ -3,7 +3,8 @@ from itertools import combinations, permutations
 import numpy as np
 import pytest
 
-from aspectry.engine.analysis.bootstrap import Bootstrap, members
+from aspectry.engine.analysis.bootstrap import Bootstrap
+from aspectry.engine.analysis.contingency import members
 from aspectry.engine.analysis.mmhc import HillClimber, find_skeletons
 from aspectry.engine.analysis.probabilities import find_compelled
 
@@ -74,7 +75,7 @@ def test_rounding_in_a_huge_corpus_is_no_gain():
     present = random.random((300, 6)) < np.where(random.random((300, 1)) < 0.5, 0.2, 0.7)
     samples = Bootstrap(present, 20, random)
     samples.reviews *= 20_001
-    samples._weights *= 20_001
+    samples.tables.weights *= 20_001
     for sample in range(21):
         climber = HillClimber(samples, sample, [63 ^ 1 << node for node in range(6)], range(6))
         assert climber.climb()
