@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from scipy import optimize, special
 from statsmodels.stats.multitest import fdrcorrection
@@ -11,7 +12,7 @@ from ...dsl.diagnostics import AspectryError, did_you_mean
 from ...kb.findings import Measure, Verdict
 from ..nlp.tokens import Floats
 from .controls import Codes
-from .matrix import NEGATIVE, AspectMatrix, Subject
+from .matrix import NEGATIVE, AspectMatrix, Subject, distinct_rows
 from .shares import ShareTests, indicators
 from .significance import ALPHA
 from .slopes import Slopes
@@ -50,17 +51,19 @@ def find_standings(
     segments: NDArray[np.object_],
     subjects: list[Subject],
     only: str | None = None,
+    largest: int | None = None,
 ) -> list[Standing]:
     """Each subject in every segment, or in one. What stands out comes first, by its size.
 
     A standing needs a credible interval that excludes the peers' share, and a test that passes
-    with the false discovery rate of all the rows held at 5%.
+    with the false discovery rate of all the rows held at 5%. Given `largest`, the segments that
+    stand out in nothing are left out, but for that many.
     """
-    names, codes = np.unique(segments[segments != ""].astype(str), return_inverse=True)
+    codes, names = pd.factorize(segments[named := segments != ""], sort=True)
     if len(names) < 2:
         raise AspectryError("There must be two providers or segments, or more. Widen the slice.")
-    matrix, sizes = matrix.where(segments != ""), np.bincount(codes)
-    shown = slice(None) if only is None else [_place(only, names.tolist())]
+    matrix, sizes = matrix.where(named), np.bincount(codes)
+    shown = np.arange(len(names)) if only is None else np.array([_place(only, names.tolist())])
     hits, signs, p = _test(matrix, codes, subjects)
     signs, p, n = signs[:, shown], p[:, shown], sizes[shown]
     families = np.array([matrix.family(subject) for subject in subjects])
@@ -70,16 +73,17 @@ def find_standings(
         weighted = p[families == family] * expected.mean() / expected
         passed = fdrcorrection(weighted.ravel(), ALPHA / len(present))[0]
         signs[families == family] *= passed.reshape(-1, len(n))
-    rows = []
-    for subject, counts, sign in zip(subjects, hits, signs, strict=True):
-        (mean, weight), k = _fit_prior(counts, sizes), counts[shown]
-        yes, no = k + mean * weight, n - k + (1 - mean) * weight
-        low, high = (special.betaincinv(yes, no, tail) for tail in (ALPHA / 2, 1 - ALPHA / 2))
-        shares = np.array([k / n, yes / (yes + no), low, high, np.full(len(n), mean)]).round(6)
-        sign = np.where(np.where(sign > 0, low > mean, high < mean), sign, 0)
-        counted = np.array([sign, n, k], int).T.tolist()
+    estimates = [_shrink(counts, sizes) for counts in hits]
+    for sign, (shares, kind) in zip(signs, estimates, strict=True):
+        _, _, low, high, mean = shares[kind[shown]].T
+        sign *= np.where(sign > 0, low > mean, high < mean)
+    kept = signs.any(axis=0)
+    kept[np.argsort(-n, kind="stable")[:largest]] = True
+    rows, shown = [], shown[kept]
+    for subject, counts, sign, (shares, kind) in zip(subjects, hits, signs, estimates, strict=True):
+        counted = np.array([sign[kept], sizes[shown], counts[shown]], int).T.tolist()
         for name, (side, size, count), figures in zip(
-            names[shown].tolist(), counted, shares.T.tolist(), strict=True
+            names[shown].tolist(), counted, shares[kind[shown]].round(6).tolist(), strict=True
         ):
             verdict, standing = judge(subject[1], side), ("typical", "above", "below")[side]
             rows.append(Standing(name, *subject, verdict, size, count, *figures, standing=standing))
@@ -115,15 +119,25 @@ def _place(provider: str, names: list[str]) -> int:
     raise AspectryError(f'None of these reviews is of the provider "{provider}". {remedy}')
 
 
-def _fit_prior(hits: Floats, sizes: Codes) -> tuple[float, float]:
-    """The mean and the weight, in reviews, of the beta distribution that fits segments best."""
-    (k, n), counts = np.unique([hits, sizes], axis=1, return_counts=True)
+def _shrink(hits: Floats, sizes: Codes) -> tuple[Floats, Codes]:
+    """The shares of a `Standing` for each distinct count and size, and which is each segment's."""
+    alike = distinct_rows(np.empty((len(sizes), 0), bool), hits.astype(int), sizes)
+    k, n = hits[alike.examples], sizes[alike.examples]
+    mean, weight = _fit_prior(k, n, alike.counts)
+    yes, no = k + mean * weight, n - k + (1 - mean) * weight
+    low, high = (special.betaincinv(yes, no, tail) for tail in (ALPHA / 2, 1 - ALPHA / 2))
+    return np.array([k / n, yes / (yes + no), low, high, np.full(len(n), mean)]).T, alike.row
+
+
+def _fit_prior(k: Floats, n: Codes, counts: Codes) -> tuple[float, float]:
+    """The mean and the weight, in reviews, of the beta distribution that fits segments best.
+    There are `counts` segments with `k` hits in `n` reviews."""
 
     def misfit(point: Floats) -> float:
         a, b = special.expit([point[0], -point[0]]) * np.exp(point[1])
         return -float(counts @ (special.betaln(a + k, b + n - k) - special.betaln(a, b)))
 
-    start = special.logit((hits.sum() + 0.5) / (sizes.sum() + 1))
+    start = special.logit((counts @ k + 0.5) / (counts @ n + 1))
     bounds = [(start - 4, start + 4), (np.log(2), np.log(STRONGEST_PRIOR))]
     mean, weight = optimize.minimize(misfit, [start, np.log(20)], bounds=bounds).x
     return float(special.expit(mean)), float(np.exp(weight))

@@ -17,9 +17,11 @@ from ..analysis.rising import Rise, find_rises
 from ..analysis.segments import Standing, find_standings
 from ..analysis.trends import find_periods, name_periods
 from ..corpus.corpus import Corpus
+from ..matching.results import Results
 from ..tables.findings import NO_DATES, NO_OPINIONS
 from ..workspace import Workspace
 from .analyses import select_reviews, tag_reviews
+from .matrix import Tagged
 
 MOST_VALUES = 20
 _IDENTIFIER = re.compile(r"(?i:\b|_)(?i:id|code|codigo|código|sku|zip|number|no)$|[a-z]I[dD]$")
@@ -57,22 +59,26 @@ def compare_peers(workspace: Workspace, provider: str | None, where: str, by: st
 
 
 def compare_segments(workspace: Workspace, by: str, where: str, measure: str) -> Table:
-    """Negative reviews, and one measure of each topic: complaints, where the rules tell them."""
+    segments = name_segments(workspace.corpus(), by)
     reviews = tag_reviews(workspace, workspace.knowledge, where)
+    return _tabulate(rank_segments(reviews, segments, measure), "segment")
+
+
+def rank_segments(
+    reviews: Tagged, segments: NDArray[np.object_], measure: str = "", largest: int | None = None
+) -> list[Standing]:
+    """Negative reviews, and one measure of each topic: complaints, where the rules tell them."""
     matrix = reviews.matrix
     measure = measure or ("mention" if matrix.complaints is None else "complaint")
     require_choice("measure", measure, ("complaint", "praise", "mention"))
     if measure != "mention" and matrix.complaints is None:
         raise AspectryError(NO_OPINIONS)
     subjects = [NEGATIVE, *((topic, cast(Measure, measure)) for topic in matrix.topics)]
-    segments = name_segments(workspace.corpus(), by)[reviews.reviews]
-    return _tabulate(find_standings(matrix, segments, subjects), "segment")
+    return find_standings(matrix, segments[reviews.reviews], subjects, largest=largest)
 
 
-def find_rising(workspace: Workspace, where: str) -> list[Rise]:
+def find_rising(reviews: Tagged, results: Results) -> list[Rise]:
     """The reasons for complaint that are new, or have become more common."""
-    knowledge = workspace.knowledge
-    reviews, results = tag_reviews(workspace, knowledge, where), workspace.results(knowledge)
     if not (calendar := find_periods(reviews.matrix.dates)):
         return []
     reasons = results.reasons
@@ -86,7 +92,7 @@ def find_rising(workspace: Workspace, where: str) -> list[Rise]:
 
 
 def list_rising(workspace: Workspace, where: str) -> Table:
-    rises = find_rising(workspace, where)
+    rises = find_rising(tag_reviews(workspace, workspace.knowledge, where), workspace.results())
     note = "The shares are of all reviews: before that period, and since."
     if not rises:
         dated = find_periods(workspace.corpus().dates)

@@ -3,14 +3,13 @@
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 
-from ..analysis.segments import Standing
 from ..reporting.drilldown import Drilldown
 from ..reporting.evidence import ReviewEvidence
 from ..reporting.report import MOST_SEGMENTS, HeatMap, Report
 from ..workspace import Workspace
 from .advice import advise, make_adviser
-from .analyses import get_analysis
-from .comparisons import compare_segments, find_rising, name_segments
+from .analyses import get_analysis, tag_reviews
+from .comparisons import find_rising, name_segments, rank_segments
 
 MOST_TRIED, MOST_SHOWN = 5, 2  # of the columns, where none is named
 _FLAGS = ("yes", "no", "y", "n", "true", "false", "sim", "não")
@@ -32,18 +31,20 @@ def build_report(
     topics = [item.title for item in advice.of("improve") if item.title not in kept] or [
         each.aspect for each in sorted(adviser.topics, key=lambda each: -each.reviews)
     ]
-    maps = []
+    reviews, maps, cells = tag_reviews(workspace, knowledge, where), [], {}
     for column in by or list(_segment_columns(evidence))[:MOST_TRIED]:
-        rows = compare_segments(workspace, column, where, "")
-        maps.append(HeatMap.of(column, [Standing(**row) for row in rows], topics))
+        cells[column] = segments = name_segments(evidence.corpus, column)
+        standings = rank_segments(reviews, segments, largest=MOST_SEGMENTS)
+        count = len(set(segments[reviews.reviews]) - {""})
+        maps.append(HeatMap.of(column, standings, count, topics))
     maps = maps if by else sorted(maps, key=lambda each: -each.reach)
     drilldown = Drilldown(evidence, adviser.translate, quotes)
     for each in maps:
         shown = [row[0].segment for row in each.rows]
-        drilldown.add_column(each.column, name_segments(evidence.corpus, each.column), shown)
+        drilldown.add_column(each.column, cells[each.column], shown)
     maps = [each for each in maps if each.rows]
     maps = maps if by else ([each for each in maps if each.worst] or maps[:1])[:MOST_SHOWN]
-    rises = find_rising(workspace, where) if analysis.findings.has_complaints else ()
+    rises = find_rising(reviews, evidence.results) if analysis.findings.has_complaints else ()
     return Report(advice, adviser, drilldown, tuple(maps), tuple(rises), slices, audits)
 
 

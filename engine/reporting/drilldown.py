@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from ...dsl.model import POLARITIES
@@ -35,8 +36,8 @@ class Drilldown:
 
     def add_column(self, name: str, cells: NDArray[np.object_], wanted: Sequence[str]) -> None:
         """Offers a column's commonest values as segments, and those that are `wanted`."""
-        cells = cells[self._order].astype(str)
-        names, codes, counts = np.unique(cells, return_inverse=True, return_counts=True)
+        codes, names = pd.factorize(cells[self._order], sort=True)
+        counts = np.bincount(codes)
         kept = np.argsort(np.argsort(-counts, kind="stable")) < MOST_VALUES
         kept = ((kept & (counts >= 5)) | np.isin(names, wanted)) & (names != "")
         self.columns[name] = names[kept].tolist(), np.where(kept, kept.cumsum() - 1, -1)[codes]

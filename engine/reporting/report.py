@@ -32,22 +32,22 @@ class HeatMap:
     worst: tuple[Standing, ...]  # what stands out most, once for each segment
 
     @classmethod
-    def of(cls, column: str, standings: Sequence[Standing], topics: Sequence[str]) -> "HeatMap":
-        """`standings` come with what stands out first."""
+    def of(
+        cls, column: str, standings: Sequence[Standing], segments: int, topics: Sequence[str]
+    ) -> "HeatMap":
+        """`standings` come with what stands out first, and need hold only that and the largest."""
         subjects = [None, *topics[:MOST_TOPICS]]
         cells = {(s.segment, s.aspect): s for s in standings if s.aspect in subjects}
         clear = [each for each in cells.values() if each.standing != "typical"]
         largest = sorted((s for s in cells.values() if not s.aspect), key=lambda s: -s.reviews)
         names = list(dict.fromkeys(each.segment for each in clear))[: MOST_SEGMENTS - 2]
         others = [s.segment for s in largest if s.segment not in names and s.reviews >= 10]
-        names += others[
-            : MOST_SEGMENTS if len(largest) <= MOST_SEGMENTS else max(2, 8 - len(names))
-        ]
+        names += others[: MOST_SEGMENTS if segments <= MOST_SEGMENTS else max(2, 8 - len(names))]
         names = sorted(names, key=lambda name: -cells[name, None].share)
         rows = tuple(tuple(cells[n, s] for s in subjects if (n, s) in cells) for n in names)
         worse = [each for each in clear if each.standing == "above" and each.segment in names]
         worst = {each.segment: each for each in reversed(worse)}.values()
-        return cls(column, rows, len(largest), tuple(sorted(worst, key=worse.index))[:3])
+        return cls(column, rows, segments, tuple(sorted(worst, key=worse.index))[:3])
 
     @property
     def reach(self) -> int:
