@@ -21,7 +21,7 @@ TRAINED = (
 
 
 def _rules(workspace: Workspace, knowledge: Knowledge) -> Rows:
-    rows = _describe_rules(knowledge)
+    rows: list[Row] = _describe_rules(knowledge)
     notes = {TRAINED for row in rows if row.get("trained")}
     for command, measurement in ("analyze", knowledge.analysis), ("evaluate", knowledge.evaluation):
         measured = [command in row["measured_by"] for row in rows]
