@@ -103,6 +103,7 @@ SCORES: dict[str, Step] = {
     "reasons": lambda bench: _module("reasons").main(bench.data, bench.scratch),
     "paper": lambda bench: _module("paper_tables").main(bench.data),
     "learning": lambda bench: _module("learning").main(bench.data),
+    "categories": lambda bench: _module("categories").main(bench.data),
     "first-answer": lambda bench: _module("first_answer").main(bench.data),
     "discovery": lambda bench: _module("discovery").main(bench.data),
 }

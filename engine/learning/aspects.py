@@ -1,5 +1,6 @@
 """Turns the gold data's labels into aspects, with keywords, clues and weighted clues."""
 
+import logging
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -8,14 +9,14 @@ from dataclasses import replace
 import numpy as np
 
 from ...dsl.model import Aspect, Definition, Extract, Polarity, Reason, Rule
+from ...dsl.names import split_name
 from ...dsl.printer import print_definition
+from ...dsl.rulebook import Rulebook
 from ...dsl.word_lists import match_any
 from ...kb.edits.files import free_name
 from ...kb.knowledge import word_key
-from ...kb.scores import PRFScore
 from ..io.gold.texts import name_key
 from ..matching.reasons import LAST_RESORTS
-from ..nlp.tokens import Mask
 from .examples import add_examples
 from .scorecards import fit_scorecards
 from .task import LearningTask
@@ -24,10 +25,22 @@ from .vocabulary import embed_if_possible
 FEWEST_TEXTS = 5  # that list a category, for it to become an aspect
 MOST_ASPECTS = 60
 FILE_SIZE = 24_000  # bytes for all that is learned, with up to a dozen aspects
-ASPECT_SIZE = 1_500  # more for each further aspect
+ASPECT_SIZE = 400  # more for each further aspect
 LEAST_SIZE = 4_000  # for the weighted clues, whatever the rest takes
 MOST_WORDS = 40  # keywords or clues of one aspect
 SIMILAR = 0.45  # the cosine between an unlabelled clue and a word whose aspect is known
+CATCH_ALL = r"(?i)\b(others?|misc|miscellaneous|outr[oa]s?|divers[oa]s)\b"
+_OTHERWISE = """
+# A sentence with no keyword or clue of any aspect is labelled {aspect}.
+rule {name} {{
+  priority -1
+  match {{ root[dep=ROOT, pos!=PUNCT, word not in (@clues, @keywords)] }}
+  unless {{ root ->> _[word in (@clues, @keywords)] }}
+  extract root implies {aspect}
+}}
+"""
+
+log = logging.getLogger(__name__)
 
 
 def learn_aspects(task: LearningTask, learned: Sequence[Definition]) -> list[Definition]:
@@ -42,7 +55,8 @@ def learn_aspects(task: LearningTask, learned: Sequence[Definition]) -> list[Def
             parent = names.get(name_key(entity)) if child else None
             aspects[name] = Aspect(name, parent=parent, comment=" ".join(comment.split()))
     rules = []
-    for (name, implicit), words in _assign_words(task, names).items():
+    is_weighted = any(not c.named for text in task.gold.gold.texts for c in text.categories)
+    for (name, implicit), words in _assign_words(task, names, is_weighted).items():
         if name in aspects:
             aspects[name] = replace(aspects[name], **{"clues" if implicit else "keywords": words})
         else:
@@ -51,10 +65,22 @@ def learn_aspects(task: LearningTask, learned: Sequence[Definition]) -> list[Def
     labelled = {
         names[key]: rows for label, rows in texts.items() if (key := name_key(label)) in names
     }
-    if any(not each.named for text in task.gold.gold.texts for each in text.categories):
+    if is_weighted:
+        if rest := _find_catch_all(task, labelled):
+            del labelled[rest]
+            if (name := f"{rest.lower()[:30]}_otherwise") not in task.given.rules:
+                rules += Rulebook.parse(_OTHERWISE.format(name=name, aspect=rest)).rules.values()
         others = [*learned, *rules]
         aspects |= {each.name: each for each in _add_weights(task, aspects, labelled, others)}
+        parents = {each.parent for each in aspects.values() if each.weights or each.owned}
+        for name in aspects.keys() - parents - {rest}:
+            if not (aspects[name].weights or aspects[name].owned):
+                del aspects[name]
     book = task.given.plus(aspects.values())
+    known = set(map(name_key, book.aspects))
+    if lost := sorted({c.aspect for (_, k), c in task.gold.labels.items() if k not in known}):
+        listed = ", ".join(lost[:8]) + f" and {len(lost) - 8} more" * (len(lost) > 8)
+        log.info("No aspect for the labels that are too rare, or that you deleted: %s.", listed)
     return [*sorted(aspects.values(), key=lambda each: book.lineage(each.name)[::-1]), *rules]
 
 
@@ -72,6 +98,17 @@ def _group_texts(task: LearningTask) -> dict[str, set[int]]:
     return {label: texts[label] for label in common[:MOST_ASPECTS]}
 
 
+def _find_catch_all(task: LearningTask, texts: dict[str, set[int]]) -> str | None:
+    """The label, such as Other, that a sentence gets for having no other. No words can tell it."""
+    if len(task.gold.tokens.sentence_bounds) > 1.5 * len(task.gold):
+        return None  # most longer texts have some sentence with no topic
+    for name in (name for name in texts if re.search(CATCH_ALL, split_name(name))):
+        rest = set(range(len(task.gold))).difference(*(texts[n] for n in texts if n != name))
+        if len(rest & texts[name]) > 0.7 * len(rest | texts[name]):
+            return name
+    return None
+
+
 def _to_name(label: str) -> str:
     """FOOD#STYLE_OPTIONS becomes FoodStyleOptions."""
     words = re.findall(r"[^\W_]+", label.lower() if label.isupper() else label)
@@ -80,10 +117,13 @@ def _to_name(label: str) -> str:
 
 
 def _assign_words(
-    task: LearningTask, names: dict[str, str]
+    task: LearningTask, names: dict[str, str], is_weighted: bool
 ) -> dict[tuple[str, bool], frozenset[str]]:
     """Each aspect's explicit and implicit terms: those labelled with it at over half of their
-    occurrences, and the unlabelled clues whose vectors are nearest to its words."""
+    occurrences, and the unlabelled clues whose vectors are nearest to its words.
+
+    Where weights will follow, a term is listed only if it is common and nearly always right.
+    """
     gold, tokens = task.gold, task.gold.tokens
     lemmas = [word.lower() for word in tokens.strings("LEMMA", slice(None))]
     uses, tags = Counter(lemmas), tokens.strings("POS", slice(None))
@@ -99,7 +139,7 @@ def _assign_words(
             unlabelled[whole, span.implicit] += 1
     owners: dict[str, tuple[str, bool]] = {}
     for (word, name, implicit), count in votes.most_common():
-        if 2 * count > uses[word]:
+        if (count >= 4 and count > 0.7 * uses[word]) if is_weighted else 2 * count > uses[word]:
             owners.setdefault(word, (name, implicit))
     known = {re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", name).lower(): name for name in names.values()}
     known |= {word: name for word, (name, _) in owners.items()} | task.given.owners
@@ -169,10 +209,7 @@ def _add_weights(
     annotation = task.annotate(*others, *new.values(), *weighted)
     presence = annotation.presence()
     for name, card, wanted in zip(cards, weighted, labels.T, strict=True):
-        figures = _describe_fit(presence[:, annotation.program.aspects.index(name)], wanted)
-        yield replace(card, comment=f"{card.comment}\n{figures}")
-
-
-def _describe_fit(found: Mask, wanted: Mask) -> str:
-    fit = PRFScore.of(hits := (found & wanted).sum(), found.sum(), hits, wanted.sum())
-    return f"On the training data: precision {fit.precision:.0%}, recall {fit.recall:.0%}."
+        said = presence[:, annotation.program.aspects.index(name)]
+        if hits := (said & wanted).sum():
+            fit = f"precision {hits / said.sum():.0%}, recall {hits / wanted.sum():.0%}"
+            yield replace(card, comment=f"{card.comment}\nOn the training data: {fit}.")

@@ -13,6 +13,7 @@ from ...dsl.rulebook import Rulebook
 from ..matching.annotation import Annotation
 from ..matching.compiler import compile_rules
 from ..matching.index import concatenate
+from ..matching.mentions import NO_ASPECT
 from ..matching.opinions import score_mentions, tags_of, tie_opinions
 from ..matching.program import Extraction, Targeting
 from ..matching.spans import drop_overlaps
@@ -62,13 +63,15 @@ def read_predictions(annotation: Annotation, parsed: ParsedGold) -> Predictions:
     lineages = (*program.lineages, ())  # NO_ASPECT is the last
     rules = annotation.rules_of(np.arange(len(mentions)))
     # Weighted clues say that a sentence has a topic, and not that a word is a term.
-    terms = [any(not name.endswith(".weights") for name in names) for names in rules]
+    terms = np.array([any(not n.endswith(".weights") for n in names) for names in rules], bool)
+    if parsed.labels and not parsed.implicit.any():  # so does any clue, where none is marked
+        terms &= ~mentions.implicit | (mentions.aspect == NO_ASPECT)
     return Predictions(
         mentions.start,
         mentions.end,
         [lineages[aspect] for aspect in mentions.aspect.tolist()],
         rules,
-        np.array(terms, bool) & parsed.marks_spans,
+        terms & parsed.marks_spans,
         _judge_gold_spans(annotation, parsed),
         tuple(r.name for r in program.rules if any(isinstance(e, Extraction) for e in r.effects)),
         (0, len(parsed.tokens)),

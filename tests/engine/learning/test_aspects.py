@@ -87,6 +87,35 @@ def test_entities_become_parents_even_where_their_labels_are_split(task_of):
     assert evaluate(book, "en", task.gold).categories.precision == 1
 
 
+def test_a_label_of_a_long_text_goes_to_the_sentences_that_earned_it(task_of):
+    fillers = SYNTHETIC[""]
+    lines = [
+        f"{fillers[n % 4]}. {text}{end}. {fillers[n // 4 % 4]}. # {topic}"
+        for topic in ("Price", "Staff")
+        for n, (text, end) in enumerate(product(SYNTHETIC[topic], ENDINGS))
+    ]
+    task = task_of(lines)
+    book = task.given.plus(learn(task))
+    sentences = task_of([f"{text}. # {topic}" for topic in SYNTHETIC for text in SYNTHETIC[topic]])
+    assert evaluate(book, "en", sentences.gold).categories.f1 == 1
+    clues = {entry.word for aspect in book.aspects.values() for entry in aspect.weights}
+    assert clues.isdisjoint({"the", "be", "we", "it", "a", "and", "by"})
+
+
+def test_other_is_what_no_aspect_finds_and_needs_no_clues(task_of):
+    lines = [(text, topic or "Other") for topic in SYNTHETIC for text in SYNTHETIC[topic]]
+    task = task_of([f"{text}{end}. # {topic}" for text, topic in lines for end in ENDINGS])
+    book = task.given.plus(learn(task))
+    assert not book.aspects["Other"].weights
+    new = task_of(["Penguins swim. # Other", "The waiter sighed. # Staff"]).gold
+    assert evaluate(book, "en", new).categories.f1 == 1
+
+
+def test_many_sentences_are_divided_among_teachers(make_base, table, monkeypatch):
+    monkeypatch.setattr("aspectry.engine.learning.teacher.MOST_SENTENCES", 50)
+    assert make_base().learn(table).scores.categories.f1 == 1
+
+
 def test_stored_reviews_lend_words_but_no_names(task_of):
     task = task_of(
         [f"{text}{end}. # {t}" for t in SYNTHETIC for text in SYNTHETIC[t] for end in ENDINGS]
