@@ -99,7 +99,7 @@ def _run_peers(training: ParsedGold, test: ParsedGold) -> list[float]:
         best = thresholds[np.argmax(precision * recall / (precision + recall + 1e-9))]
         scores = decide(classifier, rows, known, new)
         found = scores > 0, scores >= best
-        return [200 * (each & wanted).sum() / (each.sum() + len(test.labels)) for each in found]
+        return [float(200 * (f & wanted).sum() / (f.sum() + len(test.labels))) for f in found]
 
     texts = [[each.text for each in gold.gold.texts] for gold in (training, test)]
     bags = TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True).fit(texts[0])

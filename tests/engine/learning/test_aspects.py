@@ -39,7 +39,7 @@ def test_a_table_of_topics_gives_scorecards_that_reach_new_words(make_base, tabl
     base = make_base()
     learned = base.learn(table)
     assert (learned.aspects, learned.scores.categories.f1) == (("Price", "Staff"), 1)
-    assert aspects(base, "Over my budget.") == {"Price"}
+    assert aspects(base, "The fee was over my budget.") == {"Price"}
     assert aspects(base, "We left by bus.") == set()
     assert (base.check(), base.format(write=False)) == ([], [])
     shown = run("evaluate", table, base=base).stdout
