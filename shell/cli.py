@@ -119,6 +119,7 @@ def main() -> None:
     # Looking for cycles among the libraries' objects, as they load and at exit, is a fifth of a
     # short command's time. So the first search comes only when a command proves to be long.
     gc.set_threshold(1_000_000)
+    gc.enable()
     gc.callbacks.append(lambda phase, info: gc.set_threshold(100_000))
     try:
         cli(prog_name="aspectry")

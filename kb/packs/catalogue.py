@@ -1,6 +1,5 @@
 """What is on offer in each language: the tools' packs, and the library listed in packs.toml."""
 
-import tomllib
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -29,6 +28,8 @@ class Pack:
 @cache
 def packs_of(language: str) -> dict[str, Pack]:
     """Every pack that is written for a language, by name."""
+    import tomllib
+
     index = FOLDER / language / "packs.toml"
     entries = tomllib.loads(index.read_text("utf-8")) if index.is_file() else {}
     library = (
