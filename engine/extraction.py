@@ -36,9 +36,11 @@ def extract_reviews(
     while group := list(islice(parsed, size)):
         layouts = [(batches.columns.texts, np.array(batch.ends)[:, :-1]) for batch, _ in group]
         tokens = concatenate([tokens for _, tokens in group]).with_fields(layouts)
-        texts = [text for batch, _ in group for text in batch.texts]
-        ids = [name for batch, _ in group for name in batch.ids]
-        yield from Annotator(tokens).annotate(program_of(knowledge)).reviews(texts, ids)
+        annotation, start = Annotator(tokens).annotate(program_of(knowledge)), 0
+        for batch, _ in group:  # a whole group's reviews would take more memory than its tokens
+            documents = np.arange(start, start := start + len(batch.texts))
+            yield from annotation.reviews(batch.texts, batch.ids, documents)
+        del annotation
         if len(group) == TOGETHER:
             gc.collect()  # an annotator's parts refer to each other, and memory must stay flat
         size = TOGETHER  # the first results come early
