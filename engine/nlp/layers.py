@@ -14,7 +14,7 @@ from .tokens import Ints, find_distinct
 
 Floats32 = NDArray[np.float32]
 
-BLOCK = 256  # rows whose products stay in the processor's cache
+BLOCK = 504  # rows whose products stay in the cache; at a power of two they evict each other
 FEWEST_PARALLEL = 8  # documents parsed side by side; with fewer, spaCy's own loop is quicker
 
 
