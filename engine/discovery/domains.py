@@ -12,6 +12,7 @@ from .sample import ReviewSample
 
 # What a pack needs: its breadth against the median pack's, and that times its subject's prominence.
 FIRST_PACK, FURTHER_PACK = (2.5, 3), (1.5, 1.3)
+FIRST_OF_FEW_WORDS = (1, 1.5)  # a small file of short reviews cannot show much of any vocabulary
 LEAST_PROMINENCE = 0.2
 LEAST_TYPICAL_BREADTH = 0.005  # in a small file the median pack has next to none
 PRIOR_USES = 5
@@ -52,10 +53,11 @@ def choose_packs(
         return evidence.breadth({word: files[word] ** -2 for word in listed})
 
     typical = median([measure_breadth(words[pack.name]) for pack in packs] or [0])
+    first = FIRST_PACK if typical > LEAST_TYPICAL_BREADTH / 2 else FIRST_OF_FEW_WORDS
     chosen: list[Pack] = []
     explained: frozenset[str] = frozenset()
     while True:
-        (least_breadth, least), scores = FURTHER_PACK if chosen else FIRST_PACK, {}
+        (least_breadth, least), scores = FURTHER_PACK if chosen else first, {}
         for pack in packs:
             fresh = words[pack.name] - explained
             breadth = measure_breadth(fresh) / max(typical, LEAST_TYPICAL_BREADTH)

@@ -16,7 +16,7 @@ AdviceKind = Literal["improve", "neutral", "keep", "rule", "contrast"]
 
 FIRST_FIXES = 5  # none of these is also named as a thing to keep
 MOST_REASONS = 6
-RARE = 0.03  # of the commonest reason; rarer ones are mostly misreadings
+RARE = 0.03  # of the commonest reason; rarer ones, and lone ones, are mostly misreadings
 
 
 @dataclass(frozen=True)
@@ -193,7 +193,7 @@ class Adviser:
         names, specific, found = self.evidence.results.reasons.names, self.evidence.specific, []
         counts = self.evidence.count_reasons(criterion)
         named = [each for each in counts if specific[each[0]]][:MOST_REASONS]
-        named = [each for each in named if each[1] >= RARE * named[0][1]]
+        named = [each for each in named if each[1] >= max(RARE * named[0][1], min(2, counts[0][1]))]
         for place, (code, count) in enumerate(
             named + [c for c in counts if not specific[c[0]]][:1]
         ):

@@ -1,5 +1,6 @@
 """Discovery from the library, on the synthetic garages and on real corpora."""
 
+import random
 import re
 
 import huggingface_hub
@@ -57,6 +58,20 @@ def test_a_small_file_gets_its_pack_and_no_aspect_in_another_sense(
         assert not library.select_aspects(sample, 22).packs
 
 
+def test_a_few_short_notes_that_seldom_name_their_subject_get_their_pack(make_base):
+    notes = (
+        "The room was small, Comfortable bed, No kettle, The bathroom was dated, Lovely balcony, "
+        "Weak shower, Check in took ages, Soft pillows, Nice pool and gym, A beautiful lobby, "
+        "Thin towels, The carpet is worn, A free upgrade to a suite, Hard mattress, "
+        "Housekeeping came early, Good breakfast, An empty minibar, The hotel is charming, "
+        "Nice toiletries, A helpful concierge"
+    )
+    draw, base = random.Random(0), make_base(packs=())
+    base.add([". ".join(draw.sample(notes.split(", "), 3)) for _ in range(60)], workers=1)
+    choice = library.select_aspects(ReviewSample(base.workspace.corpus(), base.knowledge), 22)
+    assert [pack.name for pack in choice.packs] == ["hotels"]
+
+
 def test_uncovered_lists_the_complaints_that_the_note_counts(lounges):
     base, found = lounges
     rows = base.query("uncovered")
@@ -106,10 +121,26 @@ def test_without_the_encoder_the_library_still_answers(garages, monkeypatch, cap
         base.discover(library=False)
 
 
-def test_a_rare_child_is_kept_where_it_is_a_main_reason(make_base, real_data):
+def test_a_main_reason_is_kept_however_rare_and_so_are_the_domains_rules(make_base, real_data):
     texts = pd.read_csv(real_data / "doctors/reviews.csv", nrows=1000).text
     others = texts[~texts.str.contains("misdiag|undiag|wrong|examin|fail|my head", case=False)]
     base = make_base(packs=["opinion"])
     base.add([*others, *(f"I was misdiagnosed in {year}." for year in (2001, 2002, 2003))])
     base.discover()
-    assert base.knowledge.rulebook.aspects["Misdiagnosis"].parent == "Diagnosis"
+    book = base.knowledge.rulebook
+    assert book.aspects["Misdiagnosis"].parent == "Diagnosis"
+    assert "hospitals_ailment" in book.rules
+
+
+def test_a_topic_that_only_scattered_words_mention_is_left_out(make_base, monkeypatch):
+    dishes = ["egg", "cake", "fish", "ham", "toast", "rice", "soup", "pie", "bacon", "cheese"]
+    base = make_base(packs=["opinion"])
+    base.add([f"The {dish} was awful." for dish in dishes], workers=1)
+    sample = ReviewSample(base.workspace.corpus(), base.knowledge)
+
+    def choose():
+        return {each.name for each in library.select_aspects(sample, 22).definitions}
+
+    assert "Food" in choose()
+    monkeypatch.setattr(library, "RECURRING", 1)  # as in a file of thousands
+    assert "Food" not in choose()
