@@ -31,11 +31,13 @@ MOST_WORDS = 40  # keywords or clues of one aspect
 SIMILAR = 0.45  # the cosine between an unlabelled clue and a word whose aspect is known
 CATCH_ALL = r"(?i)\b(others?|misc|miscellaneous|outr[oa]s?|divers[oa]s)\b"
 _OTHERWISE = """
-# A sentence with no keyword or clue of any aspect is labelled {aspect}.
+# A sentence is {aspect} if neither it nor those beside it have a word of any aspect.
 rule {name} {{
   priority -1
   match {{ root[dep=ROOT, pos!=PUNCT, word not in (@clues, @keywords)] }}
   unless {{ root ->> _[word in (@clues, @keywords)] }}
+  unless {{ root in the sentence before _[word in (@clues, @keywords)] }}
+  unless {{ root in the sentence after _[word in (@clues, @keywords)] }}
   extract root implies {aspect}
 }}
 """
@@ -99,9 +101,7 @@ def _group_texts(task: LearningTask) -> dict[str, set[int]]:
 
 
 def _find_catch_all(task: LearningTask, texts: dict[str, set[int]]) -> str | None:
-    """The label, such as Other, that a sentence gets for having no other. No words can tell it."""
-    if len(task.gold.tokens.sentence_bounds) > 1.5 * len(task.gold):
-        return None  # most longer texts have some sentence with no topic
+    """The label, such as Other, that a text gets for having no other. No words can tell it."""
     for name in (name for name in texts if re.search(CATCH_ALL, split_name(name))):
         rest = set(range(len(task.gold))).difference(*(texts[n] for n in texts if n != name))
         if len(rest & texts[name]) > 0.7 * len(rest | texts[name]):

@@ -47,7 +47,7 @@ def read_asqp(number: int, line: str) -> GoldText:
                 opinions.append((_place_words(text, first, words[-1] + 1, number), None, polarity))
             case [str(target), str(category), str(polarity), *_]:
                 place = None if target == "NULL" else find_term(text, target, 0, number)
-                opinions.append((place, category, polarity))
+                opinions.append((place, category.replace(" ", "#", 1), polarity))  # food quality
             case _:
                 raise flaw
     return _gather(text, opinions, number)

@@ -29,6 +29,8 @@ log = logging.getLogger(__name__)
 def read_gold(path: str | Path, language: str) -> GoldSet:
     """Names the format that it finds. A few bad rows are reported and skipped."""
     data = read_bytes(path := Path(path))
+    if path.suffix.lower() == ".zip":
+        raise AspectryError(f"{path} is an archive. Unpack it, and give the file that it holds.")
     is_docbin = path.suffix == ".spacy" or data.startswith(ZLIB)
     content = "" if is_docbin or data.startswith(BINARY_TABLES) else decode_lines(data, path)
     with locate_flaws(path, content):
@@ -48,7 +50,9 @@ def read_gold(path: str | Path, language: str) -> GoldSet:
         "Read %s as %s: %s.", path.name, format, f"{len(texts):,} text{'s' * (len(texts) != 1)}"
     )
     if unlabelled := rows.count(None):
-        log.info("Left out as rejected, ignored or not labelled: %s.", f"{unlabelled:,}")
+        log.info(
+            "Left out as rejected, ignored or not reached by the labeller: %s.", f"{unlabelled:,}"
+        )
     if flaws:
         listed = "".join(f"\n  {path}:{flaw.line}: {flaw.message}" for flaw in flaws[:SHOWN])
         log.warning("Bad rows skipped: %s.%s", f"{len(flaws):,}", listed)

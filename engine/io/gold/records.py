@@ -1,11 +1,12 @@
 """JSON with character spans or topics, as `extract`, Prodigy, doccano and Label Studio write it."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ..flaws import Flaw
+from ..flaws import Flaw, read_each
 from .texts import (
     GoldCategory,
     GoldSpan,
@@ -21,15 +22,19 @@ LABEL_KEYS = (
     *("spans", "mentions", "aspects", "entities", "labels", "label", "annotations"),
     *("categories", "cats", "accept", "topics", "topic", "choice"),
 )
+BOOKKEEPING = "id|annotation_id|annotator|created_at|updated_at|lead_time|agreement"
+LISTED = r'\[[{"]|\{"choices"'
 EXAMPLE = 'Write each line as {"text": "Good food.", "spans": [{"start": 5, "end": 9}]}'
 
 
 def name_tool(records: Sequence[Mapping[str, Any]]) -> str | None:
     """The tool that wrote the records. None if they hold no labels."""
     keys = {key for record in records for key in record}
+    if "annotation_id" in keys:  # flat, and read as any other table is
+        return None
     if records and keys.isdisjoint(LABEL_KEYS):
         return None
-    if "annotation_id" in keys or any(isinstance(record.get("data"), dict) for record in records):
+    if any(isinstance(record.get("data"), dict) for record in records):
         return "Label Studio"
     if "answer" in keys:
         return "Prodigy"
@@ -77,12 +82,36 @@ def read_record(number: int, record: Any) -> GoldText | None:
     return make_text(text, spans, categories, number)
 
 
+def read_flat_export(
+    rows: Sequence[tuple[int, Mapping[str, str]]],
+) -> Iterator[GoldText | Flaw | None]:
+    """Label Studio's CSV or JSON-MIN, whose labels stand under names that the project chose."""
+    names = [name for name in (rows[0][1] if rows else ()) if not re.fullmatch(BOOKKEEPING, name)]
+    listing = {
+        n for n in names if n not in TEXT_KEYS and any(re.match(LISTED, row[n]) for _, row in rows)
+    }
+    plain = [name for name in names if name not in listing]
+    plain.sort(key=lambda n: (n in TEXT_KEYS, sum(len(row[n]) for _, row in rows)))
+    chosen = [name for name in names if name in listing or name in LABEL_KEYS] or plain[:-1]
+
+    def read(number: int, row: Mapping[str, str]) -> GoldText | None:
+        cells = (
+            parse_record(number, c) if re.match(LISTED, c) else c for c in map(row.get, chosen) if c
+        )
+        labels = [label for cell in cells for label in _list_labels(cell)]
+        return read_record(number, {"text": row[plain[-1]], "labels": labels})
+
+    return read_each(read, rows if plain else ())
+
+
 def _find_text(record: Mapping[str, Any]) -> str:
     return next((text for key in TEXT_KEYS if isinstance(text := record.get(key), str)), "")
 
 
 def _list_labels(value: Any) -> Iterator[Any]:
     match value:
+        case {"taxonomy": list(paths)} | [{"taxonomy": list(paths)}]:
+            yield from ("#".join(map(str, _list_labels(path))) for path in paths)
         case {"choices": list(choices)} | list(choices):
             yield from choices
         case dict():  # spaCy's categories, each with a score
@@ -103,6 +132,7 @@ def _flatten_task(task: dict[str, Any]) -> dict[str, Any] | None:
     for result in _list_labels(done[-1].get("result")):
         if isinstance(result, dict) and isinstance(value := result.get("value"), dict):
             names = [*_list_labels(value.get("labels")), *_list_labels(value.get("choices"))]
+            names += _list_labels({"taxonomy": value.get("taxonomy") or []})
             if "start" in value:
                 place = str((value["start"], value.get("end")))
                 spans.setdefault(place, value | {"labels": []})["labels"] += names

@@ -2,9 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from itertools import chain, groupby
 from operator import sub
 from pathlib import Path
 
@@ -17,9 +18,9 @@ from ..reviews.options import ReadOptions
 from ..rows.cells import fold, parse_number
 from ..rows.sheets import InputRow
 from ..rows.sources import explain_errors, open_sheet
-from .records import parse_record, read_record
+from .marks import NO, SIGNS, make_legend, normalise_mark, read_marks
+from .records import read_flat_export
 from .texts import (
-    POLARITIES,
     GoldCategory,
     GoldText,
     find_term,
@@ -28,17 +29,21 @@ from .texts import (
     parse_polarity,
 )
 
+_TOPIC = "(aspect|category|categorie|categoria|topic|theme|label|tag|code|aspecto|tema|assunto)s?"
 ROLES = {
     "term": "(aspect |opinion )?(term|target)|span|termo",
-    "aspect": "(aspect )?(aspects?|category|categories)|topics?|themes?|labels?|aspecto|temas?",
+    "aspect": rf"((aspect|main|primary|secondary|first|second|third) )?{_TOPIC}( ?\d+)?",
+    "child": f"sub ?{_TOPIC}|attribute",
     "start": "(start|from|begin)( position| offset| index| char)?|inicio",
     "end": "(end|to)( position| offset| index| char)?|fim",
     "polarity": "(\\w+ )?(polarity|sentiment|polaridade|sentimento)",
 }
-NOT_TOPIC = r".*\b(id|rating|stars?|score|recommended|verified|helpful|assigned|column \d+)\b.*"
-YES = {"1", "x", "y", "yes", "true", "sim", "✓", "✔", "mention"}
-NO = {"", "0", "n", "no", "false", "não", "nao", "-", "none", "n/a", "na", "nan"}
-SIGNS = {"-1": "negative", "0": "neutral", "1": "positive"}
+NOT_TOPIC = (
+    r".*\b(id|rating|stars?|score|recommended|verified|helpful|assigned|anonymous|consent"
+    r"|annotator|coder|coded|column \d+)\b.*|(overall |review )?(polarity|sentiment)"
+)
+EXPORTED = re.compile(r'\[\{|\{"choices"')  # by Label Studio
+FEWEST_UNREACHED = 50  # blank rows at the end
 
 
 class GoldTable:
@@ -47,10 +52,13 @@ class GoldTable:
             sheet = open_sheet(path, stack, _is_name)
             self.header, self.rows = sheet.header, list(sheet.rows)
         self._at = {role: self._find_column(pattern) for role, pattern in ROLES.items()}
-        self._topics = [column for column in range(len(self.header)) if self._is_topic(column)]
-        labels = {*self._topics, self._at["term"], self._at["aspect"]}
+        self._topics = self._find_topics()
+        self._listing = [n for n in self._find_columns(ROLES["aspect"]) if n not in self._topics]
+        labels = {*self._topics, *self._listing, self._at["term"], self._at["child"]}
         self._texts: list[int] = []
-        if labels - {None}:
+        cells = (row.cell(column) for row in self.rows for column in self._listing)
+        self._is_export = "annotation_id" in self.header or any(map(EXPORTED.match, cells))
+        if labels - {None} and not self._is_export:
             blank = [  # so that no column of labels is taken for the text
                 InputRow(
                     row.number, ["" if n in labels else cell for n, cell in enumerate(row.cells)]
@@ -66,26 +74,50 @@ class GoldTable:
 
     def read(self) -> tuple[str, Iterator[GoldText | Flaw | None]] | None:
         """The layout's name and the texts; None if the table has no labels."""
+        if self._is_export:
+            records = [(r.number, dict(zip(self.header, r.cells, strict=True))) for r in self.rows]
+            return "Label Studio's table", read_flat_export(records)
         if not self._texts:
             return None
-        aspects = [(row, cell) for row in self.rows if (cell := row.cell(self._at["aspect"]))]
-        if any(re.match(r'\[\{|\{"choices"', cell) for _, cell in aspects):
-            return "Label Studio's table", read_each(self._read_json, ((r,) for r in self.rows))
+        first = self._listing[0] if self._listing else None
+        aspects = [(row, cell) for row in self.rows if (cell := row.cell(first))]
         if self._at["term"] is None and self._are_terms(aspects):
-            term = self._at["term"] = self._at["aspect"]
-            self._at["aspect"] = self._find_column(ROLES["aspect"], but=term)
+            self._at["term"] = self._listing.pop(0)
         has_spans = self._at["term"] is not None or None not in (self._at["start"], self._at["end"])
-        if not has_spans and len(self._topics) > bool(aspects):
-            names = ", ".join(self.header[column] for column in self._topics[:12])
-            name = f"a table of the topics {names}" + ", ..." * (len(self._topics) > 12)
-            return name, read_each(self._read_topics, ((row,) for row in self.rows))
+        has_marks = not has_spans and len(self._topics) > bool(aspects)
+        unreached = [] if has_spans else self._cut_unreached()
+        if has_marks:
+            names = [
+                re.sub(r"(?i) (sentiment|polarity)$", "", self.header[n]) for n in self._topics
+            ]
+            name = f"a table of the topics {', '.join(names[:12])}" + ", ..." * (len(names) > 12)
+            legend = make_legend(list(chain(*self._topics.values())))
+            marks = (
+                dict(zip(names, m, strict=True)) for m in zip(*self._topics.values(), strict=True)
+            )
+            rows = ((row, each, legend) for row, each in zip(self.rows, marks, strict=False))
+            return name, chain(read_each(self._read_topics, rows), unreached)
         groups = defaultdict(list)
         for row in self.rows:
             groups[tuple(map(row.cell, self._texts))].append(row)
-        name = (
-            "a table with a row for each span" if has_spans else "a table with a column of topics"
-        )
-        return name, read_each(self._read_labels, ((rows, has_spans) for rows in groups.values()))
+        # doccano joins a text's labels with "#", which otherwise stands before an attribute.
+        parts = [cell.split("#") for _, cell in aspects]
+        later = {name for each in parts for name in each[1:]}
+        joins = "#" * (2 * len(later & {each[0] for each in parts}) > len(later))
+        layout = "a row for each span" if has_spans else "a column of topics"
+        texts = read_each(self._read_labels, ((rows, has_spans, joins) for rows in groups.values()))
+        return f"a table with {layout}", chain(texts, unreached)
+
+    def _cut_unreached(self) -> list[None]:
+        """Leaves out the blank rows at the end, if they are too many to be texts with no topic."""
+        labelled = (any(map(row.cell, [*self._topics, *self._listing])) for row in self.rows)
+        *runs, (is_labelled, last) = [(key, len(list(run))) for key, run in groupby(labelled)]
+        longest = max((size for key, size in runs if not key), default=0)
+        most = 10 * longest or 2 * (len(self.rows) - last)
+        if is_labelled or last < max(most, FEWEST_UNREACHED):
+            return []
+        del self.rows[-last:]
+        return [None] * last
 
     def _are_terms(self, aspects: Sequence[tuple[InputRow, str]]) -> bool:
         """Whether the cells are words of their texts, and not names for them."""
@@ -99,36 +131,50 @@ class GoldTable:
         start, end = (parse_number(row.cell(self._at[role])) or 0 for role in ("start", "end"))
         return int(start), int(end)
 
-    def _find_column(self, pattern: str, but: int | None = None) -> int | None:
-        named = (n for n, name in enumerate(self.header) if re.fullmatch(pattern, fold(name)))
-        return next((column for column in named if column != but), None)
+    def _find_columns(self, pattern: str) -> list[int]:
+        return [n for n, name in enumerate(self.header) if re.fullmatch(pattern, fold(name))]
 
-    def _is_topic(self, column: int) -> bool:
-        name = self.header[column]
-        if column in self._at.values() or re.fullmatch(NOT_TOPIC, fold(name)) or name.endswith("?"):
-            return False
-        marks = [mark for row in self.rows if (mark := _read_mark(row, column)) not in NO]
-        known = sum(mark in YES or mark in POLARITIES or mark in SIGNS for mark in marks)
-        return known > 0 and len(marks) - known <= max(known / 20, known > 3)
+    def _find_column(self, pattern: str) -> int | None:
+        return next(iter(self._find_columns(pattern)), None)
+
+    def _find_topics(self) -> dict[int, list[str]]:
+        """The marks of each column that is a topic. Where there are plain ones, a question is
+        not, nor is a column that is alike in every row."""
+        sided = self._find_columns(ROLES["polarity"])  # several are topics: Food sentiment, ...
+        taken = {*self._find_columns(NOT_TOPIC), *sided * (len(sided) == 1)}
+        marked = {
+            column: marks
+            for column, name in enumerate(self.header)
+            if column not in taken
+            and (marks := read_marks(name, [r.cell(column) for r in self.rows]))
+        }
+        plain = (n for n in marked if self.header[n][-1:] != "?" and len(set(marked[n])) > 1)
+        return {column: marked[column] for column in plain} or marked
 
     def _join_text(self, row: InputRow) -> str:
         return join_texts([clean_text(row.cells[column]) for column in self._texts])[0]
 
-    def _read_topics(self, row: InputRow) -> GoldText:
-        categories = []
-        for column in self._topics:
-            if (mark := _read_mark(row, column)) not in NO:
-                word = "" if mark in YES else SIGNS.get(mark, mark)
-                polarity = parse_polarity(word, row.number)
-                categories.append(GoldCategory(self.header[column], polarity, named=False))
+    def _read_topics(
+        self, row: InputRow, marks: Mapping[str, str], legend: Mapping[str, str | None]
+    ) -> GoldText:
+        categories = [
+            GoldCategory(name, parse_polarity(word, row.number), named=False)
+            for name, mark in marks.items()
+            if (word := legend.get(mark, mark)) is not None
+        ]
         return make_text(self._join_text(row), (), categories, row.number)
 
-    def _read_labels(self, rows: Sequence[InputRow], has_spans: bool) -> GoldText:
+    def _read_labels(self, rows: Sequence[InputRow], has_spans: bool, joins: str) -> GoldText:
         text = rows[0].cells[self._texts[-1]] if has_spans else self._join_text(rows[0])
         spans, categories = [], []
         for row in rows:
-            term, aspect = row.cell(self._at["term"]), row.cell(self._at["aspect"])
-            word = _read_mark(row, self._at["polarity"])
+            term, aspect = (
+                row.cell(self._at["term"]),
+                ";".join(filter(None, map(row.cell, self._listing))),
+            )
+            if aspect and (child := row.cell(self._at["child"])):
+                aspect += f"#{child}"
+            word = normalise_mark(row.cell(self._at["polarity"]))
             polarity = parse_polarity(SIGNS.get(word, word), row.number)
             place = self._read_offsets(row)
             if named := term != "NULL" and bool(term or place[1]):
@@ -139,21 +185,13 @@ class GoldTable:
                         label, start=place[0], end=place[1], polarity=polarity or label.polarity
                     )
                 )
-            for label in map(parse_label, re.findall(r"[^\s;,|\[\]'\"][^;,|\[\]'\"]*", aspect)):
-                if label.aspect:
+            for name in re.split(rf"[;,|\n{joins}]", aspect):
+                if (
+                    label := parse_label(name.strip(" []'\""))
+                ).aspect and name.casefold() not in NO:
                     categories.append(GoldCategory(label.aspect, polarity or label.polarity, named))
         return make_text(text, spans, categories, rows[0].number)
-
-    def _read_json(self, row: InputRow) -> GoldText | None:
-        cell = row.cell(self._at["aspect"])
-        label = parse_record(row.number, cell) if cell[:1] in ("[", "{") else cell
-        return read_record(row.number, {"text": row.cells[self._texts[-1]], "label": label})
 
 
 def _is_name(cell: str) -> bool:
     return is_usual_name(cell) or any(re.fullmatch(name, fold(cell)) for name in ROLES.values())
-
-
-def _read_mark(row: InputRow, column: int | None) -> str:
-    number = parse_number(cell := row.cell(column))
-    return cell.casefold() if number is None else f"{number:g}"

@@ -113,9 +113,10 @@ def parse_label(label: str) -> GoldSpan:
             span = replace(span, implicit=True)
         elif key and key in POLARITIES:
             span = replace(span, polarity=POLARITIES[key])
-        elif key not in PLAIN_LABELS:
+        elif len(key) == 1 or key not in PLAIN_LABELS:  # as in T-shirt
             names.append(part)
-    return replace(span, aspect="-".join(names) or None)
+    name = "-".join(names)
+    return replace(span, aspect=None if name.lower() in PLAIN_LABELS else name)
 
 
 def parse_polarity(word: str, line: int) -> Polarity | None:

@@ -184,6 +184,54 @@ def test_topics_need_no_spans(read, content):
     assert (first.text, first.categories, second.categories) == ("Cold and dear soup", wanted, ())
 
 
+def topics(gold):
+    return [sorted(each.aspect for each in text.categories) for text in gold.texts]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "Food,Staff,Wave | ✅,✔️,1 | ,Staff,1 | ☐,☐,1",
+        "Food,Staff,Coded | VERDADEIRO,VERDADEIRO,yes | FALSO,VERDADEIRO,yes | FALSO,FALSO,",
+        "Food,Staff | +,- | ,+ | ,",
+        "Food,Staff | 1,2 | 0,1 | 0,0",
+        "Food,Staff | -1,0 | ,1 | ,",
+        "Food sentiment,Staff sentiment | good,bad | ,neutral | ,",
+        "Topic 1,Topic 2 | Food,Staff | Staff, | N/A,",
+        "Primary theme,Secondary theme | Staff,Food | Staff, | ,",
+        "Tags | Food; Staff | Staff | none",
+        "label | Food#Staff | Staff | ",
+        'annotation_id,mine | 1,"{""choices"": [""Food"", ""Staff""]}" | 2,Staff | 3,',
+    ],
+)
+def test_topics_are_read_however_people_mark_them(read, rows):
+    texts = "Comment", "The soup and the cook were cold", "A rude man served us", "We went home"
+    lines = (f"{text},{row}" for text, row in zip(texts, rows.split(" | "), strict=True))
+    assert topics(read("\n".join(lines))) == [["Food", "Staff"], ["Staff"], []]
+
+
+def test_a_label_keeps_its_spelling_and_a_second_level_makes_a_child(read):
+    table = "text,category,subcategory\nToo small,T-shirt,Size\nNo toys,Children's ward,"
+    assert topics(read(table)) == [["T-shirt#Size"], ["Children's ward"]]
+    result = {"value": {"taxonomy": [["Food", "Size"]]}}
+    task = {"data": {"text": "Too small"}, "annotations": [{"result": [result]}]}
+    assert topics(read(json.dumps([task]))) == [["Food#Size"]]
+    flat = {
+        "annotation_id": 1,
+        "annotator": 1,
+        "body": "Too small",
+        "mine": {"choices": ["A1", "B"]},
+    }
+    assert topics(read(json.dumps([flat]))) == [["A1", "B"]]
+    assert topics(read("Tiny .####[['NULL', 'food size', 'negative', 'Tiny']]")) == [["food#size"]]
+
+
+@pytest.mark.parametrize(("blank", "kept"), [(10, 40), (200, 30)])
+def test_rows_that_the_labeller_never_reached_teach_nothing(read, blank, kept):
+    rows = [f"Comment number {n},{'x' * (n % 2 and n < 30)}" for n in range(30 + blank)]
+    assert len(read("\n".join(["text,Food", *rows])).texts) == kept
+
+
 def test_a_few_bad_rows_are_reported_and_skipped(read, caplog):
     good, bad = FORMATS["ASQP"] + "\n", FORMATS["ASQP"].replace("['soups", "['rice") + "\n"
     assert len(read(good * 4 + bad).texts) == 4
