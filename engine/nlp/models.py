@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import hashlib
 import json
+import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
-from stat import S_ISREG
 from typing import TYPE_CHECKING
 
 from ...dsl.diagnostics import AspectryError
@@ -132,12 +132,18 @@ def _features(analyses: Iterable[str]) -> set[str]:
 
 
 def _fingerprint(folder: Path) -> str:
-    files = []
-    for path in folder.rglob("*"):
-        name, status = path.relative_to(folder).as_posix(), path.stat()
-        if S_ISREG(status.st_mode) and not re.search(r"(^|/)(\.|__pycache__)", name):
-            files.append((name, status.st_size, status.st_mtime_ns))
-    return _hashed(folder, tuple(sorted(files)))
+    return _hashed(folder, tuple(sorted(_list_files(folder))))
+
+
+def _list_files(folder: str | Path, prefix: str = "") -> Iterator[tuple[str, int, int]]:
+    """Each file's name, size and time of change. Every command and REPL line asks for them."""
+    for entry in list(os.scandir(folder)):
+        if entry.name.startswith((".", "__pycache__")):
+            continue
+        if entry.is_dir(follow_symlinks=False):
+            yield from _list_files(entry.path, f"{prefix}{entry.name}/")
+        elif entry.is_file():
+            yield prefix + entry.name, entry.stat().st_size, entry.stat().st_mtime_ns
 
 
 @lru_cache(maxsize=8)
