@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from functools import cache, partial
 
+from ..nlp.spelling import strip_accents
 from ..nlp.word_tables import load_table
 
 # The model knows English comparatives, and a table would make "later" a form of "late".
@@ -19,13 +20,28 @@ _NOUNS = re.findall(
     estado ferida jogada lado medida mercado olhada parada partida passado pedido pegada pousada
     resultado retirada sentido significado subida tecido teclado tomada vestido""",
 )
+# Common Portuguese words that differ from another only by an accent or a cedilla.
+_OTHER_WORDS = re.findall(
+    r"\w+",
+    """camelo carne carnes cocada cocadas cocas cortes facas forma formas louca loucas macas metros
+    pelos sabia seria serias troco vilas""",
+)
 
 
 @cache
 def inflect(word: str, language: str) -> list[str]:
     """The forms of a word, less those that are words in their own right, as "gosto" is."""
     forms = _load(language).get(word, "").split()
-    return forms + _list_participles(word, forms) if language == "pt" else forms
+    if language == "pt":
+        forms += _list_participles(word, forms)
+        forms += [] if word.isascii() else _list_unaccented([word, *forms])
+    return forms
+
+
+def _list_unaccented(forms: list[str]) -> list[str]:
+    """Anuncio for anúncio, which the speller leaves. A short word, as "dá" is, needs its accent."""
+    bare = (strip_accents(form) for form in forms if len(form) > 4)
+    return [form for form in bare if form not in _OTHER_WORDS]
 
 
 def _list_participles(word: str, forms: list[str]) -> list[str]:

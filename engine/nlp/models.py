@@ -24,7 +24,8 @@ if TYPE_CHECKING:
 DEFAULT_MODELS = {"en": "en_core_web_md", "pt": "pt_core_news_md"}
 PACKAGE_NAME = re.compile(r"[a-z]\w*", re.ASCII)
 SAMPLE = 1 << 17  # bytes read from each end of a file, for a model's identity
-NORMALIZER = 1  # the version of normalization.py and its spellings, on which a parse depends too
+# The version of normalization.py and of a language's spellings, on which a parse depends too.
+NORMALIZERS = {"en": 1, "pt": 2}
 
 
 @dataclass(frozen=True)
@@ -77,9 +78,9 @@ def describe(name: str | Path) -> ModelInfo | None:
         return None
     try:
         meta = json.loads((folder / "meta.json").read_bytes())
-        labels = meta.get("labels", {})
+        labels, normalizer = meta.get("labels", {}), NORMALIZERS.get(meta["lang"], 1)
         return ModelInfo(
-            f"{meta['lang']}_{meta['name']}-{meta['version']}-{_fingerprint(folder)}-n{NORMALIZER}",
+            f"{meta['lang']}_{meta['name']}-{meta['version']}-{_fingerprint(folder)}-n{normalizer}",
             meta["lang"],
             tuple(labels.get("parser", ())),
             tuple(labels.get("tagger", ())),

@@ -14,7 +14,7 @@ from collections.abc import Callable, Mapping
 from functools import cache, cached_property, lru_cache
 from importlib.resources import files
 
-from .models import NORMALIZER
+from .models import NORMALIZERS
 from .word_tables import V, load_table
 
 COMMON = 100  # uses in the dictionary's corpus, above which a word may be offered as a correction
@@ -58,7 +58,7 @@ class Speller:
     def _closest(self, word: str) -> str:
         if word in self._listed or word in self._kept:
             return self._listed.get(word, word)
-        stretched, letters = _STRETCHED.search(word), _REPEATS.sub(r"\1", _strip_accents(word))
+        stretched, letters = _STRETCHED.search(word), _REPEATS.sub(r"\1", strip_accents(word))
         if stretched and len(letters) > 1 and letters in self._listed:
             return self._listed[letters]
         if twin := self._twins.get(word):
@@ -67,12 +67,12 @@ class Speller:
             return word
         candidates = self._by_skeleton.get(self._skeleton(word), "").split()
         if stretched:  # whatever its length, and with no other slip
-            same = (c for c in candidates if _REPEATS.sub(r"\1", _strip_accents(c)) == letters)
+            same = (c for c in candidates if _REPEATS.sub(r"\1", strip_accents(c)) == letters)
             return next((each for each in same if len(each) > 1), word)
         return candidates[0] if candidates and len(word) >= LONG and word.isascii() else word
 
     def _skeleton(self, text: str) -> str:
-        text = _strip_accents(text.replace("ç", "s"))
+        text = strip_accents(text.replace("ç", "s"))
         for confusion, replacement in self._confusions:
             text = confusion.sub(replacement, text)
         return _REPEATS.sub(r"\1", text)
@@ -87,7 +87,7 @@ class Speller:
 
         def build() -> dict[str, str]:
             counts, common = _count_words(self._language), _list_common(self._language)
-            accented = {_strip_accents(w): w for w in reversed(common) if not w.isascii()}
+            accented = {strip_accents(w): w for w in reversed(common) if not w.isascii()}
             return {bare: w for bare, w in accented.items() if counts[w] > RARER * counts[bare]}
 
         return self._load(f"twins-{COMMON}-{RARER}", build)
@@ -102,7 +102,7 @@ class Speller:
                 found[skeleton] = f"{found.get(skeleton, '')} {word}"
             return found
 
-        return self._load(f"skeletons-{COMMON}-n{NORMALIZER}", build)
+        return self._load(f"skeletons-{COMMON}-n{NORMALIZERS[self._language]}", build)
 
     def _load(self, name: str, build: Callable[[], Mapping[str, V]]) -> Mapping[str, V]:
         return load_table(f"{self._language}-{name}", "pyspellchecker", build)
@@ -132,5 +132,5 @@ def _list_common(language: str) -> list[str]:
     return sorted((w for w in counts if counts[w] > COMMON), key=lambda w: (-counts[w], w))
 
 
-def _strip_accents(text: str) -> str:
+def strip_accents(text: str) -> str:
     return _ACCENTS.sub("", unicodedata.normalize("NFD", text))

@@ -180,6 +180,8 @@ def test_a_pronoun_refers_to_the_noun_that_fits(language, text, noun):
         ("pt", "Veio amassado, e as caixas amassadas.", "amassada", ["amassado", "amassadas"]),
         ("pt", "A comida e a entrada.", "comer, entrar", []),
         ("pt", "O gosto é de limão.", "gostar", []),
+        ("pt", "Dois anuncios e um garcom.", "anúncio, garçom", ["anuncios", "garcom"]),
+        ("pt", "Seria da loja a carne.", "sério, dá, carnê", []),
         ("pt", "Obrigado a vc.", "vc", ["vc"]),
         ("en", "A stained sheet, and a break later.", "stain, broken, late", ["stained"]),
         (

@@ -23,6 +23,7 @@ from aspectry.engine.nlp.parsing import parse_texts
         ("pt", "NAO GOSTEI, PESSIMO", "Não gostei, péssimo"),
         ("pt", "vc n sabe, nao e mto rapido", "você não sabe, não é muito rápido"),
         ("pt", "ameiii, nÃ£o atrazou, pe\u0301ssimo", "amei, não atrasou, péssimo"),
+        ("pt", "bom mais nao da, facas da marca", "bom mas não dá, facas da marca"),
         ("pt", "esta capa e a caixa, vou devolvê-la", "esta capa e a caixa, vou devolvê-la"),
         ("de", "NICHT  gut", "NICHT gut"),
     ],
