@@ -66,9 +66,12 @@ def check(
     return locate(problems, book)
 
 
-def check_vocabulary(book: Rulebook, labels: Labels | None) -> list[Diagnostic]:
+def check_vocabulary(
+    book: Rulebook, labels: Labels | None, sound: Rulebook | None = None
+) -> list[Diagnostic]:
     """The part of `check` that depends on the language model."""
-    return locate((p for definition in book for p in _check_labels(definition, book, labels)), book)
+    changed = _find_affected(book, sound or Rulebook())
+    return locate((p for each in changed for p in _check_labels(each, book, labels)), book)
 
 
 def refuse(problems: Iterable[Diagnostic]) -> None:

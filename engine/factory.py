@@ -17,4 +17,5 @@ def make_component(nlp: Language, name: str, kb: str) -> Callable[[Doc], Doc]:
     from .matching.component import Component
     from .workspace import Workspace, program_of
 
-    return Component(name, program_of(Workspace(kb).knowledge))
+    knowledge = Workspace(kb).knowledge
+    return Component(name, program_of(knowledge), knowledge.model)

@@ -113,6 +113,6 @@ def program_of(knowledge: Knowledge) -> Program:
     recent = [program for name, program in list(_compiled) if name == model]
     if same := [each for each in recent if (each.book, each.language) == (book, language)]:
         return same[0]
-    refuse(check_vocabulary(book, labels_of(knowledge)))
+    refuse(check_vocabulary(book, labels_of(knowledge), *(each.book for each in recent[:1])))
     _compiled.appendleft((model, program := compile_rules(book, language, *recent[:1])))
     return program

@@ -12,7 +12,6 @@ from ...dsl.model import Block, Extract, Rule, RuleFile, Triple
 from ...dsl.parser import parse_file
 from ...dsl.printer import print_parts
 from ...dsl.rulebook import Rulebook
-from ...kb.edits.files import free_name
 from ..corpus.parses import split_rows
 from ..matching.excerpts import excerpt
 from ..matching.index import concatenate, distinct, group_rows
@@ -64,14 +63,13 @@ def read_pattern(text: str, book: Rulebook, labels: Labels | None) -> Block:
                 return named.body
         sign = "in" if text.startswith("@") else "="
         text = f"{{ word[word {sign} {text}] }}"
-    name = free_name("find", (definition.name for definition in book))
     try:
-        rule = parse_file(f"rule {name} {{ match\n{text}\n}}", "pattern").definitions[0]
+        rule = parse_file(f"rule find {{ match\n{text}\n}}", "pattern").definitions[0]
         assert isinstance(rule, Rule)
         nodes = tuple(node.name for node in rule.body.nodes[:1])
         trial = RuleFile("pattern", (replace(rule, actions=(Extract(nodes),)),))
-        shared = tuple(each for each in book if each.keyword in ("lexicon", "pattern"))
-        problems = check(Rulebook((RuleFile("", shared), trial)), labels)
+        shared = RuleFile("", (*book.lexicons.values(), *book.patterns.values()))
+        problems = check(Rulebook((shared, trial)), labels, sound=Rulebook((shared,)))
         refuse(problem for problem in problems if problem.file == "pattern")
     except LocatedError as error:
         raise LocatedError(*(_relocate(each, text) for each in error.diagnostics)) from None

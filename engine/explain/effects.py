@@ -13,6 +13,7 @@ from ..learning.parsed import ParsedGold
 from ..learning.predictions import read_predictions
 from ..matching.annotation import Annotation
 from ..matching.excerpts import excerpt
+from ..matching.mentions import NO_ASPECT, Mentions
 from ..matching.opinions import tags_of
 from ..matching.program import Program
 from ..nlp.tokens import Ints, Mask
@@ -45,7 +46,10 @@ class EditEffect:
 def compare_mentions(
     corpus: Corpus, before: Annotation, after: Annotation
 ) -> Iterator[MentionChange]:
-    """A mention stays the same one for as long as it keeps its span and its aspect."""
+    """A mention stays the same one for as long as it keeps its span and its aspect.
+
+    A term that takes an aspect, or loses it, counts only as gained or lost by that aspect.
+    """
     old, new = before.mentions, after.mentions
     numbers = {name: number for number, name in enumerate(after.program.aspects)}
     went, came = (
@@ -59,8 +63,9 @@ def compare_mentions(
     now = np.searchsorted(new.start, old.start.take(was))
     same = (new.end.take(now) == old.end.take(was)) & (new.aspect.take(now) == aspect.take(was))
     was, now = was[same], now[same]
-    yield from _by_aspect("gained", corpus, after, _others(now, len(new)))
-    yield from _by_aspect("lost", corpus, before, _others(was, len(old)))
+    gained, lost = _others(now, len(new)), _others(was, len(old))
+    yield from _by_aspect("gained", corpus, after, gained & ~_is_recast(new, gained, old))
+    yield from _by_aspect("lost", corpus, before, lost & ~_is_recast(old, lost, new))
     earlier, later = tags_of(before.mention_scores.take(was)), tags_of(after.mention_scores)[now]
     kinds: tuple[ChangeKind, ...] = "now negative", "now objective", "now positive"
     for tag, kind in enumerate(kinds, 1):
@@ -100,6 +105,13 @@ def spread(size: int, count: int) -> Ints:
     """Up to `count` evenly spaced places among `size`."""
     count = min(count, size)
     return (2 * np.arange(count) + 1) * size // (2 * count or 1)
+
+
+def _is_recast(mentions: Mentions, among: Mask, others: Mentions) -> Mask:
+    """Which of some mentions have no aspect, and the very span of one of the others."""
+    recast = among & (mentions.aspect == NO_ASPECT)
+    recast[recast] = np.isin(mentions[recast].keys, others.keys, assume_unique=True)
+    return recast
 
 
 def _others(rows: Ints, size: int) -> Mask:

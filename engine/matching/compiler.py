@@ -1,9 +1,8 @@
 """The one compiler, from the rule model to patterns and plans."""
 
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache, lru_cache, partial
+from functools import lru_cache, partial
 from importlib.resources import files
 from itertools import product
 from typing import Any
@@ -14,7 +13,6 @@ from ...dsl.model import (
     Action,
     Block,
     Call,
-    Condition,
     Definition,
     Entry,
     Extract,
@@ -23,15 +21,14 @@ from ...dsl.model import (
     Opinion,
     Pattern,
     Rule,
-    Test,
 )
 from ...dsl.parser import read_file
 from ...dsl.references import find_dependencies, list_tests
 from ...dsl.rulebook import Rulebook
 from ...dsl.word_lists import OPINION_KINDS, match_any
 from ...kb.knowledge import digest, meaning
-from .numerals import Numerals
-from .patterns import Disjunction, Filter, Filters, Membership, Step, Steps
+from .conditions import WORD_ATTRIBUTES, ConditionCompiler
+from .patterns import Filter, Step, Steps
 from .program import (
     CompiledRule,
     Conjunction,
@@ -44,25 +41,18 @@ from .program import (
 )
 from .splitting import splitter
 from .trees import span_with_trees
-from .words import WordList, word_list
+from .words import word_list
 
 SAID_OF = "said_of"  # the pattern that tells what a `good` or `bad` word is said of
 
-# As written before by lemma: "better" has a score of its own.
-WORD_ATTRIBUTES = {
-    "word": ("LOWER", "LEMMA"),
-    "text": ("ORTH",),
-    "lower": ("LOWER",),
-    "lemma": ("LEMMA",),
-}
 # spaCy takes a root for its children's sibling. Leaving roots out gives the plain meaning.
 _NO_ROOT = Filter("DEP", frozenset({"ROOT"}), negated=True)
 
 
 def compile_rules(book: Rulebook, language: str, earlier: Program | None = None) -> Program:
     """Takes over the rules of an `earlier` program that an edit has left as they were."""
-    known = earlier.runnable if earlier and earlier.language == language else ()
-    compiler = Compiler(book, language, known)
+    reusable = earlier if earlier and earlier.language == language else Program((), ())
+    compiler = Compiler(book, language)
     rules = [*book.word_lists.values(), *(rule for rule in book.rules.values() if not rule.off)]
     lineages = tuple(tuple(book.lineage(aspect)) for aspect in book.aspects)
     triples = tuple(
@@ -80,7 +70,8 @@ def compile_rules(book: Rulebook, language: str, earlier: Program | None = None)
         for aspect in book.aspects.values()
         for polarity, kinds in OPINION_KINDS.items()
     )
-    compiled, said_of = tuple(map(compiler.rule, rules)), _said_of(book, language, known)
+    compiled = tuple(compiler.rule(rule, reusable.named.get(rule.name)) for rule in rules)
+    said_of = _said_of(book, language, reusable.said_of)
     return Program(
         lineages, compiled, said_of, triples, tuple(reasons), opinion_words, language, book
     )
@@ -106,7 +97,7 @@ def dependency_patterns(book: Rulebook, program: Program) -> dict[str, list[list
     return patterns
 
 
-def _said_of(book: Rulebook, language: str, known: Iterable[CompiledRule]) -> CompiledRule | None:
+def _said_of(book: Rulebook, language: str, known: CompiledRule | None) -> CompiledRule | None:
     """One rule for all the `good` and `bad` words, by the base's pattern or the shipped one."""
     words = frozenset().union(*(aspect.words("good", "bad") for aspect in book.aspects.values()))
     if not words:
@@ -115,7 +106,7 @@ def _said_of(book: Rulebook, language: str, known: Iterable[CompiledRule]) -> Co
         book = book.plus(_shipped(SAID_OF, language))
     body = match_any(words) & Block(calls=(Call(SAID_OF, ("word", "thing")),))
     rule = Rule(f"{SAID_OF}.words", body, (Opinion("word", target="thing"),))
-    return Compiler(book, language, known).rule(rule)
+    return Compiler(book, language).rule(rule, known)
 
 
 @lru_cache(maxsize=8)
@@ -126,14 +117,14 @@ def _shipped(stem: str, language: str, *known: Definition) -> Rulebook:
 
 
 class Compiler:
-    def __init__(self, book: Rulebook, language: str, known: Iterable[CompiledRule] = ()) -> None:
+    def __init__(self, book: Rulebook, language: str) -> None:
         self._book, self._language = book, language
-        self._known = {rule.name: rule for rule in known}
-        self._options = cache(self._find_options)
+        self._conditions = ConditionCompiler(book, language)
+        self.conjunctions = self._conditions.conjunctions
 
-    def rule(self, rule: Rule) -> CompiledRule:
+    def rule(self, rule: Rule, known: CompiledRule | None = None) -> CompiledRule:
+        """A `known` one is taken over if the rule, and all that it uses, is as it was."""
         aspect, _, kind = rule.name.partition(".")  # a list follows from its name and its words
-        known = self._known.get(rule.name)
         if known and known.sources == (rule, *map(self._latest, known.sources[1:])):
             return known
         actions = (self._add_growths(action, rule.body) for action in rule.actions)
@@ -201,8 +192,8 @@ class Compiler:
                     Step(s.name, (), s.anchor, s.relation, (), s.passed + s.filters)
                     for s in plan.steps
                 )
-                unless = tuple(p for part in branch.unless for p in self._plans(part, met))
-                maybe = tuple(self._plans(part, met) for part in branch.maybe)
+                unless = tuple(partial(self._plans, part, met) for part in branch.unless)
+                maybe = tuple(partial(self._plans, part, met) for part in branch.maybe)
                 plans.append(Plan(plan.steps, plan.relations, unless, maybe))
                 limit(len(plans))
         return tuple(plans)
@@ -224,56 +215,6 @@ class Compiler:
                 for s in steps
             )
             yield from (Plan(chosen, relations) for chosen in product(*choices))
-
-    def conjunctions(self, conditions: Iterable[Condition]) -> list[Conjunction]:
-        """The conditions in disjunctive normal form."""
-        found = [Conjunction()]
-        for condition in conditions:
-            found = [each & option for each in found for option in self._options(condition)]
-            limit(len(found))
-        return found
-
-    def _find_options(self, condition: Condition) -> list[Conjunction]:
-        """Tests that differ only in their filters are one option, so they share one search."""
-        merged: dict[tuple[Membership, ...], list[Filters]] = {}
-        for each in map(self._test, condition.tests):
-            merged.setdefault(each.memberships, []).append(each.filters)
-        return [Conjunction(_any_of(options), shared) for shared, options in merged.items()]
-
-    def _test(self, test: Test) -> Conjunction:
-        attributes = WORD_ATTRIBUTES.get(test.attribute) or (test.attribute.upper(),)
-        memberships: tuple[Membership, ...] = ()
-        if test.regex is not None:
-            filters = [Filter(attribute, test.regex) for attribute in attributes]
-        elif test.attribute == "number":
-            numerals = Numerals(self._language, frozenset(map(float, test.values)), test.inequality)
-            filters = [] if test.negated else [numerals.filter]
-            memberships = (Membership(numerals, test.negated),)
-        elif test.attribute in WORD_ATTRIBUTES:
-            words = self._words(attributes, test.values, test.lexicons)
-            filters = words.singles if test.negated else words.pieces
-            memberships = (Membership(words, test.negated),) if words.has_phrases else ()
-        else:
-            groups = map(self._entries, test.lexicons)
-            values = test.values.union(*({entry.word for entry in group} for group in groups))
-            filters = [
-                Filter(attributes[0], _features(values) if test.attribute == "morph" else values)
-            ]
-        opposites = tuple(replace(each, negated=True) for each in filters)
-        if test.negated:
-            return Conjunction(opposites, memberships)
-        # Each leaves out what the earlier ones take, so that no token is matched twice.
-        options: list[Filters] = [(each, *opposites[:n]) for n, each in enumerate(filters)]
-        return Conjunction(_any_of(options), memberships)
-
-    def _words(
-        self, attributes: tuple[str, ...], values: Iterable[str], lexicons: Iterable[str]
-    ) -> WordList:
-        groups = map(self._entries, sorted(lexicons))
-        return word_list(attributes, self._language, frozenset(map(Entry, values)), *groups)
-
-    def _entries(self, lexicon: str) -> frozenset[Entry]:
-        return self._book.lexicon(lexicon).entries
 
     def _effects(self, action: Action) -> Iterator[Effect]:
         match action:
@@ -299,17 +240,13 @@ class Compiler:
                 )
             case Opinion():
                 if action.lexicon:
-                    words = self._words(WORD_ATTRIBUTES["word"], (), [action.lexicon])
+                    words = self._conditions.words(WORD_ATTRIBUTES["word"], (), [action.lexicon])
                     yield Scoring(action.node, words)
                 elif action.score is not None:
                     yield Scoring(action.node, float(action.score))
                 yield Targeting(action.node, action.target, action.weight)
             case _:
                 yield action
-
-
-def _any_of(options: list[Filters]) -> Filters:
-    return (Disjunction(tuple(options)),) if options[1:] else options[0]
 
 
 @lru_cache(maxsize=1024)
@@ -319,10 +256,3 @@ def _digest_entries(entries: frozenset[Entry]) -> str:
 
 def _label(growth: Growth) -> Filter:
     return Filter("DEP", frozenset({growth.label}))
-
-
-def _features(features: Iterable[str]) -> str:
-    """Finds Number=Plur in Gender=Fem|Number=Plur, and PronType=Rel in PronType=Int,Rel."""
-    pairs = (map(re.escape, feature.partition("=")[::2]) for feature in sorted(features))
-    either = "|".join(f"{name}=([^|]*,)?{value}" for name, value in pairs)
-    return rf"(^|\|)({either or '(?!)'})([,|]|$)"

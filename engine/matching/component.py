@@ -4,10 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
-import numpy as np
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc
 from spacy.util import minibatch
 
+from ..nlp.normalization import normalize
+from ..nlp.parsing import parse_texts
+from ..nlp.splicing import concatenate
 from ..nlp.tokens import Tokens
 from .annotation import Annotator, Mention, ScoredWord
 from .matchers import DocMatcher, Matcher
@@ -18,15 +20,20 @@ _MENTIONS = "aspectry.mentions"
 
 
 class Component:
-    """Sets `doc._.mentions`, `doc._.polarity`, `doc._.triples` and `doc.spans[name]`."""
+    """Sets `doc._.mentions`, `doc._.polarity`, `doc._.triples` and `doc.spans[name]`.
 
-    def __init__(self, name: str, program: Program) -> None:
-        self.name, self.program = name, program
+    A text that needs normalising is parsed again, by `model`, just as `extract` parses it.
+    """
+
+    def __init__(self, name: str, program: Program, model: str) -> None:
+        self.name, self.program, self.model = name, program, model
         Doc.set_extension("mentions", getter=_mentions, force=True)
         Doc.set_extension("polarity", default=None, force=True)
         Doc.set_extension("triples", default=(), force=True)
 
     def __call__(self, doc: Doc) -> Doc:
+        if not self._is_standard(doc):
+            return next(self.pipe([doc]))
         tokens = (matcher := DocMatcher(doc)).index.tokens
         cut = tokens.cut_long_sentences()  # spaCy's matcher would take hours over a run-on
         self._annotate([doc], matcher if cut is tokens else cut)
@@ -34,17 +41,25 @@ class Component:
 
     def pipe(self, docs: Iterable[Doc], batch_size: int = 256) -> Iterator[Doc]:
         for batch in minibatch(docs, batch_size):
-            self._annotate(batch, Tokens.from_docs(batch).cut_long_sentences())
+            standard, others = [], []
+            for doc in batch:
+                (standard if self._is_standard(doc) else others).append(doc)
+            parts = [Tokens.from_docs(standard).cut_long_sentences()] if standard else []
+            parts += [parse_texts([doc.text for doc in others], self.model)] if others else []
+            self._annotate(standard + others, concatenate(parts))
             yield from batch
+
+    def _is_standard(self, doc: Doc) -> bool:
+        return normalize(text := doc.text, self.program.language).text == text
 
     def _annotate(self, docs: Sequence[Doc], source: Tokens | Matcher) -> None:
         annotation = Annotator(source).annotate(self.program)
-        found, shift = annotation.mentions, annotation.tokens.bounds.take(annotation.documents)
-        places = iter(np.column_stack([found.start - shift, found.end - shift]).tolist())
         reviews = annotation.reviews([doc.text for doc in docs], range(len(docs)))
         for doc, review in zip(docs, reviews, strict=True):
-            labels = (mention.aspect or "" for mention in review.mentions)
-            doc.spans[self.name] = [Span(doc, *next(places), label=label) for label in labels]
+            doc.spans[self.name] = [
+                doc.char_span(m.start, m.end, m.aspect or "", alignment_mode="expand")
+                for m in review.mentions
+            ]
             doc.user_data[_MENTIONS] = [asdict(mention) for mention in review.mentions]
             doc._.polarity, doc._.triples = review.polarity, review.triples
 

@@ -12,7 +12,7 @@ from ...dsl.diagnostics import AspectryError
 from ..io.reviews.names import is_field
 from ..nlp.tokens import FIELD, Ints, Mask, Tokens
 from .occurrences import Findable, Occurrences
-from .patterns import Disjunction, Filter, Filters, Membership
+from .patterns import Deferred, Disjunction, Filter, Filters, Membership
 
 CHUNK = 1 << 17  # rows in hand at once, which bounds memory and stays in the processor's cache
 REGEX_SECONDS = 3
@@ -40,7 +40,7 @@ class Index:
         self.passing = lru_cache(256)(self._passing)
         self.lookup = lru_cache(None)(self._lookup)
         self.codes = lru_cache(None)(self._codes)
-        self.recall = lru_cache(16)(lambda function: function(self))  # what one of an index gives
+        self.recall = lru_cache(64)(lambda function: function(self))  # what one of an index gives
         self.occurrences: Callable[[Findable], Occurrences] = lru_cache(256)(
             lambda words: words.find(self)
         )
@@ -57,7 +57,9 @@ class Index:
             return np.array([lookup[each.lower()] for each in typed], np.intp)[self.codes("ORTH")]
         return np.asarray(self.tokens.codes[attribute], np.intp)
 
-    def _passing(self, each: Filter | Disjunction) -> Mask:
+    def _passing(self, each: Filter | Disjunction | Deferred) -> Mask:
+        if isinstance(each, Deferred):
+            return self._passing_all(each.make(self))
         if isinstance(each, Disjunction):
             return reduce(or_, map(self._passing_all, each.options))
         passes = self._having(each.attribute, each.wanted)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
@@ -97,7 +97,24 @@ class Disjunction:
     options: tuple[Filters, ...]
 
 
-Filters = tuple[Filter | Disjunction, ...]
+@dataclass(frozen=True)
+class Deferred:
+    """Filters that are made when they are needed: for an index's text, or with None for any."""
+
+    make: Callable[[Any], Filters]
+
+
+Filters = tuple[Filter | Disjunction | Deferred, ...]
+
+
+def any_of(options: Sequence[Filters]) -> Filters:
+    return (Disjunction(tuple(options)),) if options[1:] else options[0]
+
+
+def any_filter(filters: Sequence[Filter]) -> Filters:
+    """Each option leaves out what the earlier ones take, so that spaCy matches no token twice."""
+    opposites = [replace(each, negated=True) for each in filters]
+    return any_of([(each, *opposites[:n]) for n, each in enumerate(filters)])
 
 
 @dataclass(frozen=True)
@@ -124,7 +141,7 @@ Steps = tuple[Step, ...]
 
 
 def multiply_out(steps: Steps) -> Iterator[Steps]:
-    """Patterns with no `Disjunction`, such that this one matches wherever one of them does."""
+    """Patterns with plain filters, such that this one matches wherever one of them does."""
     options = (
         [replace(step, filters=each, passed=()) for each in _choices(step.passed + step.filters)]
         for step in steps
@@ -133,11 +150,13 @@ def multiply_out(steps: Steps) -> Iterator[Steps]:
 
 
 def _choices(filters: Filters) -> list[Filters]:
-    choices = (
-        [(each,)] if isinstance(each, Filter) else [c for o in each.options for c in _choices(o)]
-        for each in filters
-    )
-    return [sum(chosen, ()) for chosen in product(*choices)]
+    return [sum(chosen, ()) for chosen in product(*map(_options, filters))]
+
+
+def _options(each: Filter | Disjunction | Deferred) -> list[Filters]:
+    if isinstance(each, Disjunction):
+        return [choice for option in each.options for choice in _choices(option)]
+    return _choices(each.make(None)) if isinstance(each, Deferred) else [(each,)]
 
 
 def fragments(steps: Steps) -> list[tuple[list[int], Steps]]:

@@ -72,7 +72,7 @@ class Runner:
             if checks and not (passing := np.logical_and.reduce(checks)).all():
                 rows = np.flatnonzero(passing)
                 origin, matches = origin.take(rows), matches.take(rows)
-            for absent in plan.unless:
+            for absent in plan.unless if len(origin) else ():
                 if len(origin):
                     own = Matches({name: matches.nodes[name] for name in names})
                     rows = _others(len(own), (r for r, _ in self._extend(absent, own, len(names))))

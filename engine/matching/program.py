@@ -23,14 +23,26 @@ class Conjunction:
         return Conjunction(self.filters + other.filters, self.memberships + other.memberships)
 
 
+Planner = Callable[[], tuple["Plan", ...]]
+
+
 @dataclass(frozen=True)
 class Plan:
     """A pattern, and what else must hold. An inner plan's pattern begins with the outer's."""
 
     steps: Steps
     relations: tuple[tuple[str, Relation, str], ...] = ()  # links that its tree has no room for
-    unless: tuple["Plan", ...] = ()
-    maybe: tuple[tuple["Plan", ...], ...] = ()
+    absent: tuple[Planner, ...] = ()
+    optional: tuple[Planner, ...] = ()
+
+    @cached_property
+    def unless(self) -> tuple["Plan", ...]:
+        """Made on first use, since in a short text most patterns match nothing."""
+        return tuple(plan for planner in self.absent for plan in planner())
+
+    @cached_property
+    def maybe(self) -> tuple[tuple["Plan", ...], ...]:
+        return tuple(planner() for planner in self.optional)
 
     def walk(self, absences: bool = True) -> Iterator["Plan"]:
         yield self
@@ -74,7 +86,7 @@ class CompiledRule:
 
     name: str
     digest: str  # of the rule and of all that it refers to
-    planner: Callable[[], tuple[Plan, ...]] = field(compare=False)
+    planner: Planner = field(compare=False)
     effects: tuple[Effect, ...] = field(compare=False)
     priority: int = 0
     spellings: frozenset[str] = field(default=frozenset(), compare=False)  # of a list's tokens

@@ -6,6 +6,7 @@ from ..nlp.spans import Spans
 from ..nlp.tokens import Floats, Ints
 from .annotation import Annotation
 from .mentions import NO_ASPECT
+from .opinions import THRESHOLD
 from .phrases import NEGATIONS
 
 SHORTEST, LONGEST = 6, 22  # tokens in a sentence that reads well alone
@@ -45,7 +46,7 @@ def find_deciding_words(annotation: Annotation) -> Ints:
     A loosely tied word counts only where none is firmly tied.
     """
     ties, opinions, tokens = annotation.ties, annotation.opinions, annotation.tokens
-    agrees = opinions.score[ties.word] * (annotation.mention_tags[ties.mention] - 2) > 0
+    agrees = opinions.score[ties.word] * (annotation.mention_tags[ties.mention] - 2) > THRESHOLD
     firm = agrees & (ties.weight >= 1)
     chosen = firm | (agrees & ~np.isin(ties.mention, ties.mention[firm]))
     word = ties.word[chosen]
@@ -56,6 +57,9 @@ def find_deciding_words(annotation: Annotation) -> Ints:
         near = (before >= 0) & (tokens.sentence[before.clip(0)] == tokens.sentence[start])
         turned = near & opinions.turned[word] & negation[tokens.column("LOWER", before.clip(0))]
         start = np.where(turned, before, start)
+    clitic = np.array([each == "n't" for each in tokens.values["LOWER"]], bool)
+    inner = start > tokens.sentence_bounds[tokens.sentence[start]]
+    start = start - (inner & clitic[tokens.column("LOWER", start)])  # and so is "wasn't"
     return np.column_stack([ties.mention[chosen], *tokens.characters(start, opinions.end[word])])
 
 

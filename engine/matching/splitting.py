@@ -6,8 +6,9 @@ Importing spaCy takes longer than matching a corpus, so its answers are kept in 
 from __future__ import annotations
 
 import json
+import re
 from contextlib import suppress
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from importlib.metadata import version
 from typing import TYPE_CHECKING
 
@@ -60,3 +61,20 @@ class Splitter:
 
 
 splitter = cache(Splitter)
+
+
+@lru_cache(maxsize=100_000)
+def vary_hyphens(entry: str) -> set[tuple[str, ...]]:
+    """A short phrase with spaces and with hyphens: well made, well-made."""
+    words = re.split(r"[ -]", entry.lower())
+    if not (1 < len(words) <= 3 and all(map(str.isalpha, words))):
+        return set()
+    return {tuple(words), tuple(" - ".join(words).split()), ("-".join(words),)}
+
+
+@lru_cache(maxsize=100_000)
+def split_entry(word: str, language: str, keep_case: bool) -> set[tuple[str, ...]]:
+    """An entry as one token, and as the tokens that it falls into, with either apostrophe."""
+    word = " ".join((word if keep_case else word.lower()).split())
+    spellings = {word.replace("’", "'"), word.replace("'", "’")}
+    return {tokens for each in spellings for tokens in ((each,), splitter(language)(each))}

@@ -53,7 +53,7 @@ class Spans:
         """Which span holds each token, or -1. The spans must be in order and must not overlap."""
         if not len(self):
             return np.full(len(tokens), -1)
-        if len(tokens) * 100 > self.start[-1]:
+        if len(tokens) * 20 > self.start[-1] or "_holders" in vars(self):
             return self._holders.take(tokens + 1, mode="clip").astype(np.intp)
         span = self.start.searchsorted(tokens, side="right") - 1
         return np.where(tokens < self.end.take(span), span, -1)

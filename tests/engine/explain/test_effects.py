@@ -20,6 +20,13 @@ def test_a_change_of_score_shows_as_a_change_of_polarity(base):
     assert compare_mentions(base, edit) == [("now negative", None, 1)]
 
 
+def test_a_term_that_takes_an_aspect_is_not_also_lost(base):
+    assert compare_mentions(base, base.add_words("Furniture", ["room"])) == [
+        ("gained", "Furniture", 1)
+    ]
+    assert compare_mentions(base, base.undo()) == [("lost", "Furniture", 1)]
+
+
 def test_renaming_an_aspect_changes_no_mention(base):
     assert compare_mentions(base, base.rename("Staff", "Anyone")) == []
 

@@ -7,11 +7,12 @@ import numpy as np
 import pytest
 import spacy
 from brute_force import Reader
-from random_rules import random_doc, random_file
+from random_rules import WORDS, random_doc, random_file
 from spacy.matcher import DependencyMatcher
 
+from aspectry.dsl.model import Entry
 from aspectry.dsl.rulebook import Rulebook
-from aspectry.engine.matching import index
+from aspectry.engine.matching import index, words
 from aspectry.engine.matching.annotation import Annotator
 from aspectry.engine.matching.compiler import compile_rules, dependency_patterns
 from aspectry.engine.matching.matchers import DocMatcher
@@ -43,6 +44,24 @@ def test_both_matchers_do_what_the_language_says(seed, monkeypatch):
     expected = [Reader(book, doc).read() for doc in docs]
     assert results(Tokens.from_docs(docs), program) == expected
     assert [results(DocMatcher(doc), program)[0] for doc in docs] == expected
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_short_text_finds_the_same_in_part_of_a_long_list(seed, monkeypatch):
+    rng = Random(seed)
+    phrases = [" ".join(rng.sample([*WORDS, "ran", "cats", "far"], 2)) for _ in range(40)]
+    entries = [Entry(word, rng.random()) for word in ("dog", "run", *phrases)]
+    indexes = [index.Index(Tokens.from_docs([random_doc(rng, VOCAB)])) for _ in range(10)]
+
+    def find():
+        lists = [words.WordList(way, entries, "en") for way in (("LOWER", "LEMMA"), ("LEMMA",))]
+        found = [each.find(text) for each in lists for text in indexes]
+        return [[column.tolist() for column in (f.start, f.end, f.score)] for f in found], lists
+
+    expected, _ = find()
+    monkeypatch.setattr(words, "LONG_LIST", 0)
+    found, lists = find()
+    assert found == expected and "_whole" not in vars(lists[0])
 
 
 @pytest.mark.parametrize("seed", range(10))

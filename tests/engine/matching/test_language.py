@@ -1,5 +1,6 @@
 """What rules find in real sentences, through the real models."""
 
+import pickle
 import tracemalloc
 
 import numpy as np
@@ -93,6 +94,11 @@ def test_the_spacy_component_agrees_with_extract(make_base):
     assert doc._.mentions == base.annotate(text).mentions and doc._.polarity == "positive"
     assert [each._.mentions for each in nlp.pipe(["", text])] == [(), doc._.mentions]
     assert [span.label_ for span in doc.spans["aspectry"]] == ["Staff", "Price", "Price"]
+    typed = ["THE  STAFF WASN’T FRIENDLY,price ok", text]
+    expected = [review.mentions for review in base.extract(typed)]
+    assert [each._.mentions for each in nlp.pipe(typed)] == expected
+    assert nlp(typed[0])._.mentions == expected[0] and nlp(typed[0]).spans["aspectry"]
+    assert pickle.loads(pickle.dumps(nlp.get_pipe("aspectry")))(nlp(text))._.mentions == expected[1]
 
 
 def flat_sentence(size, word="a"):

@@ -124,6 +124,22 @@ def test_one_shard_is_in_memory_and_what_is_damaged_is_made_again(reopen, monkey
     assert list(KnowledgeBase(base.folder).query("reasons")) == expected
 
 
+def test_only_new_shards_are_matched_and_a_query_reads_those_that_it_shows(reopen, monkeypatch):
+    base, read, read_shard = reopen(SIZE), [], parses.Parses.read_shard
+    base.query("reasons")
+    base.add([{"text": "The gown was new.", "rating": 1}], scale="1..5", workers=1)
+    base.workspace.corpus()
+
+    def watch(self, keys):
+        read.append(len(keys))
+        return read_shard(self, keys)
+
+    monkeypatch.setattr(parses.Parses, "read_shard", watch)
+    assert KnowledgeBase(base.folder).query("reasons") and read == [2]
+    assert KnowledgeBase(base.folder).query("reviews where aspect=Gown") and read == [2]
+    assert list(KnowledgeBase(base.folder).query("mentions limit 3")) and read == [2, SIZE]
+
+
 def test_a_removed_corpus_leaves_no_word_in_a_summary(reopen):
     base = reopen(SIZE)
     base.query("mentions limit 1")
