@@ -1,7 +1,7 @@
 """Everything that a knowledge base knows, as one immutable value."""
 
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import astuple, dataclass, field, replace
 from functools import cached_property, lru_cache
 from hashlib import sha256
 from typing import Any, Literal, get_args
@@ -100,6 +100,12 @@ class Evaluation:
     scores: Scores
 
 
+AUDIT_FIELDS = (
+    "answers",
+    *(a + b for a in ("precision", "recall", "complaint_share") for b in ("", "_low", "_high")),
+)
+
+
 @dataclass(frozen=True)
 class Audit:
     """How right an aspect's rules are, by a person's answers on sampled sentences."""
@@ -115,16 +121,9 @@ class Audit:
     @property
     def figures(self) -> dict[str, Any]:
         """As the fields of the `aspects` query."""
-        named = {
-            "precision": self.precision,
-            "recall": self.recall,
-            "complaint_share": self.complaints,
-        }
-        return {"answers": self.answers} | {
-            name + suffix: estimate and getattr(estimate, part)
-            for name, estimate in named.items()
-            for suffix, part in (("", "value"), ("_low", "low"), ("_high", "high"))
-        }
+        estimates = self.precision, self.recall, self.complaints
+        parts = (part for each in estimates for part in (astuple(each) if each else [None] * 3))
+        return dict(zip(AUDIT_FIELDS, (self.answers, *parts), strict=True))
 
 
 @dataclass(frozen=True)

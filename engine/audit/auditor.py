@@ -1,5 +1,6 @@
 """One aspect's audit: its questions, answers, scores and proposed edits."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -23,7 +24,7 @@ from .proposals import ProposedEdit, Teacher
 from .relevance import Vocabulary, build_vocabulary
 from .sampling import KINDS, draw_sample, stratify
 from .sentences import COMPLAINT, UNRELATED, Sentences, list_sentences
-from .sheets import Answer, Question, make_sheet, read_sheet
+from .sheets import QUESTION_ID, Answer, Question, make_sheet, read_sheet
 
 QUESTIONS = 130  # of which 100 measure
 TEACHING = 3 / 13
@@ -36,10 +37,15 @@ class Auditor:
         book = workspace.knowledge.rulebook
         definition = book.find(aspect, Aspect)
         self.aspect, self.description = definition.name, definition.comment
-        self._workspace, self._sentences = workspace, list_sentences(workspace.sample().corpus)
+        self._workspace = workspace
         self._path = record_path(_folder(workspace), self.aspect, book)
         if not len(self._sentences):
             raise AspectryError("No review counts, so there is nothing to audit.")
+
+    @property
+    def _sentences(self) -> Sentences:
+        """Looked up afresh, as reviews may be added while an auditor is open."""
+        return list_sentences(self._workspace.sample().corpus)
 
     def questions(self, count: int = QUESTIONS) -> list[Question]:
         """The next ones. Most measure the rules; the others, spread among them, teach edits."""
@@ -54,13 +60,16 @@ class Auditor:
             for kind, part in (("m", measuring), ("t", taught))
             for number, sentence in enumerate(part)
         ]
+        asked = sentences.start[[*measuring, *taught]]
+        self._workspace.shards().hold(sentences.tokens.document_of(asked))
         return [self._ask(kind, sentence) for _, kind, sentence in sorted(spread)]
 
     def answer(self, answers: Mapping[str, Answer]) -> None:
         """Saves answers, by their questions' ids."""
         for each in answers.values():
             require_choice("answer", each, Answer)
-        keys, record = np.array([int(id[1:], 16) for id in answers], np.uint64), self._record()
+        numbers = (int(id[1:], 16) if re.fullmatch(QUESTION_ID, id) else 0 for id in answers)
+        keys, record = np.fromiter(numbers, np.uint64), self._record()
         if not np.isin(keys, record.frame).all():
             raise AspectryError(f"Those questions are not from this audit of {self.aspect}.")
         labels = np.array([get_args(Answer).index(each) for each in answers.values()], np.int16)

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..nlp.embeddings import embed, unit
+from ..learning.vocabulary import embed_centred
+from ..nlp.embeddings import unit
 from ..nlp.tokens import Floats, Ints, Mask
 from .sentences import Sentences
 
@@ -38,8 +39,7 @@ def build_vocabulary(sentences: Sentences, found: Mask, name: str, language: str
     places = np.full(len(lemmas), -1)
     places[common] = np.arange(len(common))
     word, names = np.where(content, places.take(lemma), -1), lemmas[common].tolist()
-    vectors = embed([*names, name], language)
-    vectors = unit(vectors - vectors.mean(axis=0))  # all single words are somewhat alike
+    vectors = unit(embed_centred([*names, name], language))
     uses = np.sqrt(np.bincount(word[found & (word >= 0)], minlength=len(names)))
     centre = unit(unit(uses @ vectors[:-1]) + 0.5 * vectors[-1])
     return Vocabulary(names, word, (vectors[:-1] @ centre).astype(float))

@@ -9,14 +9,14 @@ from typing import Literal
 
 from ...dsl.diagnostics import AspectryError
 from ...kb.query.table import Table
+from ..io.gold.marks import NO, YES, normalise_mark
 from ..io.rows.cells import fold
 from ..io.rows.sources import explain_errors, open_sheet
 
 Answer = Literal["unrelated", "mention", "complaint"]
 
+QUESTION_ID = "[mt][0-9a-f]{16}"  # measures or teaches, and the key of its sentence
 COLUMNS = "id aspect sentence about complaint review"
-_YES = {"y", "yes", "s", "sim", "x", "1", "true", "verdadeiro"}
-_NO = {"n", "no", "nao", "0", "false", "falso"}
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ def read_sheet(path: Path, aspect: str) -> dict[str, Answer]:
                 continue
             if cells["aspect"] != aspect:
                 raise AspectryError(f"{place} is about {cells['aspect']}, and not {aspect}.")
-            if not re.fullmatch(r"[mt][0-9a-f]{16}", cells["id"]):
+            if not re.fullmatch(QUESTION_ID, cells["id"]):
                 raise AspectryError(f"{place} has lost its id. Copy it from a new sheet.")
             if about is None and not complaint:
                 raise AspectryError(f'{place}: "about" is empty. Write yes or no.')
@@ -60,8 +60,6 @@ def read_sheet(path: Path, aspect: str) -> dict[str, Answer]:
 
 
 def _read_mark(cell: str, place: str) -> bool | None:
-    if (mark := fold(cell)) in _YES | _NO:
-        return mark in _YES
-    if cell.strip():
+    if (mark := normalise_mark(cell.strip())) not in YES | NO:
         raise AspectryError(f'{place}: "{cell[:40]}" is not an answer. Write yes or no.')
-    return None
+    return None if mark in ("", "n/a", "na") else mark in YES

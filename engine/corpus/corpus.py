@@ -51,11 +51,20 @@ class Corpus:
         within = self.whole, self.places[reviews]
         return replace(self, digest=digest, _copies=self._copies[reviews], _within=within)
 
-    def sample(self, size: int) -> "Corpus":
-        """Up to `size` reviews, drawn by their hashes, so that adding others displaces few."""
+    def sample(self, size: int, kept: Sequence[int] = ()) -> "Corpus":
+        """Up to `size` reviews, drawn by their `hashes`, so that adding others displaces few, and
+        none of those to be `kept`."""
         if len(self) <= size:
             return self
-        return self.subset(np.sort(np.lexsort((self._numbers("row"), ~self.usable))[:size]))
+        order = np.lexsort(
+            (self.hashes, ~np.isin(self.hashes, np.array(kept, np.uint64)), ~self.usable)
+        )
+        return self.subset(np.sort(order[:size]))
+
+    @cached_property
+    def hashes(self) -> NDArray[np.uint64]:
+        """Of each review's whole row."""
+        return self._numbers("row")
 
     @cached_property
     def tokens(self) -> Tokens:

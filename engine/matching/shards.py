@@ -13,6 +13,7 @@ import numpy as np
 from ...dsl.parser import read_file
 from ...dsl.rulebook import Rulebook
 from ...kb.knowledge import digest
+from ...kb.store.disk import write_whole
 from ..corpus.corpus import Corpus
 from ..corpus.parses import shard_bounds
 from ..nlp.tokens import Ints, Mask
@@ -86,6 +87,7 @@ class Shards:
             for start, end in pairwise(self.bounds.tolist())
         ]
         self._sampled = MatchCache(folder, f"{corpus.digest} {self.bounds[1]}")
+        self._held = folder.with_name("sample.json")
         self._warm = lru_cache(1)(self.open)
         delete_other_caches(folder, [*self._caches, self._sampled])
 
@@ -103,7 +105,15 @@ class Shards:
         """As many reviews as a shard holds, from all over the corpus."""
         if len(self) == 1:
             return self[0]
-        return Shard(self.corpus.sample(int(self.bounds[1])), self._sampled)
+        return Shard(self.corpus.sample(int(self.bounds[1]), self._read_held()), self._sampled)
+
+    def hold(self, reviews: Ints) -> None:
+        """Keeps these reviews of the sample in it, however many others are added."""
+        held = {*self._read_held(), *self.sample.corpus.hashes[reviews].tolist()}
+        write_whole(self._held, json.dumps(sorted(held)).encode())
+
+    def _read_held(self) -> list[int]:
+        return json.loads(self._held.read_bytes()) if self._held.exists() else []
 
     def open(self, number: int) -> Shard:
         """A shard that displaces no other, and that is not kept warm."""

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from ...dsl.printer import print_path
 from ...kb.findings import AspectEffect, Edge, Findings, Impact, Trend, TripleMeasure
-from ...kb.knowledge import Analysis, Knowledge
+from ...kb.knowledge import AUDIT_FIELDS, Analysis, Knowledge
 from ...kb.query.table import Row
 from ..workspace import Workspace
 from .schema import STALE, Field, Rows, Schema, aspect_names, fields_of
@@ -138,19 +138,10 @@ _EFFECTS_BRIEF = "aspect reviews frequency coef se p odds_ratio ci_low ci_high e
 
 _ENDS = Field("aspects", "list", aspect_names, shown=False)
 
-_AUDITED = [
-    Field("answers", "number"),
-    *(
-        Field(name + suffix, "number")
-        for name in ("precision", "recall", "complaint_share")
-        for suffix in ("", "_low", "_high")
-    ),
-]
-
 ASPECTS = _schema(
     "aspects",
     "The aspects, with their figures",
-    [*_EFFECTS, *_AUDITED],
+    [*_EFFECTS, *(Field(name, "number") for name in AUDIT_FIELDS)],
     _aspects,
     f"{_EFFECTS_BRIEF} precision recall",
 )

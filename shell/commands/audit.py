@@ -44,6 +44,8 @@ def audit(
     Each answer is one key, and is saved at once. About 100 give precision, recall and the true
     share of complaints, and 30 more teach edits. With --count 0 it only shows the result.
     """
+    if sum(each is not None for each in (sheet, read, accept)) > 1:
+        raise click.UsageError("Give only one of --sheet, --read and --accept.")
     auditor, is_live = session.base.audit(aspect), sys.stdin.isatty() and sys.stdout.isatty()
     counted = () if count is None else (count,)
     if sheet:

@@ -77,7 +77,7 @@ class GoldTable:
         if self._is_export:
             records = [(r.number, dict(zip(self.header, r.cells, strict=True))) for r in self.rows]
             return "Label Studio's table", read_flat_export(records)
-        if not self._texts:
+        if not (self._texts and self.rows):
             return None
         first = self._listing[0] if self._listing else None
         aspects = [(row, cell) for row in self.rows if (cell := row.cell(first))]

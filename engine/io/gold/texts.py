@@ -128,7 +128,7 @@ def parse_polarity(word: str, line: int) -> Polarity | None:
 
 def name_key(aspect: str) -> str:
     """What two spellings of an aspect share: FOOD#QUALITY is Food_Quality and FoodQuality."""
-    return re.sub(r"[\W_]", "", normalize("NFC", aspect).casefold())
+    return re.sub(r"[\W_]", "", normalize("NFKC", aspect).casefold())
 
 
 def _is_in_word(text: str, place: int) -> bool:

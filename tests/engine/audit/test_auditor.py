@@ -77,6 +77,23 @@ def test_answers_survive_edits_and_score_the_rules_again(base):
     assert answer(base.audit("Crew"), 40).answers > before.answers
 
 
+def test_answers_survive_more_reviews_than_the_sample_holds(base, monkeypatch):
+    monkeypatch.setattr("aspectry.engine.corpus.parses.SHARD_SIZE", 250)
+    before = answer(auditor := base.audit("Staff"))
+    proposed = {edit.word for edit in auditor.proposals()}
+    base.add([f"It rained on day {n}." for n in range(250)], name="more")
+    assert len(base.workspace.sample().corpus) == 250
+    assert auditor.score().answers == before.answers
+    assert {edit.word for edit in auditor.proposals()} == proposed
+
+
+def test_a_weighted_clue_can_be_dropped(base):
+    base.define("aspect Staff { clues staff: 1.5, host: 1.1, come: 0.2 }")
+    answer(auditor := base.audit("Staff"))
+    auditor.accept(next(each for each in auditor.proposals() if each.action == "drop"))
+    assert {e.word for e in base.knowledge.rulebook.aspects["Staff"].weights} == {"staff", "come"}
+
+
 def test_a_sheet_goes_out_and_comes_back_as_a_spreadsheet_saves_it(base, run, tmp_path):
     sheet = tmp_path / "sheet.csv"
     assert run("audit", "Staff", "--sheet", sheet, "--count", 39, base=base).exit_code == 0

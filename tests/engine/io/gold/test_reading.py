@@ -210,6 +210,11 @@ def test_topics_are_read_however_people_mark_them(read, rows):
     assert topics(read("\n".join(lines))) == [["Food", "Staff"], ["Staff"], []]
 
 
+def test_a_table_with_no_rows_is_refused(read):
+    with pytest.raises(AspectryError):
+        read("Comment,Tags\n")
+
+
 def test_a_label_keeps_its_spelling_and_a_second_level_makes_a_child(read):
     table = "text,category,subcategory\nToo small,T-shirt,Size\nNo toys,Children's ward,"
     assert topics(read(table)) == [["T-shirt#Size"], ["Children's ward"]]
