@@ -61,6 +61,17 @@ def quick_timings(scratch: Path) -> Iterator[Timing]:
         theirs = process_seconds(peer, "--kb", one, *words, repeats=5)
         step = "`try`" if "try" in words[-1] else f"`{' '.join(words)}`"
         yield step, f"{len(PACKS)} packs", ours, "release 0.1.0, one pack", theirs
+    ours, theirs = _check_edited(ASPECTRY, several), _check_edited([peer], one)
+    yield "`check`, after an edit", f"{len(PACKS)} packs", ours, "release 0.1.0, one pack", theirs
+
+
+def _check_edited(program: Sequence[object], folder: Path) -> float:
+    """Unchanged rules that were found clean are not checked again, so each run has a new rule."""
+    times = []
+    for number in range(5):
+        (folder / "rules" / "own.rules").write_text(f"lexicon own{number} {{ word }}\n", "utf-8")
+        times.append(process_seconds(*program, "--kb", folder, "check"))
+    return min(times)
 
 
 def _install_release(folder: Path) -> Path | None:

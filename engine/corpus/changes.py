@@ -34,8 +34,8 @@ from .index import (
     write_index,
 )
 from .parses import PARSES, KeyedTokens, Keys, Parses, shard_bounds
+from .parts import ReviewFile
 from .reports import AddReport, Progress
-from .revisions import ReviewFile
 
 if TYPE_CHECKING:
     from ..io.rows.sources import RowSource
@@ -87,7 +87,7 @@ class CorpusChange:
         from .drafts import DraftPart
 
         reader, name = ReviewReader(source, options, ROLES), _choose_name(source, name)
-        name = next((p.info.name for p in self.parts if p.info.name.lower() == name.lower()), name)
+        name = {p.info.name.casefold(): p.info.name for p in self.parts}.get(name.casefold(), name)
         options = self._recall_scale(options, name, reader.header, reader.columns.rating)
         draft = DraftPart(reader, options, self.lang, path := partial_path(self.folder / "reviews"))
         info = CorpusInfo(name, draft.rows, draft.columns, draft.scale, draft.header)

@@ -124,7 +124,7 @@ class Corpora:
                 lock.release()
         except OSError as error:
             raise AspectryError(
-                f"Cannot write to {self.folder}: {error.strerror or error}.\n"
+                f"Cannot change {self.folder}: {error.strerror or error}.\n"
                 "Put that right and run the command again; what was parsed is kept."
             ) from error
 

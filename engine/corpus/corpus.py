@@ -129,9 +129,8 @@ class Corpus:
     @cached_property
     def header(self) -> tuple[str, ...]:
         """The names that `column` knows."""
-        names = [name for info in self.corpora for name in info.header]
-        roles = [role for role in ("rating", "group", "date") if any(self._role(role))]
-        return tuple(dict.fromkeys([*names, *roles, "corpus"]))
+        names = (name for info in self.corpora for name in info.column_names)
+        return tuple(dict.fromkeys([*names, "corpus"]))
 
     def column(self, name: str) -> NDArray[np.object_]:
         """Any column of the files, by its name in any letter case: strings, "" where missing."""
@@ -139,16 +138,11 @@ class Corpus:
             raise AspectryError(
                 f'The reviews have no column "{name}". {did_you_mean(name, self.header)}'
             )
-        names = [
-            lookup(known, info.header) or by_role
-            for info, by_role in zip(self.corpora, self._role(known), strict=True)
-        ]
+        maps = (info.column_names for info in self.corpora)
+        names = [own.get(lookup(known, own) or "") for own in maps]
         if not any(names):
             return np.array([info.name for info in self.corpora], object)[self.source]
         return np.array(self._cells(names), object)
-
-    def _role(self, role: str) -> list[str | None]:
-        return [vars(info.columns).get(role) for info in self.corpora]
 
     def _cells(self, names: Sequence[str | None]) -> list[str]:
         """From the column of each corpus that `names` gives."""

@@ -16,8 +16,8 @@ import numpy as np
 from ...dsl.diagnostics import AspectryError
 from ..nlp.tokens import Mask
 from .copies import LONG
-from .parts import CELL, NO_DAY, filter_batches, read_batches, read_numbers
-from .revisions import ReviewFile, list_words, pair_revisions
+from .parts import CELL, NO_DAY, ReviewFile, filter_batches, read_batches, read_numbers
+from .revisions import list_words, pair_revisions
 
 
 class Fingerprints:

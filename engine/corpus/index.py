@@ -27,6 +27,17 @@ class CorpusInfo:
     scale: RatingScale | None  # None with no ratings; `scale.stated` if the user gave its direction
     header: tuple[str, ...]
 
+    @property
+    def column_names(self) -> dict[str, str]:
+        """The file's columns by the names that they answer to. Some answer to their role as well,
+        so any other column of that name gets the prefix `own_`."""
+        given = vars(self.columns)
+        roles = {role: given[role] for role in ("rating", "group", "date") if given[role]}
+        return {
+            name if roles.get(name.lower(), name) == name else f"own_{name}": name
+            for name in self.header
+        } | roles
+
 
 @dataclass(frozen=True)
 class Part:

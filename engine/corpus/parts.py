@@ -4,6 +4,7 @@ import hashlib
 import io
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +38,14 @@ FIELDS = {
 FLAGS = ("empty", "repeated", "foreign")  # each keeps a review out of the findings
 END_MARK = 8  # the bytes that close an Arrow stream, which may also just stop
 PART = rf"{DIGEST}-[0-9a-f]{{8}}\.arrow"  # the names that `path_of` gives
+
+
+@dataclass(frozen=True)
+class ReviewFile:
+    """A part's file, or the draft of one."""
+
+    path: Path
+    info: CorpusInfo
 
 
 def path_of(folder: Path, part: Part) -> Path:

@@ -4,21 +4,13 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
 from ..nlp.tokens import Mask
-from .index import CorpusInfo
-from .parts import CELL, NO_DAY, filter_batches
+from .parts import CELL, NO_DAY, ReviewFile, filter_batches
 
 _REDACTED = re.compile(r"[\Wx_]*(redacted|removed|deleted|removid[oa]|excluíd[oa])?\W*|\[.*\]")
-
-
-@dataclass(frozen=True)
-class ReviewFile:
-    path: Path
-    info: CorpusInfo
 
 
 @dataclass(frozen=True)

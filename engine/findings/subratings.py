@@ -46,8 +46,11 @@ def compare_subratings(workspace: Workspace, pairs: Mapping[str, str], where: st
         marks[column] = found
         paired.append((column, aspects[fold_name(aspect)]))
     roles = {each for info in corpus.corpora for each in (info.columns.rating, info.columns.group)}
-    for column in (name for info in corpus.corpora for name in info.header):
-        if column in {*roles, *marks} or (found := _read_marks(corpus, column)) is None:
+    for column in corpus.header:
+        if (
+            column in {"rating", "group", *roles, *marks}
+            or (found := _read_marks(corpus, column)) is None
+        ):
             continue
         aspect = _find_namesake(column, book)
         if len(np.unique(found[np.isfinite(found)])) > 2 and (aspect or _follows(found, corpus)):

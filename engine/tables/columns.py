@@ -137,7 +137,7 @@ def _own_columns(
             dates = _lazy(lambda: np.ma.array(corpus.dates.astype(str), mask=undated)[reviews()])
             return Column("date", "date", dates)
         label = f"own_{name}" if name.casefold() in taken else name
-        shown = name in filed and name not in repeated
+        shown = (name in filed or name.startswith("own_")) and name not in repeated
         return Column(label, "cell", _lazy(lambda: corpus.column(name)[reviews()]), shown=shown)
 
     return list(map(column, {name.casefold(): name for name in corpus.header}.values()))

@@ -43,8 +43,9 @@ def read_parquet(name: str, path: Path) -> Sheet:
         reader = io.read_parquet(path, batch_size=256)
 
     def read_batch() -> list[list[Any]] | None:
-        with _reading(name, "Parquet"), _catching_panics():
-            batch = next(reader, None)
+        with _reading(name, "Parquet"):
+            with _catching_panics():
+                batch = next(reader, None)
             return None if batch is None else list(map(_list_values, batch.columns))
 
     rows = (zip(*columns, strict=True) for columns in iter(read_batch, None))

@@ -63,6 +63,16 @@ def test_any_reviews_are_read_from_among_many_batches(corpora, monkeypatch, held
     assert subset.ratings.tolist() == rows.rating[kept].tolist()
 
 
+@pytest.mark.parametrize("name", ["group", "Group", "Rating", "DATE"])
+def test_a_column_named_like_a_role_does_not_take_its_place(corpora, name):
+    rows = visits(0, 5).rename(columns={"date": "when", "rating": "stars"}).assign(**{name: "x"})
+    corpora.add(rows, ReadOptions(text="text", rating="stars", group="doctor", date="when"))
+    corpus = corpora.open()
+    for role, column in {"group": "doctor", "rating": "stars", "date": "when"}.items():
+        assert corpus.column(role).tolist() == rows[column].astype(str).tolist()
+    assert corpus.column(f"own_{name}").tolist() == ["x"] * 5
+
+
 def test_the_digest_of_some_parses_ignores_other_reviews(corpora):
     corpora.add(visits(0, 5), name="first")
     before = corpora.open().tokens_digest
