@@ -62,7 +62,7 @@ def _neighbours(
     others, alpha = members(candidates & ~nested[node] & ~(1 << node)), samples.alpha
     if not others:
         return [0] * len(numbers)
-    weakest = np.ones((samples.aspects, max(numbers) + 1))
+    weakest = np.ones((samples.aspects, max(numbers) + 1))  # the largest p so far, by sample
     weakest[np.ix_(others, numbers)] = samples.p_values(node, others, 0)[:, numbers]
     waiting = weakest <= alpha
     subsets = {sample: [0] for sample in numbers}  # of those admitted, with room for one more
@@ -70,7 +70,7 @@ def _neighbours(
         active = np.flatnonzero(waiting.any(axis=0))
         newest = np.where(waiting, weakest, np.inf).argmin(axis=0)[active]
         waiting[newest, active] = False
-        askers: defaultdict[int, list[int]] = defaultdict(list)
+        askers: defaultdict[int, list[int]] = defaultdict(list)  # the samples that need each set
         for sample, admitted in zip(active.tolist(), newest.tolist(), strict=True):
             conditions = [subset | 1 << admitted for subset in subsets[sample]]
             subsets[sample] += conditions if full else conditions[:1]
@@ -137,6 +137,7 @@ class HillClimber:
         return None
 
     def _choose(self) -> Arc | None:
+        """The first of the best moves that close no cycle, if any gains."""
         moves, least, tied = self._moves, self._tolerance, set[Arc]()
         while moves and (gain := -moves[0][0]) > least:
             _, a, b = heappop(moves)
@@ -180,13 +181,10 @@ class HillClimber:
 
     def _score(self, node: int) -> None:
         parents, scores, sample = self.parents[node], self._scores, self._sample
-        now, inward = (
-            scores(node, parents)[sample],
-            [(a, node) for a in members(self._allowed[node])],
-        )
-        for arc in inward:
-            self._gains[arc] = scores(node, parents ^ 1 << arc[0])[sample] - now
-        self._offer(inward + [(node, parent) for parent in members(parents)])
+        now, near = scores(node, parents)[sample], members(self._allowed[node])
+        for other in near:
+            self._gains[other, node] = scores(node, parents ^ 1 << other)[sample] - now
+        self._offer([(other, node) for other in near] + [(node, each) for each in members(parents)])
 
     def _offer(self, moves: Iterable[Arc]) -> None:
         for a, b in moves:

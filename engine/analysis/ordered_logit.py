@@ -20,6 +20,7 @@ Design = Any  # rows by columns: a numpy array, or a sparse one where few cells 
 RIDGE = 1e-7
 UNBOUNDED_SE = 50
 FAR_OUT = 10  # where a separated estimate starts, since each Newton step takes it only 1 further
+LONGEST_STEP, NEAR = 8, 0.1  # in log odds. Near the maximum, full steps are safe
 SPARSE_BELOW = 0.15
 
 
@@ -57,7 +58,7 @@ class WeightedOrderedLogit(OrderedModel):
         return np.concatenate([[-np.inf], params[self.k_vars :], [np.inf]])
 
     def _at(self, params: Floats) -> _Point:
-        """The optimisers ask for the likelihood and its derivatives at each point, and twice."""
+        """The last point is kept, as each step asks several things of it."""
         if self._last is None or not np.array_equal(params, self._last.params):
             cuts = self.transform_threshold_params(params)
             leaning = params[: self.k_vars] @ self._by_column
@@ -95,15 +96,26 @@ class WeightedOrderedLogit(OrderedModel):
         return -at.information - np.diag(self.prior_precision)
 
     def maximize(self) -> Any:
-        """A trust region first: Newton's full step overshoots on a rare, strong aspect."""
+        """Damped steps first: Newton's full step overshoots on a rare, strong aspect."""
+        params = self._start()
+        for _ in range(100):
+            step = np.linalg.solve(-self.hessian(params), self.score(params))
+            if (size := np.abs(step).max()) < NEAR:
+                break
+            step *= min(1, LONGEST_STEP / size)
+            before = self.loglike(params)
+            while self.loglike(params + step) < before:
+                step /= 2
+            params = params + step
+        quiet: dict[str, Any] = {"disp": False, "warn_convergence": False}
+        return self.fit(params, "newton", maxiter=40, tol=1e-5, ridge_factor=0, **quiet)
+
+    def _start(self) -> Floats:
+        """No effects, but a column whose reviews all have one extreme tag starts far out."""
         shares = np.bincount(self.level, self.weights).cumsum() / self.weights.sum()
         worst, best = (self._by_column @ (self.level != end) == 0 for end in (0, self.k_levels - 1))
         free = self.prior_precision[: self.k_vars] == RIDGE
-        start = np.concatenate([FAR_OUT * free * (1.0 * worst - best), logit(shares[:-1])])
-        quiet: dict[str, Any] = {"disp": False, "warn_convergence": False}
-        region = {"min_method": "trust-exact", "initial_trust_radius": 8, "gtol": 0.1 / self.nobs}
-        near = self.fit(start, "minimize", skip_hessian=True, **region, **quiet)
-        return self.fit(near.params, "newton", maxiter=40, tol=1e-5, ridge_factor=0, **quiet)
+        return np.concatenate([FAR_OUT * free * (1.0 * worst - best), logit(shares[:-1])])
 
 
 @dataclass(frozen=True, eq=False)

@@ -49,7 +49,7 @@ def fit_tables(
         imagined = np.full(shape, matrix.count(aspect) / len(matrix))
         if broader:  # a child never occurs without its parent
             imagined[:, 0] = 0
-            imagined[:, 1] = matrix.count(aspect) / (matrix.count(*broader) or 1)
+            imagined[:, 1] = matrix.count(aspect) / (matrix.count(broader[0]) or 1)
         chances = ((hits + weight * imagined) / (totals + weight)).round(10)
         tables.append(ProbabilityTable(aspect, given, tuple(chances.ravel().tolist())))
     return bands if len(bands) > 1 else (), tuple(tables)

@@ -1,8 +1,10 @@
 """Whether yes-or-no facts change with one variable, such as time or being in a slice."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..nlp.tokens import Floats, Mask
 from .controls import Codes, Controls, effective_count, weigh_groups
@@ -20,6 +22,7 @@ class Slopes:
         self.groups = groups = _Classes(controls.group)
         between = np.square(groups.contrast(variable)).sum()
         self.within = np.square(groups.demean(variable)).sum() > between
+        # A fact is taken less its means over the `plain` partitions, or the `banded` ones.
         if self.within:
             self.plain, self.units = [groups], controls.grouping.clusters
             self.spare = len(variable) - len(groups.sizes) - 1
@@ -55,7 +58,8 @@ class Slopes:
         varying = np.flatnonzero(spreads > 1e-12)
         return x, varying, spreads[varying]
 
-    def _by_unit(self, values: Floats) -> Floats:
+    def _by_unit(self, values: Floats) -> NDArray[Any]:
+        """Sums over the clusters, where there are any."""
         return values if self.units is None else np.bincount(self.units, values)
 
     def _fit(self, x: Floats, varying: Codes, spreads: Floats, y: Floats) -> WaldTest:

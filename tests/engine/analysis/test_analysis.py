@@ -8,6 +8,7 @@ from aspectry.dsl.diagnostics import AspectryError
 from aspectry.dsl.model import Triple
 from aspectry.engine.analysis.analysis import analyze
 from aspectry.engine.analysis.comparisons import compare
+from aspectry.engine.analysis.controls import renumber
 from aspectry.engine.analysis.matrix import AspectMatrix, distinct_rows
 from aspectry.engine.analysis.segments import find_standings
 
@@ -100,6 +101,12 @@ def test_rows_stay_distinct_past_64_aspects():
     rows = distinct_rows(present)
     assert (present[rows.examples][rows.row] == present).all()
     assert rows.counts.tolist() == [2] * 200
+
+
+@pytest.mark.parametrize("spread", [1, 5, 2**40])
+def test_codes_are_renumbered_in_order_with_no_gaps(spread):
+    codes = np.random.default_rng(0).integers(-spread, spread, 1000)
+    assert renumber(codes).tolist() == np.unique(codes, return_inverse=True)[1].tolist()
 
 
 def test_notes_stored_before_they_had_keys_still_show(world):

@@ -5,6 +5,7 @@ import pytest
 import statsmodels.api as sm
 
 from aspectry.engine.analysis.factors import find_factors
+from aspectry.engine.analysis.ordered_logit import WeightedOrderedLogit
 
 
 def verdicts(factors):
@@ -80,3 +81,14 @@ def test_a_parent_and_its_children_each_get_their_whole_effect(world):
     a, b, parent = find_factors(replace(matrix, parents={"A": "C", "B": "C"})).aspects
     assert (a.coef, b.coef) == pytest.approx((1, 0), abs=0.1)
     assert 0.3 < parent.coef < 0.9
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_maximum_is_found_however_the_columns_separate_the_tags():
+    for seed in range(40):
+        random = np.random.default_rng(seed)
+        design = random.random((60, 12)) < 0.4 * random.random((60, 1))
+        anger = design @ random.choice([0, 1, -3, 6, 30], 12) + random.logistic(size=60)
+        tags = 3 - np.digitize(anger, [-1, 0])
+        model = WeightedOrderedLogit(tags, 1.0 * design, np.ones(60, int))
+        assert model.score(model.maximize().params) == pytest.approx(0, abs=1e-6), seed

@@ -1,3 +1,4 @@
+from graphlib import CycleError, TopologicalSorter
 from itertools import combinations, permutations
 
 import numpy as np
@@ -68,6 +69,30 @@ def test_compelled_arcs_are_those_that_all_equivalent_graphs_share(seed):
     graphs = ({tuple(sorted(arc, key=order.index)) for arc in arcs} for order in orders)
     shared = set.intersection(*(g for g in graphs if colliders(g) == colliders(arcs)))
     assert find_compelled(arcs) == shared
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_climb_ends_where_no_move_gains(seed):
+    random = np.random.default_rng(seed)
+    present = random.random((2000, 7)) < random.random((2000, 1))
+    samples = Bootstrap(present, 0, random)
+    climber = HillClimber(samples, 0, [127 ^ 1 << node for node in range(7)], range(7))
+    climber.climb()
+    climber.escape()
+
+    def score(graph):
+        try:
+            TopologicalSorter(dict(enumerate(map(members, graph)))).prepare()
+        except CycleError:
+            return -np.inf
+        return sum(samples.scores(node, parents)[0] for node, parents in enumerate(graph))
+
+    reached = score(climber.parents)
+    for a, b in permutations(range(7), 2):
+        moved = list(climber.parents)
+        moved[a] &= ~(1 << b)
+        moved[b] ^= 1 << a
+        assert score(moved) < reached + 1e-6
 
 
 def test_rounding_in_a_huge_corpus_is_no_gain():

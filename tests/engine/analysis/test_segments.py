@@ -63,3 +63,13 @@ def test_a_segment_of_long_reviews_does_not_stand_out_for_mentioning_more(world)
     wordy = np.log(matrix.lengths) + np.random.default_rng(1).normal(size=4000) > 4.5
     rows = find_standings(matrix, np.where(wordy, "wordy", "terse"), matrix.subjects(5))
     assert {row.aspect for row in rows if row.standing != "typical"} == {None}
+
+
+def test_a_short_list_keeps_what_stands_out_and_the_largest_with_the_same_figures(town):
+    _, names, negative = town
+    matrix, names = reviewed(names + ["bad"] * 15, np.append(negative, [True] * 15))
+    whole = standings(matrix, names)
+    short = find_standings(matrix, names, [NEGATIVE], largest=3)
+    clear = [row for row in whole if row.standing != "typical"]
+    assert "bad" in {row.segment for row in clear}
+    assert set(short) == {*clear, *sorted(whole, key=lambda row: (-row.reviews, row.segment))[:3]}
