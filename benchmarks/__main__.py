@@ -57,7 +57,7 @@ def _matching(bench: Bench) -> Iterator[Timing]:
     )
     for size in (10_000, 100_000):
         yield from timings(doctors, "en", size, [100])
-    yield from timings(doctors, "en", 1_000_000, [10, 100, 1_000, 5_000])
+    yield from timings(doctors, "en", 1_000_000, [10, 100, 1_000])
     for corpus in ("NHS", "products"):
         tokens = bench.base(corpus).workspace.corpus().tokens
         yield from timings(tokens, CORPORA[corpus][1], len(tokens), [100])

@@ -13,13 +13,13 @@ from spacy.tokens import DocBin
 from aspectry.dsl.rulebook import Rulebook
 from aspectry.engine.matching.compiler import compile_rules
 from aspectry.engine.matching.matchers import ColumnMatcher
-from aspectry.engine.matching.patterns import plain
+from aspectry.engine.matching.patterns import multiply_out, plain
 from aspectry.engine.nlp.splicing import select
 from aspectry.engine.nlp.tokens import Tokens
 
 from .peers import Timing, to_docs
 
-PEER_SECONDS = 4  # after which the peer's time is scaled up from the documents that it has done
+PEER_SECONDS = 2  # after which the peer's time is scaled up from the documents that it has done
 
 
 def random_rules(tokens: Tokens, count: int, style: str) -> Rulebook:
@@ -56,10 +56,10 @@ def matching_timings(
     for style, count in ((style, count) for style in ("lemma", "wildcard") for count in counts):
         rules = compile_rules(random_rules(tokens, count, style), language).rules
         patterns = [plan.steps for rule in rules for plan in rule.plans]
-        ours = min(_our_seconds(tokens, patterns) for _ in range(3))
         peer = DependencyMatcher(vocab)
         for number, steps in enumerate(patterns):
-            peer.add(f"p{number}", [plain(steps)])
+            peer.add(f"p{number}", list(map(plain, multiply_out(steps))))
+        ours = min(_our_seconds(tokens, patterns) for _ in range(1 if count > 100 else 3))
         found, done, start = Counter(), 0, perf_counter()
         while done < len(docs) and perf_counter() - start < PEER_SECONDS:
             found.update(vocab.strings[key] for key, _ in peer(docs[done]))

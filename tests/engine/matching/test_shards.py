@@ -23,9 +23,7 @@ QUERIES = ["reviews", "mentions order by score", "matrix", "reasons", "rules"]
 @pytest.fixture(scope="module")
 def stored(tmp_path_factory):
     """Two files, which meet inside a shard. The last shard is one review with no mention."""
-    base = KnowledgeBase.create(
-        tmp_path_factory.mktemp("shards") / "base", packs=["doctors", "opinion"]
-    )
+    base = KnowledgeBase.create(tmp_path_factory.mktemp("shards") / "base", packs=["doctors"])
     (base.folder / "rules" / "main.rules").write_text(RULES, "utf-8")
     reviews = generate(replace(Recipe.of("en"), reviews=220))
     rows = [
