@@ -122,19 +122,15 @@ class Teacher:
     def _listed_words(self) -> list[tuple[str, str] | None]:
         """For each lone mention, the listed word that it is and the aspect that lists it."""
         mentions, tokens = self._annotation.mentions, self._sentences.tokens
-        weighted = {(e.word, a.name) for a in self._book.aspects.values() for e in a.weights}
+        listed = {(e.word, a.name) for a in self._book.aspects.values() for e in a.weights}
+        listed.update(self._book.owners.items())
         found: list[tuple[str, str] | None] = []
         for row in self._mentions.tolist():
             aspect = self._annotation.program.aspects[mentions.aspect[row]]
             span = slice(mentions.start[row], mentions.end[row])
             forms = [tokens.strings(name, span) for name in ("LOWER", "LEMMA")]
             spellings = [*map(" ".join, forms), *(w for form in forms for w in reversed(form))]
-            own = (
-                w
-                for w in spellings
-                if self._book.owners.get(w) == aspect or (w, aspect) in weighted
-            )
-            found.append(next(((word, aspect) for word in own), None))
+            found.append(next(((w, aspect) for w in spellings if (w, aspect) in listed), None))
         return found
 
     def _group(self, keys: Sequence[tuple | None]) -> Iterator[tuple[tuple, Ints]]:

@@ -18,7 +18,7 @@ from ...dsl.rulebook import Rulebook
 from ..matching.opinions import THRESHOLD, tags_of, tie_opinions
 from ..matching.program import Targeting
 from ..matching.spans import drop_overlaps
-from ..nlp.tokens import Floats, Ints
+from ..nlp.tokens import Floats, Ints, Mask
 from .task import LearningTask
 
 NAME = "learned_opinions"
@@ -95,24 +95,25 @@ def learn_polarity(task: LearningTask) -> list[Definition]:
     """A scored lexicon and its rules; nothing, unless they help on spans that they did not see."""
     if NAME in task.given.lexicons:  # a person has edited it, so it stands and keeps its rules
         return [each for each in _write(task, ())[1:] if each.name not in task.given.rules]
-    judged = sum(bool(span.polarity) for span in task.gold.spans)
-    if judged < FEWEST_SPANS or not (words := _find_candidates(task)):
+    if sum(bool(span.polarity) for span in task.gold.spans) < FEWEST_SPANS:
         return []
-    regression = _build_regression(task, words)
+    scored = task.annotate().opinions.holding(np.arange(len(task.gold.tokens))) >= 0
+    if not (words := _find_candidates(task, scored)):
+        return []
+    regression = _build_regression(task, words, scored)
     if (penalty := _choose_penalty(regression)) is None:
         return []
     # Other rules read @scored, so the weights are measured again with only the words that stay.
     words = [word for word, score in zip(words, regression.fit(penalty), strict=True) if score]
-    scores = _build_regression(task, words).fit(penalty).tolist() if words else []
+    scores = _build_regression(task, words, scored).fit(penalty).tolist() if words else []
     entries = [Entry(word, score) for word, score in zip(words, scores, strict=True) if score]
     return _write(task, entries) if entries else []
 
 
-def _find_candidates(task: LearningTask) -> list[str]:
+def _find_candidates(task: LearningTask, scored: Mask) -> list[str]:
     """The content words of several texts that no rule ever scores."""
     tokens = task.gold.tokens
     every = np.arange(len(tokens))
-    scored = task.annotate().opinions.holding(every) >= 0
     lower, size = tokens.column("LOWER").astype(np.int64), len(tokens.values["LOWER"])
     content = np.isin(tokens.strings("POS", every), CONTENT) & ~scored
     uses = np.unique(tokens.document_of(every[content]) * size + lower[content])
@@ -128,10 +129,9 @@ def _write(task: LearningTask, entries: Iterable[Entry]) -> list[Definition]:
     return [lexicon, *book.rules.values()]
 
 
-def _build_regression(task: LearningTask, words: Sequence[str]) -> _Regression:
+def _build_regression(task: LearningTask, words: Sequence[str], scored: Mask) -> _Regression:
     """Runs the rules with a score of 1 for each word, which lays its weights bare."""
     gold, probe = task.gold, _write(task, (Entry(word, 1.0) for word in words))
-    known = task.annotate().opinions
     annotation = task.annotate(*probe)
     apart = gold.terms.among(drop_overlaps(gold.terms))
     tags = np.array([Polarity(span.polarity).tag if span.polarity else 0 for span in gold.spans])
@@ -141,7 +141,7 @@ def _build_regression(task: LearningTask, words: Sequence[str]) -> _Regression:
     terms, tokens = opinions.score[ties.word] * ties.weight, opinions.start[ties.word]
     numbers = {word: number for number, word in enumerate(words)}
     column = np.array([numbers.get(w, -1) for w in gold.tokens.strings("LOWER", tokens)], np.intp)
-    new = (column >= 0) & (known.holding(tokens) < 0)
+    new = (column >= 0) & ~scored[tokens]
     return _Regression(
         csr_array((terms[new], (ties.mention[new], column[new])), shape=(len(rows), len(words))),
         np.bincount(ties.mention[~new], terms[~new], len(rows)).astype(float),

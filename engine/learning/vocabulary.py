@@ -28,7 +28,7 @@ def _has_encoder(language: str) -> bool:
     try:
         embed([], language)
     except EncoderUnavailable as error:
-        log.warning("%s\nLearning goes on without vectors, and generalises less well.", error)
+        log.warning("%s\nGoing on without it, which finds fewer related words.", error)
         return False
     return True
 

@@ -3,13 +3,16 @@
 import csv
 import json
 from dataclasses import replace
+from functools import cache
 from itertools import product
 
 import pytest
 
 from aspectry import AspectryError
+from aspectry.engine.learning import vocabulary
 from aspectry.engine.learning.default import learn
 from aspectry.engine.learning.metrics import evaluate
+from aspectry.engine.nlp.embeddings import EncoderUnavailable
 from aspectry.engine.nlp.parsing import parse_texts
 
 SYNTHETIC = {
@@ -109,6 +112,16 @@ def test_other_is_what_no_aspect_finds_and_needs_no_clues(task_of):
     assert not book.aspects["Other"].weights
     new = task_of(["Penguins swim. # Other", "The waiter sighed. # Staff"]).gold
     assert evaluate(book, "en", new).categories.f1 == 1
+
+
+def test_learning_goes_on_without_the_encoder(make_base, table, monkeypatch, caplog):
+    def fail(texts, language):
+        raise EncoderUnavailable("Could not fetch the encoder.")
+
+    monkeypatch.setattr(vocabulary, "embed", fail)
+    monkeypatch.setattr(vocabulary, "_has_encoder", cache(vocabulary._has_encoder.__wrapped__))
+    assert make_base().learn(table).scores.categories.f1 == 1
+    assert caplog.text.count("Going on without it") == 1
 
 
 def test_many_sentences_are_divided_among_teachers(make_base, table, monkeypatch):
