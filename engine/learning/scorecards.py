@@ -76,8 +76,10 @@ def fit_scorecards(
     has_evidence = np.where(weights > 0, alone > needed, uses >= FEWEST_AGAINST)
     costs = np.array([len(word.encode()) + 2 * (" " in word) + WEIGHT_SIZE for word in words])
     size = min(size, SIZE_PER_SENTENCE * (len(texts) + 50))
+    parts = _find_parts(words)
     for room in 3 * size, size:
-        worth = student.value_clues(weights, bias) * has_evidence
+        is_needless = parts @ (weights >= -bias) & (weights > 0)  # a word in it is enough
+        worth = student.value_clues(weights, bias) * has_evidence * ~is_needless
         kept = _choose_clues(worth * (abs(weights) > -FAINTEST * bias), costs / room)
         weights, used = weights * kept, kept.any(axis=1)
         smaller = replace(student, counts=counts[:, used])
@@ -136,8 +138,11 @@ def _offer_words(gold: Tokens, labels: Mask, lists: Sequence[frozenset[str]]) ->
         texts.setdefault(lemma.lower(), set()).add(text)
     sizes, fits = labels.sum(axis=0), np.zeros((len(lists), labels.shape[1]))
     for number, words in enumerate(lists):
-        rows = list(set().union(*(texts.get(word, ()) for word in words)))
+        uses = [texts[word] for word in words if word in texts]
+        rows = list(set().union(*uses))
         hits = labels[rows].sum(axis=0)
+        # One word proves nothing: a laptop's keyboard has no kin in the list for music.
+        hits *= sum(labels[list(each)].mean(axis=0) > 0.3 for each in uses) > 1
         is_telling = hits > 1 + len(rows) * (0.2 + sizes / len(labels))
         fits[number] = is_telling * hits / (len(rows) + sizes)  # half its F1
     queues = (
@@ -149,6 +154,15 @@ def _offer_words(gold: Tokens, labels: Mask, lists: Sequence[frozenset[str]]) ->
         for fit in fits.T
     )
     return list(dict.fromkeys(filter(None, chain.from_iterable(zip_longest(*queues)))))
+
+
+def _find_parts(words: Sequence[str]) -> sparse.csr_array:
+    """Which single words each phrase holds."""
+    numbers = {word: number for number, word in enumerate(words)}
+    parts = sparse.lil_array((len(words),) * 2, dtype=bool)
+    for phrase in (word for word in words if " " in word):
+        parts[numbers[phrase], [numbers[w] for w in phrase.split() if w in numbers]] = True
+    return sparse.csr_array(parts)
 
 
 def _count_words(words: WordList, tokens: Tokens, size: int) -> sparse.csr_array:

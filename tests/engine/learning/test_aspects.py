@@ -105,6 +105,15 @@ def test_a_label_of_a_long_text_goes_to_the_sentences_that_earned_it(task_of):
     assert clues.isdisjoint({"the", "be", "we", "it", "a", "and", "by"})
 
 
+def test_a_homonym_brings_no_words_from_the_library_and_no_phrase_is_needless(task_of):
+    labelled = ["The keyboard broke # Keyboard", "A fine keyboard # Keyboard", "We went home #"]
+    task = task_of([line.replace(" #", f"{end}. #") for line in labelled for end in ENDINGS * 8])
+    clues = {entry.word for entry in learn(task)[0].weights}
+    assert {word for word in clues if "keyboard" in word or word in ("piano", "guitar")} == {
+        "keyboard"
+    }
+
+
 def test_other_is_what_no_aspect_finds_and_needs_no_clues(task_of):
     lines = [(text, topic or "Other") for topic in SYNTHETIC for text in SYNTHETIC[topic]]
     task = task_of([f"{text}{end}. # {topic}" for text, topic in lines for end in ENDINGS])
