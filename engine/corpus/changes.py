@@ -19,10 +19,11 @@ from ..nlp import models
 from ..nlp.tokens import Mask, Tokens
 from . import parts
 from .columns import PartColumns
-from .copies import load_copies
+from .copies import COPIES, load_copies
 from .corpus import Corpus
 from .identity import find_overlap
 from .index import (
+    CLAIMS,
     MATCHES,
     SUMMARY,
     CorpusInfo,
@@ -147,6 +148,10 @@ class CorpusChange:
             self._delete_parses(but=self.parses.folder)
         else:
             self._delete_parses()
+        if not self.parts:  # no later opening will clear these
+            for folder in find_own(self.folder / "matches", MATCHES):
+                delete_own_folder(folder, CLAIMS)
+            delete_own_folder(self.folder / "copies", COPIES)
 
     def try_open(self, repair: Callable[[], object]) -> Corpus | None:
         """The corpus, if its parses are ready. A shard that proves damaged calls for `repair`."""

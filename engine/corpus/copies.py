@@ -24,6 +24,7 @@ LONG = 10  # words; two people hardly write the same text of this length
 STOCK = 0.015  # the share of texts from which a pair of words is a stock phrase
 SIMILAR = 0.55  # the Jaccard similarity of near-copies
 HASHES, BAND = 63, 3
+COPIES = rf"{DIGEST}\.npy"  # in the folder "copies"
 VERSION = 1  # of this method, for its cache
 PUNCTUATION = bytes.maketrans(string.punctuation.encode(), b" " * len(string.punctuation))
 
@@ -41,7 +42,7 @@ def load_copies(folder: Path, parts: Sequence[Part]) -> Mask:
     with suppress(OSError, AspectryError):  # a read-only knowledge base still opens
         path.parent.mkdir(exist_ok=True)
         write_whole(path, data.getvalue())
-        delete_own(path.parent, rf"{DIGEST}\.npy", keep=[path])
+        delete_own(path.parent, COPIES, keep=[path])
     return copies
 
 

@@ -14,7 +14,8 @@ from ..io.reviews.ratings import RatingScale
 FORMAT = 2
 DIGEST = "[0-9a-f]{24}"  # what `short_digest` gives
 MATCHES = "[0-9a-f]{16}"  # in the folder "matches": what the rules found in a shard
-SUMMARY = rf"summary-{MATCHES}\.npz"  # in those. It holds words of the reviews
+CLAIMS = rf"{MATCHES}\.npz"  # in those, for each rule
+SUMMARY = rf"summary-{MATCHES}\.npz"  # in those too. It holds words of the reviews
 
 
 @dataclass(frozen=True)

@@ -12,11 +12,9 @@ from numpy.typing import NDArray
 
 from ...kb.knowledge import digest
 from ...kb.store.disk import PARTIAL, delete_own, delete_own_folder, find_own, replacing
-from ..corpus.index import MATCHES, SUMMARY
+from ..corpus.index import CLAIMS, MATCHES, SUMMARY
 from .claims import Claim
 from .program import CompiledRule
-
-CLAIMS = rf"{MATCHES}\.npz"
 
 
 class MatchCache:

@@ -264,6 +264,15 @@ def test_a_removed_corpus_leaves_no_word_on_disk(corpora):
     assert texts(corpora) == list(visits(0, 2).text)
 
 
+def test_the_last_corpus_takes_with_it_all_that_was_worked_out(make_base):
+    base = make_base("aspect Visit { keywords visit }")
+    base.add(visits(0, 3), name="visits", workers=1)
+    assert len(base.query("reviews where aspect=Visit")) == 3
+    base.remove("visits")
+    left = {path.name for path in (base.folder / "corpora").rglob("*") if path.is_file()}
+    assert left <= {"index.json", ".aspectry-lock"}
+
+
 @pytest.mark.parametrize("gathered", [False, True])
 @pytest.mark.parametrize(
     "damage",
