@@ -49,15 +49,15 @@ def build_report(
 
 
 def _segment_columns(evidence: ReviewEvidence) -> Iterator[str]:
-    """The group's column, then others that hold a few common names."""
+    """The group's column, then others in which many reviews hold a few common names."""
     corpus = evidence.corpus
     groups = [info.columns.group for info in corpus.corpora if info.columns.group][:1]
     roles = (role for info in corpus.corpora for role in vars(info.columns).items())
     taken = {name for role, n in roles for name in (role, *(n if isinstance(n, tuple) else [n]))}
     for column in (*groups, *(name for name in corpus.header if name not in taken)):
-        counts = Counter(filter(None, corpus.column(column)[evidence.tags > 0]))
+        counts = Counter(filter(None, cells := corpus.column(column)[evidence.tags > 0]))
         common = [count for _, count in counts.most_common(MOST_SEGMENTS) if count >= 20]
-        fitting = len(common) > 1 and sum(common) >= counts.total() / 4
+        fitting = len(common) > 1 and sum(common) >= len(cells) / 4
         if len(counts) > 1 and (column in groups or (fitting and _are_names(counts))):
             yield column
 

@@ -35,6 +35,7 @@ def reviews():
             "rating": draw.randint(1, 2) if angry else draw.randint(4, 5),
             "Air line": airline,
             "date": f"{year}-06-15",
+            "cabin": "" if number % 9 else ("first", "coach")[number % 2],
             "age": draw.randint(18, 80),
             "children": draw.randint(0, 3),
             "crew_rating": draw.randint(1, 2) if rude else draw.randint(3, 5),
@@ -56,6 +57,12 @@ def test_segments_count_what_a_query_counts_and_lead_with_what_stands_out(base, 
     assert first["count"] == len(base.query('reviews where group="[red]Ajet" and complaint=Staff'))
     assert first["peer_share"] < first["share"] < first["raw_share"]
     assert "[red]Ajet has more complaints about Staff" in run("segments", base=base).stdout
+
+
+def test_the_report_compares_a_mostly_blank_column_only_on_request(base):
+    base.analyze()
+    for by, compared in ((), {"Air line"}), (["cabin"], {"cabin"}):
+        assert base.report(quotes=False, by=by).drilldown.columns.keys() == compared
 
 
 def test_dates_and_numbers_are_cut_into_segments(base):
