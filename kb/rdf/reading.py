@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -32,7 +33,7 @@ _SCALARS: dict[type, Callable[[str], Any]] = {
     Polarity: Polarity,
     int: int,
     float: float,
-    bool: lambda text: text in ("true", "1"),
+    bool: {"true": True, "1": True, "false": False, "0": False}.__getitem__,
 }
 
 
@@ -100,7 +101,8 @@ class Facts:
             self.language = self.facts[self.base][f"{ASP}language"][0].value * (version > 1)
             knowledge = replace(self.read(self.base, (Knowledge,)), base=self.base)
         except (ValueError, TypeError, LookupError, RecursionError) as error:
-            raise AspectryError(f"{name} is damaged: {error}. Restore it from git.") from error
+            remedy = "Correct it, or export it again." if exported else "Restore it from git."
+            raise AspectryError(f"{name} is damaged: {error}. {remedy}") from error
         derived = [*derive_statements(knowledge), *(derive_forms(knowledge) if exported else ())]
         implied: Iterable[Any] = parse(turtle(derived), RdfFormat.TURTLE)
         for subject, predicate, term, _ in implied:
@@ -170,9 +172,10 @@ class Facts:
             return unquote(term.value[len(prefix) :]) if term.value.startswith(prefix) else None
         if type(term) is not Literal or not is_in_language(term.language, self.language):
             return None
-        if field.choices and term.value not in field.choices:
-            raise ValueError(f"{term} is no value of {field.name}")
-        return term.value if field.shape == "numbers" else _SCALARS[field.types[0]](term.value)
+        if not field.choices or term.value in field.choices:
+            with suppress(ValueError, KeyError):
+                return _SCALARS[str if field.shape == "numbers" else field.types[0]](term.value)
+        raise ValueError(f"{term.value[:80]!r} is no value of {field.name}")
 
     def in_order(self, parts: list[str], field: Property) -> list[str]:
         def stated(part: str, predicate: str, otherwise: str) -> str:

@@ -47,8 +47,8 @@ def import_(session: Session, file: Path, format: str | None, overwrite: bool) -
     """Take in RDF: an export, a SKOS scheme of aspects, or your own annotations."""
     report = session.base.import_rdf(file, format, overwrite=overwrite)
     echo(
-        f"Added {len(report.added):,} definitions and {report.annotations:,} other triples;"
-        f" {len(report.unchanged):,} definitions were here already."
+        f"Definitions: {len(report.added):,} added, {len(report.unchanged):,} here already."
+        f" Other triples: {report.annotations:,} added."
     )
     if report.replaced:
         echo(f"Replaced {', '.join(report.replaced)}.")

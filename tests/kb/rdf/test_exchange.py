@@ -147,6 +147,8 @@ def test_structure_edited_in_another_tool_rewrites_the_text(analysed, make_base,
     [
         ('asp:language "en"', 'asp:language "en", "pt"', "shapes"),
         ('asp:connection "common effect"', 'asp:connection "loop"', "damaged"),
+        ("asp:score ", 'asp:score "low"^^xsd:double ; asp:x ', "'low' is no value of asp:score"),
+        ('asp:name "hunch"', 'asp:name "hunch" ; asp:off "yes"^^xsd:boolean', "'yes' is no value"),
         ('"rules/main.rules"', '"../main.rules"', "cannot be a"),
         ('asp:name "dear"', 'asp:name "a {} lexicon b"', "does not agree"),
         ("asp:formatVersion ", "asp:formatVersion 9", "Upgrade"),
@@ -168,6 +170,15 @@ def test_annotations_survive_later_commands(make_base, tmp_path):
     base.format()
     graph = parsed(KnowledgeBase(base.folder).export(base="http://x.org/"))
     assert graph.value(URIRef("http://x.org/aspect/Price"), SKOS.exactMatch) == term
+
+
+def test_an_ill_typed_annotation_is_kept_quietly(make_base, run, tmp_path, caplog):
+    base, literal = make_base(RULES), f'"soon"^^<{PREFIXES["xsd"]}date>'
+    (tmp_path / "in.nt").write_text(f"<urn:x:a> <urn:x:due> {literal} .", "utf-8")
+    assert run("import", tmp_path / "in.nt", base=base).exit_code == 0
+    assert literal in run("export", "--format", "nt", base=base).stdout
+    assert "soon" in run("sparql", "SELECT ?d { ?s <urn:x:due> ?d }", base=base).stdout
+    assert not any(record.exc_info for record in caplog.records)
 
 
 def test_a_skos_scheme_becomes_aspects(make_base, tmp_path):
