@@ -53,6 +53,7 @@ class Drilldown:
         """
         codes, translate = self.evidence.aspect_codes, self.translate
         described = self._describe_reviews() if self.quotes else {}
+        has_text = np.isin(np.arange(len(self._order)), list(described))
         return {
             "sets": [
                 {
@@ -62,7 +63,7 @@ class Drilldown:
                         for c in criteria
                     ],
                     "sizes": self._count_segments(reviews),
-                    "reviews": reviews[np.isin(reviews, list(described))].tolist(),
+                    "reviews": reviews[has_text[reviews]].tolist(),
                 }
                 for (title, criteria), reviews in self._sets.items()
             ],
@@ -88,10 +89,10 @@ class Drilldown:
         evidence, results = self.evidence, self.evidence.results
         kept = self._choose_texts(evidence.corpus.text_lengths[self._order])
         rows = dict(zip(self._order[kept].tolist(), kept.tolist(), strict=True))
-        texts = zip(rows.items(), evidence.corpus.texts(rows), strict=True)
+        texts, ids = evidence.corpus.texts(rows), evidence.corpus.ids_of(rows)
         reviews = {
-            n: [self._caption(review), text, [], [int(c[n]) for _, c in self.columns.values()]]
-            for (review, n), text in texts
+            n: [self._caption(review, id), text, [], [int(c[n]) for _, c in self.columns.values()]]
+            for (review, n), text, id in zip(rows.items(), texts, ids, strict=True)
         }
         found = np.flatnonzero(evidence.counted & np.isin(results.documents, list(rows)))
         columns = results.mention_aspects, results.mention_tags, results.reasons.code
@@ -115,10 +116,10 @@ class Drilldown:
         order = np.argsort(rank, kind="stable")
         return np.sort(order[lengths[order].cumsum() <= MOST_CHARACTERS])
 
-    def _caption(self, review: int) -> str:
+    def _caption(self, review: int, id: str) -> str:
         corpus, translate = self.evidence.corpus, self.translate
         rating, day = corpus.ratings[review], corpus.dates[review]
-        facts = [translate("page.review", *corpus.ids_of([review]))]
+        facts = [translate("page.review", id)]
         if not np.isnan(rating):
             facts.append(f"{translate('page.rating')} {translate.number(rating, 'plain')}")
         return " · ".join(facts + [str(day)] * (not np.isnat(day)))
