@@ -199,8 +199,8 @@ class _Student:
             steps *= np.vstack([prior != 0, start < HIGHEST_BIAS])
 
         def unpack(flat: Floats) -> tuple[Vectors, Vectors, Vectors]:
-            table = flat.astype("f").reshape(steps.shape) * steps
-            weights = prior + table[:size] + shared @ table[size:-1]
+            table = (flat.reshape(steps.shape) * steps).astype(np.float32)
+            weights = np.add(prior + table[:size], shared @ table[size:-1], dtype=np.float32)
             return table[:-1], weights, np.minimum(start, HIGHEST_BIAS) + table[-1]
 
         def loss(flat: Floats) -> tuple[float, Floats]:

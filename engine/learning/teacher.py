@@ -5,17 +5,18 @@ sentence would have scored without its own label (Rifkin and Lippert, 2007).
 """
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from scipy import sparse
-from scipy.linalg import blas, cholesky, lapack
+from scipy.linalg import cholesky, get_blas_funcs, get_lapack_funcs
 
 from ..nlp.embeddings import Vectors
-from ..nlp.tokens import Ints, Mask
+from ..nlp.tokens import Floats, Ints, Mask
 
 MOST_SENTENCES = 7000  # for one teacher, whose memory is their square
 BATCH = 1000  # rows of a kernel that are worked out at once
-ROUNDS = 6  # of finding which sentences earned their text its labels
+ROUNDS = 5  # of finding which sentences earned their text its labels
 
 
 def mark_sentences(
@@ -44,20 +45,31 @@ def mark_sentences(
         texts, kernel = text_of[own], np.eye(len(own), dtype="f")  # the ridge
         for some, part in compare(own, own):
             kernel[np.searchsorted(own, some)] += part
-        # In place, and only its upper triangle.
-        inverse = lapack.spotri(cholesky(kernel.T, overwrite_a=True), overwrite_c=True)[0]
-        targets = labels[texts] / np.bincount(texts)[texts, None]
-        for _ in range(ROUNDS):
-            mean = targets.mean(axis=0)
-            duals = blas.ssymm(1, inverse, targets - mean)
-            scores[own] = targets - duals
-            alone = (targets - duals / inverse.diagonal()[:, None]).clip(0.01)
-            held_out[texts] = 0
-            np.maximum.at(held_out, texts, alone)
-            targets = labels[texts] * (alone / held_out[texts]) ** 2  # the likeliest takes most
+        targets, duals, alone = _spread_labels(kernel, texts, labels)
+        scores[own] = targets - duals
+        np.maximum.at(held_out, texts, alone)
         for some, part in compare(np.arange(len(text_of), len(vectors)), own):
-            scores[some] += (part @ duals + mean) / teachers
-    return scores - _choose_threshold(held_out, labels)
+            scores[some] += (part @ duals + targets.mean(axis=0)) / teachers
+    scores -= _choose_threshold(held_out, labels)
+    return scores
+
+
+def _spread_labels(kernel: Vectors, texts: Ints, labels: Mask) -> tuple[Floats, Floats, Floats]:
+    """Gives each text's labels to its likeliest sentences. Returns those targets, the regression's
+    dual coefficients, and each sentence's score without its own target. Overwrites the kernel."""
+    invert: Any = get_lapack_funcs("potri", dtype=kernel.dtype)
+    multiply: Any = get_blas_funcs("symm", dtype=kernel.dtype)
+    inverse = invert(cholesky(kernel.T, overwrite_a=True), overwrite_c=True)[0]  # its upper half
+
+    def fit(targets: Floats) -> tuple[Floats, Floats, Floats]:
+        duals = multiply(1, inverse, targets - targets.mean(axis=0))
+        return targets, duals, (targets - duals / inverse.diagonal()[:, None]).clip(0.01)
+
+    fitted = fit(labels[texts] / np.bincount(texts)[texts, None])
+    for _ in range(ROUNDS):
+        np.maximum.at(best := np.zeros(labels.shape), texts, alone := fitted[-1])
+        fitted = fit(labels[texts] * (alone / best[texts]) ** 2)
+    return fitted
 
 
 def _normalise(counts: sparse.csr_array) -> sparse.csr_array:
