@@ -1,20 +1,18 @@
-"""The default learner beside its peers, on topics and on spans.
+"""The default learner's spans beside those of a CRF and of a dictionary.
 
-SemEval has its official splits. The other sets of topics train on their first texts and test on the
-rest. The Portuguese sets of spans have five contiguous folds, pooled, and the learner is not told
-which spans are implicit, except to measure how it names them.
+SemEval has its official splits. The Portuguese sets have five contiguous folds, pooled, and the
+learner is not told which spans are implicit, except to measure how it names them. No setting is to
+be chosen on these five. The development sets are for that, and share no text with them.
 """
 
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from time import process_time
 
 import numpy as np
-from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.linear_model import LogisticRegression
-from sklearn.svm import LinearSVC
 
 from aspectry.dsl.model import Entry
 from aspectry.dsl.printer import print_definition
@@ -29,59 +27,34 @@ from aspectry.engine.learning.task import LearningTask
 from aspectry.engine.learning.terms.learner import learn_terms
 from aspectry.engine.matching.spans import drop_overlaps
 from aspectry.engine.matching.words import WordList
-from aspectry.engine.nlp.embeddings import embed
 from aspectry.engine.nlp.models import DEFAULT_MODELS
 from aspectry.engine.nlp.spans import Spans
-from aspectry.engine.nlp.tokens import Tokens
 from aspectry.kb.knowledge import Knowledge
 from aspectry.kb.packs import with_packs
 from aspectry.kb.query.table import Table
-from aspectry.kb.scores import PRFScore, Rate
+from aspectry.kb.scores import Rate
 from aspectry.shell.render.tables import print_table
 
 from .crf import crf_spans
 
 LAPTOPS = "semeval2014/Laptop_Train_v2.xml", "semeval2014/Laptops_Test_Gold.xml"
 RESTAURANTS = "semeval2014/Restaurants_Train_v2.xml", "semeval2014/Restaurants_Test_Gold.xml"
-# A training file, and a test file or the number of its texts to train on.
-TOPICS = {
-    "NHS": ("topics/patients.csv", 4000),
-    "OATS food": ("gold-formats/oats-food.xml", 4000),
-    "laptops 2016": ("gold-formats/laptops16-train.xml", "gold-formats/laptops16-test.xml"),
-    "restaurants": RESTAURANTS,
+# A file, and how many of its first texts to read. The last third of those is held out.
+DEVELOPMENT = {
+    "ABSAPT": ("gold-formats/absapt-train.csv", "pt", None),
+    "ACOS laptops": ("gold-formats/acos-laptops.tsv", "en", None),
+    "OATS food": ("gold-formats/oats-food.xml", "en", 3500),
 }
 DOMAINS = ("camera", "livro", "smartphone")
 FOLDS = 5
-FEW = 300
-MOST_TESTED = 2000
 
 Split = tuple[ParsedGold, ParsedGold]
 
 
 def main(data: Path) -> None:
-    compare_topics(data)
-    compare_spans(data)
-
-
-def compare_topics(data: Path) -> None:
-    rows = []
-    for name, source in TOPICS.items():
-        whole, test = _split(data, *source)
-        few = whole.subset(np.arange(FEW) * len(whole) // FEW)
-        for training, stored in (whole, None), (few, None), (few, whole.tokens):
-            found, size = _run_learner([(training, test)], stored)
-            scores = score(test, found)
-            ours = 100 * scores.categories.f1 if scores.categories else None
-            case = f"{len(training):,}" + ", with all stored" * bool(stored)
-            peers = _classify(training, test)
-            rows.append((name, case, ours, *peers, _share(scores.unnamed_recall), size))
-    print_table(Table.of("corpus labelled rules TF-IDF_SVM MiniLM_LR unnamed bytes", rows))
-
-
-def compare_spans(data: Path) -> None:
     rows, naming = [], []
     for name, files in ("laptops", LAPTOPS), ("restaurants", RESTAURANTS):
-        training, test = _split(data, *files)
+        training, test = (_parse(data / file, "en") for file in files)
         rows += _compare(name, [(training, test)], test)
     for name in DOMAINS:
         plain = _parse(data / "implicit-pt" / f"domain_{name}_IOB.csv", "pt")
@@ -91,6 +64,9 @@ def compare_spans(data: Path) -> None:
         told = score(marked, _run_learner(list(marked.folds(FOLDS)))[0])
         rates = told.implicit_recall, told.clue_accuracy
         naming.append((name, 100 * told.exact.f1, *map(_share, rates)))
+    for name, (file, language, most) in DEVELOPMENT.items():
+        *_, (training, test) = _parse(data / file, language, most).folds(3)
+        rows += _compare(f"{name} (development)", [(training, test)], test)
     print_table(Table.of("corpus by exact_F1 weighted_F implicit bytes", rows))
     print("\nWith the training clues and their aspects marked")
     print_table(Table.of("corpus exact_F1 found named", naming))
@@ -108,49 +84,26 @@ def learning_timings(data: Path) -> Iterator[tuple[str, str, float, str, float]]
             yield "Learn", f"{size:,} sentences, {name}", process_time() - began, "CRFsuite", peer
 
 
+@cache
 def _parse(path: Path, language: str, most: int | None = None) -> ParsedGold:
     gold = read_gold(path, language)
     return ParsedGold.parse(replace(gold, texts=gold.texts[:most]), DEFAULT_MODELS[language])
 
 
-def _split(data: Path, training: str, test: str | int) -> Split:
-    if isinstance(test, str):
-        return _parse(data / training, "en"), _parse(data / test, "en")
-    whole = _parse(data / training, "en", test + MOST_TESTED)
-    return whole.subset(np.arange(test)), whole.subset(np.arange(test, len(whole)))
-
-
-def _make_task(gold: ParsedGold, stored: Tokens | None = None) -> LearningTask:
+def _make_task(gold: ParsedGold) -> LearningTask:
     language, model = gold.gold.language, DEFAULT_MODELS[gold.gold.language]
     book = with_packs(Knowledge(language, model), ["opinion"]).rulebook
-    return LearningTask(gold, book, language, model, stored)
+    return LearningTask(gold, book, language, model)
 
 
-def _run_learner(splits: list[Split], stored: Tokens | None = None) -> tuple[Predictions, int]:
+def _run_learner(splits: list[Split]) -> tuple[Predictions, int]:
     """Scores the text of each rule file. Also returns the size of the last, in bytes."""
     parts, text = [], ""
     for training, test in splits:
-        task = _make_task(training, stored)
+        task = _make_task(training)
         text = "\n\n".join(map(print_definition, learn(task)))
         parts.append(predict(task.given.plus(Rulebook.parse(text)), task.language, test))
     return pool_folds(parts), len(text.encode())
-
-
-def _classify(training: ParsedGold, test: ParsedGold) -> Iterator[float]:
-    """Micro F1 of a classifier for each category, with balanced classes."""
-    texts = [[each.text for each in gold.gold.texts] for gold in (training, test)]
-    bags = TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True).fit(texts[0])
-    for classifier, (known, new) in (
-        (LinearSVC(class_weight="balanced", random_state=0), map(bags.transform, texts)),
-        (LogisticRegression(C=10, class_weight="balanced"), (embed(each, "en") for each in texts)),
-    ):
-        found = set()
-        for key, count in Counter(key for _, key in training.labels).items():
-            if count > 2:
-                classifier.fit(known, [(n, key) in training.labels for n in range(len(training))])
-                found |= {(n, key) for n in np.flatnonzero(classifier.predict(new)).tolist()}
-        hits = len(found & test.labels.keys())
-        yield 100 * PRFScore.of(hits, len(found), hits, len(test.labels)).f1
 
 
 def _look_up(training: ParsedGold, test: ParsedGold) -> Spans:

@@ -1,86 +1,89 @@
 """Learns word lists, how far terms reach, and in which contexts the words are terms."""
 
-from collections.abc import Iterator, Sequence
-from functools import reduce
-from itertools import accumulate
-from operator import or_
+from dataclasses import dataclass
 
 import numpy as np
 
-from ....dsl.model import Block, Call, Condition, Definition, Node, Pattern
+from ....dsl.model import Block, Condition, Definition, Node, Pattern
 from ...matching.spans import drop_overlaps
 from ...nlp.spans import Spans
+from ...nlp.tokens import Ints
 from ..metrics import score_exact
 from ..task import LearningTask
-from . import lexicons
-from .features import list_features
-from .folds import CONTENT, NOUNS, FoldedGold, TokenFeature, to_node
-from .growth import SpanGrower, choose_growth
-from .search import CoveringSearch, RuleCandidate
+from .folds import FoldedGold
+from .growth import choose_growth, propose_steps
+from .lexicons import grade_words, list_general
+from .phrases import Phrases, TermList, list_dictionary
+from .search import RuleCandidate, WordSearch, join_terms
+from .words import Words
 from .writing import write_rules
 
-LOWEST_BAR = 0.2
 FEWEST_TERMS = 20  # for held-out scores to tell anything
+PARTIAL = 0.15  # a word's credit for lying in a term that it does not give whole
+BAR = 0.55  # of the F1 that words and phrases alone have: half of what the rules will come to
+LOWEST_BAR = 0.2
+
+
+@dataclass(frozen=True, eq=False)
+class _Draft:
+    """Rules, their patterns, and what they find when each fold is left out of their making."""
+
+    rules: list[RuleCandidate]
+    patterns: list[Pattern]
+    held_out: Spans
 
 
 def learn_terms(task: LearningTask) -> list[Definition]:
-    """Rules for the terms that the given rules miss, and then what those rules use."""
+    """Rules for the terms that the given rules miss, and then what those rules use.
+
+    A plain dictionary is written instead, unless the rules beat it on held-out texts.
+    """
     data, given = FoldedGold(task), task.annotate().mentions
-    phrases = lexicons.list_phrases(data)
-    lone = lexicons.find_lone_words(data, phrases)
-    likely, general = lexicons.split_nouns(data, lone)
-    grower, f1 = choose_growth(data, likely, general, phrases)
-    credit = lexicons.credit_tokens(data, grower.grow(data.every))
-    modifier = data.feature("pos", CONTENT - NOUNS, "modifier")
-    nouns, others = (lexicons.grade_words(data, k, lone, credit) for k in (data.noun, modifier))
+    marked = list_dictionary(data)
 
-    growths = tuple(step.growth for step in grower.steps)
-    comment = "A word, with those around it that belong to the same term."
-    body = Block((Node("term"),))
-    pattern = Pattern(data.take_name("whole_term"), ("term",), body, growths, comment=comment)
-    whole = Block(calls=(Call(pattern.name, ("term",)),) if growths else ())
-    grown = grower.grow(phrases.head, phrases.spans)
-    seeds = [
-        RuleCandidate("known phrase", _match_list(phrases) & whole, phrases.head, grown),
-        *_seed_words(grower, whole, data.noun, nouns, general),
-        *_seed_words(grower, whole, modifier, others, general),
-    ]
-    features = list(list_features(data, nouns[0] | nouns[1], general))
-    search = CoveringSearch(data, features, max(f1 / 2, LOWEST_BAR))
+    def score(spans: Spans) -> float:
+        return score_exact(task.gold, drop_overlaps(Spans.union([given, spans]))).f1
 
-    terms, common = lexicons.list_dictionary(data), lexicons.list_frequent(data)
-    dictionary = RuleCandidate("marked term", _match_list(terms), terms.head, terms.spans)
-    frequent = RuleCandidate("frequent term", _match_list(common), common.head, common.spans)
-    extended = [frequent, *search.cover(seeds, Spans.union([given, frequent.spans]))]
-
-    def score(rules: Sequence[RuleCandidate]) -> float:
-        found = drop_overlaps(Spans.union([given, *(rule.spans for rule in rules)]))
-        return score_exact(data.gold, found).f1
-
-    best = max(search.cover(seeds, given), extended, key=score)
-    # The search chose by these very scores, so it must win by about two standard errors.
-    count = len(task.gold.terms)
-    if count < FEWEST_TERMS or score(best) < score([dictionary]) + count**-0.5:
-        best = [dictionary]
-    return write_rules(data, best, given, pattern)
+    if len(task.gold.terms) >= FEWEST_TERMS:
+        draft = _draft_rules(data, given)
+        if score(draft.held_out) > score(marked.spans):
+            return write_rules(data, draft.rules, draft.patterns, given)
+    dictionary = RuleCandidate("marked term", "a marked term", _match_list(marked), marked.spans)
+    return write_rules(data, [dictionary], [], given, fewest=1) if marked.test.lexicons else []
 
 
-def _match_list(terms: lexicons.TermList) -> Block:
+def _draft_rules(data: FoldedGold, given: Spans) -> _Draft:
+    words = Words(data)
+    phrases = Phrases(data, words)
+    lone = _find_words_outside(data, phrases.likely.spans)
+    inside = words.estimate(lone, data.inside[lone])
+    general = list_general(data, words, inside)
+    often = words.find((inside.chance >= 0.5) & (words.expected > 0))
+    likely = np.flatnonzero(data.noun.tokens & often)
+    steps = list(propose_steps(data, words, inside, general))
+    grower, f1 = choose_growth(data, steps, likely, phrases.likely)
+    known, bar = phrases.add_lexicon(grower.grow(likely)), max(BAR * f1, LOWEST_BAR)
+
+    lone = _find_words_outside(data, known.spans)
+    whole = data.gold.holds(grower.grow_nouns(lone)) | data.gold.holds(Spans(lone, lone + 1))
+    rates = words.estimate(lone, np.where(whole, 1, PARTIAL * data.inside[lone]))
+    grades = grade_words(data, words, rates, general)
+    search = WordSearch(data, grades, grower, lone, rates.chance[data.fold, words.lower], bar)
+    rules, patterns = search.find_rules()
+
+    body, spans = _match_list(known) & grower.call("term"), grower.grow(known.head, known.spans)
+    phrase = RuleCandidate("known phrase", "a known phrase", body, spans)
+    found = Spans.union([given, phrase.spans, search.cross_validate()])
+    joined = list(join_terms(data, grades.likely, grower, found, bar))
+    held_out = Spans.union([found, *(rule.spans for rule in joined)])
+    rules += [phrase] if known.test.lexicons else []
+    return _Draft([*rules, *joined], [*patterns, grower.pattern], held_out)
+
+
+def _find_words_outside(data: FoldedGold, spans: Spans) -> Ints:
+    """A word inside a known phrase is found with it, which says little of the word alone."""
+    return np.flatnonzero(data.content & (drop_overlaps(spans).holding(data.every) < 0))
+
+
+def _match_list(terms: TermList) -> Block:
     return Block((Node("term", (Condition((terms.test,)),)),))
-
-
-def _seed_words(
-    grower: SpanGrower,
-    whole: Block,
-    kind: TokenFeature,
-    grades: Sequence[TokenFeature],
-    general: TokenFeature,
-) -> Iterator[RuleCandidate]:
-    """A word of some grade or better, a proposed word, an unlisted word, or any of its kind."""
-    graded, proposed = grades[: len(lexicons.GRADES)], grades[len(lexicons.GRADES) :]
-    options = {each.name: [each] for each in (*accumulate(graded, or_), *proposed)}
-    options |= {f"unlisted {kind.name}": [~reduce(or_, [*graded, general])], kind.name: []}
-    for subject, tests in options.items():
-        anchor = np.flatnonzero(np.logical_and.reduce([each.tokens for each in (kind, *tests)]))
-        body = Block((to_node("term", kind, *tests),)) & whole
-        yield RuleCandidate(subject, body, anchor, grower.grow(anchor))

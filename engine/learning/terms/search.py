@@ -1,148 +1,162 @@
-"""Sequential covering: the rule that most raises F1, then the next, until none is worth having."""
+"""Finds the rules: which classes of word give a term in which contexts, and which terms join."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import reduce
+from operator import or_
 
 import numpy as np
-from scipy import sparse
+from scipy.special import logit
 
-from ....dsl.model import Block
-from ...matching.index import concatenate, distinct
+from ....dsl.model import Block, Call, Link, Pattern
 from ...matching.spans import drop_overlaps
 from ...nlp.spans import Spans
-from ...nlp.tokens import Floats, Ints, Mask
-from .features import ContextFeature
-from .folds import FoldedGold
+from ...nlp.tokens import Floats, Ints
+from .cues import list_cues, match_any_cue
+from .folds import MODIFIERS, FoldedGold, TokenFeature, to_node
+from .growth import SpanGrower
+from .lexicons import OFFERED, Grades
+from .points import Evidence, fit_points
 
-MOST_RULES = 8
-MOST_FEATURES = 3  # in a rule
-NOISE = 0.5  # the standard deviation of one span's worth, at its largest
-RULE_NOISE = 0.25
-FEATURE_COST = 1.0  # in right terms
-RULE_COST = 1.0
-FEWEST = 3  # new gold terms that a rule must find, and one more for each feature
-ADJECTIVE_BAR = 0.4  # of the bar: most implicit aspects are adjectives, and each is rare
-TRIED = 4  # features that are weighed exactly, of those that look best
-
-Tests = Sequence[tuple[int, bool]]  # features by number, and whether each must hold or must not
+MODIFIER_BAR = 0.5  # of the bar: most implicit aspects are adjectives or verbs, and each is rare
+REFITS = 4  # of the cues and points, each without some folds
+JOIN_REACH = 3  # tokens from a linking word to the second term
+JOIN_COST = 1.0  # in right terms
+# Whether a rule asks for favour, and for no doubt; how its name and its sentence then end.
+CONTEXTS = {
+    (False, False): ("", ""),
+    (False, True): (" not doubted", ", unless its context casts doubt"),
+    (True, False): (" favoured", ", where its context favours a term"),
+    (True, True): (" clearly favoured", ", where its context favours a term and casts no doubt"),
+}
+SIGNS = {
+    "favoured": "Contexts that raise a word's odds of giving a term, about {:.1f} times.",
+    "doubted": "Contexts that lower a word's odds of giving a term, about {:.1f} times.",
+}
 
 
 @dataclass(frozen=True, eq=False)
 class RuleCandidate:
-    """A rule in the making. On held-out texts it binds `term` to anchor[i] and finds spans[i]."""
+    """A rule in the making, and the spans that it finds in held-out texts."""
 
-    subject: str  # what it finds, such as "sure noun"
+    name: str
+    finds: str  # completes "Finds ..."
     body: Block
-    anchor: Ints
     spans: Spans
-    features: tuple[tuple[ContextFeature, bool], ...] = ()
+    nodes: tuple[str, ...] = ("term",)
 
 
-class CoveringSearch:
-    """A span raises F1 if its chance of being right is over half of that F1, which is `bar`.
-    So a right span is worth 1 - bar, and a wrong one -bar."""
+class WordSearch:
+    """Weighs single words as terms. Only a noun grows.
 
-    def __init__(self, data: FoldedGold, features: Sequence[ContextFeature], bar: float) -> None:
-        self._data, self._features, self._bar = data, features, bar
-        self._adjective = data.feature("pos", ["ADJ"], "adjective").tokens
-        self._reach = np.array([feature.reach for feature in features])
-        self._nouns = np.append([0], data.noun.tokens.cumsum())
-        tokens = concatenate(feature.tokens for feature in features)
-        ends = np.cumsum([0, *(len(feature.tokens) for feature in features)])
-        size = len(data.every), len(features)
-        self._facts = sparse.csc_array((np.ones(len(tokens), "f"), tokens, ends), size).tocsr()
+    A span raises F1 if its chance of being right is over half of that F1, which is `bar`.
+    """
 
-    def cover(self, seeds: Sequence[RuleCandidate], given: Spans) -> list[RuleCandidate]:
-        """Rules that add to the `given` spans. A seed is tried again only if it may be the best."""
-        rules: list[RuleCandidate] = []
-        found, hopes = drop_overlaps(given), np.full(len(seeds), np.inf)
-        while len(rules) < MOST_RULES:
-            best, top = None, 0.0
-            for number in np.argsort(-hopes, kind="stable"):
-                if best and hopes[number] <= top:
-                    break
-                hopes[number], tests = self._refine(seeds[number], found)
-                if hopes[number] > top:
-                    best, top = (seeds[number], tests), hopes[number]
-            if not best:
-                break
-            rules.append(self._narrow(*best))
-            found = drop_overlaps(Spans.union([found, rules[-1].spans]))
-        for rule in rules[::-1]:  # later rules may have made it needless
-            others = [other for other in rules if other is not rule]
-            gain = self.measure_gain(rule.spans, [given, *(other.spans for other in others)])
-            rules = others if gain <= RULE_COST + FEATURE_COST * len(rule.features) else rules
-        return rules
+    def __init__(
+        self,
+        data: FoldedGold,
+        grades: Grades,
+        grower: SpanGrower,
+        tokens: Ints,
+        chances: Floats,
+        bar: float,
+    ) -> None:
+        self._data, self._grades, self._grower, self._bar = data, grades, grower, bar
+        adjective = data.feature("pos", ["ADJ"], "adjective")
+        kinds = data.noun, adjective, data.feature("pos", MODIFIERS - {"ADJ"}, "verb")
+        self._classes = [(kind, grade) for kind in kinds for grade in grades.listed]
+        self._classes.append((data.noun, grades.unlisted))
+        lowered = [kind is not data.noun for kind, _ in self._classes]
+        self._bars = logit(bar * np.where(lowered, MODIFIER_BAR, 1))
+        fits = np.array([(kind.tokens & grade.tokens)[tokens] for kind, grade in self._classes])
+        classed = fits.any(axis=0) & ~grades.odd.tokens[tokens]
+        self._tokens, word_class = tokens[classed], fits.argmax(axis=0)[classed]
+        self._spans = grower.grow_nouns(self._tokens)
+        _, span, sharing = np.unique(self._spans.keys, return_inverse=True, return_counts=True)
+        self._cues, holding = list_cues(data, self._tokens, [grades.likely, grades.general])
+        right = data.gold.holds(self._spans)
+        self._evidence = Evidence(word_class, holding, right, 1 / sharing[span])
+        sums = np.bincount(word_class, chances[self._tokens], len(fits))
+        self._chances = (sums + 0.2) / (np.bincount(word_class, minlength=len(fits)) + 1)
 
-    def measure_gain(self, spans: Spans, found: Sequence[Spans]) -> float:
-        """What these spans add to the worth of those found."""
-        before, after = (drop_overlaps(Spans.union(each)) for each in (found, [*found, spans]))
-        return self._value(after).sum() - self._value(before).sum()
+    def cross_validate(self) -> Spans:
+        """What each fold gives, by cues and points that were chosen without it."""
+        folds, taken = self._data.fold[self._tokens], np.zeros(len(self._tokens), bool)
+        for held in (folds % REFITS == fold for fold in range(REFITS)):
+            points = fit_points(self._evidence[~held], self._chances, self._bar)
+            test = self._evidence[held]
+            taken[held] = points.add_up(test) > self._bars[test.word_class]
+        return self._spans[taken]
 
-    def _value(self, spans: Spans) -> Floats:
-        bare = (self._nouns[spans.end] == self._nouns[spans.start]) & self._adjective[spans.start]
-        return self._data.gold.holds(spans) - self._bar * np.where(bare, ADJECTIVE_BAR, 1)
+    def find_rules(self) -> tuple[list[RuleCandidate], list[Pattern]]:
+        """A rule for each kind of word and context, with the grades that need that context."""
+        points = fit_points(self._evidence, self._chances, self._bar)
+        patterns = {
+            sign: Pattern(
+                self._data.take_name(name),
+                ("term",),
+                match_any_cue([self._cues[number] for number in points.cues[sign]]),
+                comment=comment.format(np.exp(abs(points.signs[sign]))),
+            )
+            for sign, (name, comment) in enumerate(SIGNS.items())
+            if points.signs[sign]
+        }
+        groups, signs = defaultdict(list), points.find_signs(self._evidence)
+        for number, (kind, grade) in enumerate(self._classes):
+            margin = points.classes[number] - self._bars[number]
+            enough = [c for c in CONTEXTS if margin + points.signs @ (c[0], not c[1]) > 0]
+            for context in enough if grade.test.lexicons else ():
+                if not any(sum(other) < sum(context) for other in enough):
+                    groups[kind, grade.test.negated, context].append(number)
+        rules = []
+        for (kind, _, (favoured, sure)), numbers in groups.items():
+            grade = reduce(or_, (self._classes[number][1] for number in numbers))
+            body = Block((to_node("term", kind, grade, ~self._grades.odd),))
+            body &= self._grower.call("term") if kind is self._data.noun else Block()
+            body &= _call(patterns[0]) if favoured else Block()
+            body &= Block(unless=(_call(patterns[1]),)) if sure else Block()
+            rows = (kind.tokens & grade.tokens)[self._tokens]
+            rows &= (signs[:, 0] | (not favoured)) & ~(signs[:, 1] & sure)
+            suffix, where = CONTEXTS[favoured, sure]
+            names = [self._classes[number][1].name.split()[0] for number in numbers]
+            name = f"{sorted(names, key=lambda each: each not in OFFERED)[-1]} {kind.name}"
+            better = " or a likelier one" * bool(numbers[1:])
+            finds = f"{'an' if name[0] in 'aeiou' else 'a'} {name}{better}{where}"
+            rules.append(RuleCandidate(name + suffix, finds, body, self._spans[rows]))
+        return rules, list(patterns.values())
 
-    def _refine(self, seed: RuleCandidate, found: Spans) -> tuple[float, Tests]:
-        """Adds features while each raises the rule's held-out gain by more than chance."""
-        sizes, start, end = (
-            np.append(found.end - found.start, [0]),
-            seed.spans.start,
-            seed.spans.end,
+
+def join_terms(
+    data: FoldedGold, likely: TokenFeature, grower: SpanGrower, found: Spans, bar: float
+) -> Iterator[RuleCandidate]:
+    """A rule for two terms that a word such as "with" makes one, if it gains on those `found`."""
+    found, terms = drop_overlaps(found), data.noun.tokens & likely.tokens
+    link, second = data.pair_up(JOIN_REACH)
+    linking = data.feature("pos", ["ADP"], "preposition")
+    rows = linking.tokens[link] & terms[second] & np.append(terms, False)[data.previous[link]]
+    link, second = link[rows], second[rows]
+    spans = Spans(grower.grow(link - 1).start, grower.grow(second).end)
+
+    def worth(spans: Spans) -> float:
+        return float((data.gold.holds(drop_overlaps(Spans.union([found, spans]))) - bar).sum())
+
+    words = np.array(data.tokens.strings("LOWER", link), str)
+    least = worth(found) + JOIN_COST
+    if chosen := [w for w in sorted(set(words.tolist())) if worth(spans[words == w]) > least]:
+        nodes = (
+            to_node("link", linking, data.feature("lower", chosen, "")),
+            *(to_node(name, data.noun, likely) for name in ("term", "second")),
         )
-        free = np.maximum(sizes[found.holding(start)], sizes[found.holding(end - 1)]) < end - start
-        keys, span = np.unique(seed.spans.keys[free], return_inverse=True)
-        spans, sums = Spans.of_keys(keys), np.append([0], self._value(found).cumsum())
-        low, high = (np.searchsorted(found.start, edge) for edge in (spans.start, spans.end))
-        gain = self._value(spans) - (sums[high] - sums[low])  # less that of the spans displaced
-        facts, kept, tests = self._facts[seed.anchor[free]], np.arange(len(spans)), []
-        while len(tests) < MOST_FEATURES and len(kept):
-            best, top = None, max(gain[kept].sum(), 0) + FEATURE_COST
-            for test in _shortlist(facts, span, gain, self._find_compatible(tests)):
-                left = distinct(span[_passes(facts, *test)])
-                score = gain[left].sum() - NOISE * np.sqrt(min(len(left), len(kept) - len(left)))
-                if score > top:
-                    best, top = (test, left), score
-            if not best:
-                break
-            tests.append(best[0])
-            rows, kept = np.flatnonzero(_passes(facts, *best[0])), best[1]
-            facts, span = facts[rows], span[rows]
-        if self._data.gold.holds(spans[kept]).sum() < FEWEST + len(tests):
-            return 0, tests
-        doubt = RULE_NOISE * np.sqrt(len(kept))
-        return gain[kept].sum() - doubt - FEATURE_COST * len(tests) - RULE_COST, tests
-
-    def _find_compatible(self, tests: Tests) -> Mask:
-        """Which features, and then which denials, may join these. Nodes bind different tokens, so
-        a neighbour and a relative that could be one token cannot both be asked for."""
-        tree, beside = self._reach == "tree", np.isin(self._reach, ("previous", "next"))
-        wanted, denied = np.ones((2, len(tree)), bool)
-        for feature, holds in tests:
-            clashing = beside if tree[feature] else tree & beside[feature]
-            wanted &= ~clashing
-            denied &= ~(clashing & holds)
-        return np.append(wanted, denied)
-
-    def _narrow(self, seed: RuleCandidate, tests: Tests) -> RuleCandidate:
-        facts, rows = self._facts[seed.anchor], np.ones(len(seed.anchor), bool)
-        for test in tests:
-            rows &= _passes(facts, *test)
-        features = tuple((self._features[number], holds) for number, holds in tests)
-        return replace(seed, anchor=seed.anchor[rows], spans=seed.spans[rows], features=features)
+        links = (
+            Link("term", "before", "link", distance=1),
+            Link("link", "before", "second", distance=JOIN_REACH),
+        )
+        body = Block(nodes, links) & grower.call("term")
+        finds = "two likely nouns that a preposition makes one term"
+        spans = spans[np.isin(words, chosen)]
+        yield RuleCandidate("joined terms", finds, body, spans, ("term", "second"))
 
 
-def _shortlist(facts: sparse.csr_array, span: Ints, gain: Floats, allowed: Mask) -> Tests:
-    """Rates every feature and its denial at once, by sharing a span's gain among its anchors."""
-    share = 1 / np.bincount(span)[span]
-    amounts = np.stack([gain[span] * share, share], axis=1).astype(np.float32)
-    sums, total = facts.T @ amounts, amounts.sum(axis=0)
-    gains, counts = np.concatenate([sums, total - sums]).T
-    scores = gains - NOISE * np.sqrt(np.minimum(counts, total[1] - counts).clip(0))
-    order = np.argsort(-scores.round(2), kind="stable")
-    best = order[allowed[order]][:TRIED].tolist()
-    return [(each % len(sums), each < len(sums)) for each in best]
-
-
-def _passes(facts: sparse.csr_array, feature: int, holds: bool) -> Mask:
-    return (facts[:, [feature]].toarray()[:, 0] > 0) == holds
+def _call(pattern: Pattern) -> Block:
+    return Block(calls=(Call(pattern.name, ("term",)),))

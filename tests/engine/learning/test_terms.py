@@ -5,9 +5,8 @@ import re
 import subprocess
 import sys
 from dataclasses import replace
-from itertools import product
+from itertools import permutations, product
 
-import numpy as np
 import pytest
 
 from aspectry.dsl.check import check
@@ -18,9 +17,10 @@ from aspectry.engine.learning.metrics import evaluate
 from aspectry.engine.learning.parsed import ParsedGold
 from aspectry.engine.learning.task import LearningTask
 from aspectry.engine.learning.terms.folds import FoldedGold
-from aspectry.engine.learning.terms.lexicons import grade_words
+from aspectry.engine.learning.terms.learner import learn_terms
 from aspectry.engine.matching.compiler import compile_rules
 from aspectry.engine.matching.examples import run_examples
+from aspectry.engine.nlp.models import DEFAULT_MODELS
 from aspectry.engine.nlp.parsing import parse_texts
 
 DISHES = "soup pizza pasta salad steak bread cake rice curry sushi burger pie cheese fish".split()  # noqa: SIM905
@@ -34,9 +34,9 @@ def bistro():
     lines += [f"I liked the [tomato {dish}]. # food" for dish in DISHES[:5]]
     lines += [f"I liked the [lemon {dish}]. # food" for dish in DISHES[5:10]]
     lines += [f"The [waiter] was {view}. # service" for view in VIEWS * 3]
-    lines += [f"I brought my {thing}. # other" for thing in THINGS * 4]
+    lines += [f"I brought my {thing}." for thing in THINGS * 4]
     lines += [f"The [table] was {view}. # ambience" for view in VIEWS * 4]
-    lines += [f"I left my {thing} on a table. # other" for thing in THINGS * 4]
+    lines += [f"I left my {thing} on a table." for thing in THINGS * 4]
     lines += ["It is overpriced. # price", "So overpriced! # price"] * 4
     lines += ["The [fruit of the day] was fine. # food"] * 3
     random.Random(0).shuffle(lines)
@@ -103,7 +103,7 @@ def test_a_sentence_with_no_target_gets_its_category_from_a_clue(book, mentions)
 def test_given_rules_are_kept_and_only_what_they_miss_is_learned(task_of, written, mentions):
     lines = [f"The [{thing}] was {view}." for thing, view in product(["soup", "waiter"], VIEWS * 3)]
     assert learn(task_of(lines, "aspect Meal { keywords soup, waiter }")) == []
-    task = task_of(lines, "aspect Meal { keywords soup } lexicon sure_nouns { other }")
+    task = task_of(lines, "aspect Meal { keywords soup } lexicon sure_words { other }")
     book = written(task, learn(task))
     assert_sound(book, task)
     found = mentions(book, "The soup and the waiter were slow.")
@@ -118,20 +118,51 @@ def test_a_clue_is_given_the_defined_aspect_that_it_is_most_like(task_of, writte
     assert mentions(book, "He is rude.") == [("rude", "Manner", False)]
 
 
-def test_stored_reviews_offer_words_that_are_like_the_terms(task_of):
-    dishes = [*DISHES, "lasagna", "risotto", "ravioli", "gnocchi", "omelette", "noodles", "salmon"]
-    task = task_of([*(f"We had [{dish}]." for dish in dishes), *(f"We had a {t}." for t in THINGS)])
-    stored = parse_texts(["We had the linguine and a hammer."] * 2, task.model)
-    data = FoldedGold(replace(task, unlabelled=stored))
-    grade_words(data, data.noun, np.flatnonzero(data.noun.tokens), data.inside.astype(float))
-    rates = {entry.word for entry in data.lexicons["similar_nouns"].entries}
-    assert "linguine" in rates
-    assert not rates & set(THINGS)
+@pytest.fixture(scope="module")
+def menu_task(task_of):
+    """No dish recurs, so a dictionary finds nothing new."""
+    more = "lasagna risotto ravioli gnocchi omelette noodles salmon tacos waffles pancakes".split()  # noqa: SIM905
+    lines = [f"We had [{dish}]." for dish in (*DISHES, *more)]
+    lines += [f"We had {thing}s." for thing in THINGS * 3]
+    random.Random(0).shuffle(lines)
+    return task_of(lines)
+
+
+def test_the_library_offers_words_that_are_like_the_terms(menu_task, written):
+    book = written(menu_task, learn(menu_task))
+    assert "burrito" in {entry.word for entry in book.lexicons["similar_words"].entries}
+
+
+def test_stored_reviews_offer_words_but_no_names(menu_task, written):
+    stored = parse_texts(["Alfredo served some tasty ragout and a hammer."] * 2, menu_task.model)
+    book = written(menu_task, learn(replace(menu_task, unlabelled=stored)))
+    assert "ragout" in {entry.word for entry in book.lexicons["similar_words"].entries}
+    assert "alfredo" not in {e.word for lexicon in book.lexicons.values() for e in lexicon.entries}
+
+
+def test_two_terms_join_over_a_word_where_the_gold_data_joins_them(task_of, written, mentions):
+    pairs = list(permutations(DISHES[:7], 2))
+    lines = [f"I liked the [{a} with {b}]." for a, b in pairs[1::2]]
+    lines += [f"I had the [{a}] after the [{b}]." for a, b in pairs]
+    random.Random(0).shuffle(lines)
+    task = task_of(lines)
+    book = written(task, learn(task))
+    assert mentions(book, "I liked the soup with pizza.")[0][0] == "soup with pizza"
+    assert len(mentions(book, "I had the soup after the pizza.")) == 2
+
+
+def test_a_repeated_text_is_held_out_with_its_twin(task_of):
+    lines = [f"We had [{dish}]." for dish in DISHES]
+    data = FoldedGold(task_of([*lines, *map(str.upper, lines)]))
+    first, second = data.fold[data.tokens.bounds[:-1]].reshape(2, -1).tolist()
+    assert first == second
+    assert len(set(first)) > 1
 
 
 def test_a_closed_set_of_terms_gives_the_plain_dictionary(task_of):
     lines = [f"The [{dish}] was {view}." for dish, view in product(DISHES[:4], VIEWS * 3)]
     lines += [f"The {dish} was {view}." for dish, view in product(DISHES[4:], VIEWS)]
+    random.Random(0).shuffle(lines)
     rule, lexicon = learn(task_of(lines))
     assert (rule.name, {entry.word for entry in lexicon.entries}) == ("marked_term", {*DISHES[:4]})
 
@@ -146,7 +177,7 @@ def test_rules_share_their_growth_and_have_short_names_and_a_sentence(book):
     assert book.patterns["whole_term"].growths
     for rule in book.rules.values():
         assert len(rule.name) <= 40
-        assert rule.comment.startswith("Finds a")
+        assert rule.comment.startswith("Finds ")
         assert not rule.actions[0].growths
 
 
@@ -195,10 +226,19 @@ def test_the_rules_are_the_same_under_any_hash_seed(tmp_path):
     assert first == second
 
 
-def test_real_portuguese_reviews_give_sound_rules_that_carry_over(real_data, written, task):
-    gold = read_gold(real_data / "implicit-pt" / "domain_livro_IOB.csv", "pt")
-    training, test = next(ParsedGold.parse(gold, "pt_core_news_md").folds(3))
-    portuguese = LearningTask(training, task.given, "pt", "pt_core_news_md")
-    book = written(portuguese, learn(portuguese))
-    assert_sound(book, portuguese)
-    assert evaluate(book, "pt", test).exact.f1 > 0.65
+@pytest.mark.parametrize(
+    ("file", "language", "texts", "floor"),
+    [
+        ("gold-formats/absapt-train.csv", "pt", 90, 0.69),
+        ("semeval2014/Restaurants_Train_v2.xml", "en", 450, 0.7),
+    ],
+)
+def test_real_reviews_give_sound_rules_that_carry_over(
+    real_data, written, task, file, language, texts, floor
+):
+    gold, model = read_gold(real_data / file, language), DEFAULT_MODELS[language]
+    training, test = next(ParsedGold.parse(replace(gold, texts=gold.texts[:texts]), model).folds(3))
+    real = LearningTask(training, task.given, language, model)
+    book = written(real, learn_terms(real))
+    assert_sound(book, real)
+    assert evaluate(book, language, test).exact.f1 > floor
