@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain
 from typing import TypeVar
 
@@ -70,14 +70,14 @@ class Rulebook:
     @cached_property
     def _keywords(self) -> Lexicon:
         words = (word for aspect in self.aspects.values() for word in aspect.keywords)
-        return Lexicon("keywords", frozenset(map(Entry, words)))
+        return _build_lexicon("keywords", frozenset(words))
 
     @cached_property
     def _clues(self) -> Lexicon:
         aspects = self.aspects.values()
         words = {e.word for each in aspects for e in each.weights if (e.score or 0) >= 1}
         words.update(*(each.words("clues", "complaints", "praise") for each in aspects))
-        return Lexicon("clues", frozenset(map(Entry, words)))
+        return _build_lexicon("clues", frozenset(words))
 
     @cached_property
     def scoring_lexicons(self) -> set[str]:
@@ -88,11 +88,9 @@ class Rulebook:
 
     @cached_property
     def _scored(self) -> Lexicon:
-        lists = (self.lexicons[name].entries for name in self.scoring_lexicons)
-        words = {entry.word for entries in lists for entry in entries if entry.score is not None}
-        for aspect in self.aspects.values():
-            words |= aspect.words("complaints", "praise", "good", "bad")
-        return Lexicon("scored", frozenset(map(Entry, words)))
+        lists = [_list_scored(self.lexicons[name].entries) for name in self.scoring_lexicons]
+        lists += (a.words("complaints", "praise", "good", "bad") for a in self.aspects.values())
+        return _build_lexicon("scored", frozenset().union(*lists))
 
     @cached_property
     def aspects(self) -> dict[str, Aspect]:
@@ -157,3 +155,14 @@ class Rulebook:
             names.append(name)
             name = self.aspects[name].parent
         return names
+
+
+@lru_cache(maxsize=12)
+def _build_lexicon(name: str, words: frozenset[str]) -> Lexicon:
+    """Most edits leave a built-in lexicon as it was."""
+    return Lexicon(name, frozenset(map(Entry, words)))
+
+
+@lru_cache(maxsize=64)
+def _list_scored(entries: frozenset[Entry]) -> frozenset[str]:
+    return frozenset(entry.word for entry in entries if entry.score is not None)

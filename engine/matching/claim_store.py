@@ -72,7 +72,9 @@ class ClaimStore:
     def _run(self, rule: CompiledRule) -> list[Claim]:
         for program in self._programs:
             old = program.outlined.get(rule.outline)
-            if old is None or old == rule or (known := self._recall(old)) is None:
+            if old is None or old == rule or (old.is_list and old is not program.said_of):
+                continue  # a bare list is found sooner than some documents are picked out
+            if (known := self._recall(old)) is None:
                 continue
             if (subset := self._holding(_pair_lists(old, rule))).is_small:
                 return subset.revise(rule, known)

@@ -56,10 +56,9 @@ class Component:
         annotation = Annotator(source).annotate(self.program)
         reviews = annotation.reviews([doc.text for doc in docs], range(len(docs)))
         for doc, review in zip(docs, reviews, strict=True):
-            doc.spans[self.name] = [
-                doc.char_span(m.start, m.end, m.aspect or "", alignment_mode="expand")
-                for m in review.mentions
-            ]
+            places = ((m.start, m.end, m.aspect or "") for m in review.mentions)
+            spans = (doc.char_span(*place, alignment_mode="expand") for place in places)
+            doc.spans[self.name] = [span for span in spans if span is not None]
             doc.user_data[_MENTIONS] = [asdict(mention) for mention in review.mentions]
             doc._.polarity, doc._.triples = review.polarity, review.triples
 

@@ -54,9 +54,8 @@ class Numerals:
         every = index.occurrences(Numerals(self.language))
         holds = _SIGNS.get(self.inequality or "", operator.eq)
         kept = np.any([holds(every.score, limit) for limit in self.limits], axis=0)
-        columns = every.start, every.end, every.token, every.score
-        start, end, token, value = (column[kept] for column in columns)
-        return Occurrences(start, end, token, value, every.searched)
+        start, end, token = every.start[kept], every.end[kept], every.token[kept]
+        return Occurrences(start, end, token, every.score[kept], every.searched)
 
     def _find_all(self, index: Index) -> Occurrences:
         tokens = np.sort(concatenate(index.members(index.select((self.filter,)))))

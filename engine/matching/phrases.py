@@ -146,11 +146,13 @@ class Thesaurus:
         ]
         if all(map(self._listed.isdisjoint, options)):
             return None
-        denied = any(word in self._negations for word, _ in phrase.words)
+        negations = [word in self._negations for word, _ in phrase.words]
         for size in range(min(len(options), 5), len(options) - 1 if whole else 0, -1):
             for start in range(len(options) - size, -1, -1):
                 for words in product(*options[start : start + size]):
-                    key = polarity, phrase.negated or denied, self._split(words)[1]
+                    listed = start + size == len(options) and negations[-1]  # "até agora nada"
+                    denied = phrase.negated or any(negations[:-1] if listed else negations)
+                    key = polarity, denied, self._split(words)[1]
                     if key in self._labels:
                         return self._labels[key]
         return None

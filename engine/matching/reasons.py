@@ -183,14 +183,12 @@ class ReasonNamer:
         places = np.append(self._spread(np.arange(len(self._judged)), -1), -1)
         mention, word, close = self._rank_words()
         own, home = places[mention], places[self._mentions.holding(self._words.start[word])]
-        own, home, word, close = (each[own >= 0] for each in (own, home, word, close))
-        kin = (
-            (home >= 0)
-            & (self._topic[home] == self._topic[own])
-            & (self._tag[home] == self._tag[own])
-        )
+        judged = own >= 0
+        own, home, word, close = own[judged], home[judged], word[judged], close[judged]
+        heading = self._topic * len(POLARITIES) + self._tag
+        kin = (home >= 0) & (heading[home] == heading[own])
         kept = kin | close | (home < 0)  # else it is a complaint about something else
-        own, home, word, kin = (each[kept] for each in (own, home, word, kin))
+        own, home, word, kin = own[kept], home[kept], word[kept], kin[kept]
         language, name = self._program.language, self._name[own]
         self._phrases, phrase = read_phrases(
             self._index, self._words, word, self._mentions, language

@@ -17,6 +17,7 @@ from ..corpus.reports import Progress
 from ..nlp.tokens import Ints, Mask, Tokens
 from .annotation import Annotation, Annotator
 from .cache import MatchCache
+from .changes import Subset
 from .compiler import compile_rules
 from .excerpts import excerpt
 from .mention_table import MentionTable
@@ -47,6 +48,15 @@ class Results(MentionTable):
 
     def annotation(self, shard: int) -> Annotation:
         return self.shards[shard].annotator.annotate(self.program)
+
+    def annotate_mentions(self, shard: int, mentions: Ints) -> tuple[Annotation, Ints]:
+        """Of just the reviews that hold some of a shard's mentions, with their places in it."""
+        whole, counts = self.annotation(shard), self.read(shard, "mention_counts")
+        chosen = np.bincount(counts.cumsum().searchsorted(mentions, "right"), minlength=len(counts))
+        if not (subset := Subset(whole.tokens, chosen.nonzero()[0])).is_small:
+            return whole, mentions
+        places = (chosen > 0).repeat(counts).cumsum() - 1
+        return Annotation(whole.annotator, self.program, subset), places[mentions]
 
     def annotations(self, tags: Ints) -> Iterator[tuple[Annotation, Ints]]:
         """Each shard's, with its part of the reviews' `tags`."""

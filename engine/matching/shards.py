@@ -3,6 +3,7 @@
 import gc
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property, lru_cache
 from hashlib import sha256
 from itertools import pairwise
@@ -10,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ...dsl.diagnostics import AspectryError
 from ...dsl.parser import read_file
 from ...dsl.rulebook import Rulebook
 from ...kb.knowledge import digest
@@ -73,8 +75,10 @@ class Shard:
         name, columns = stored
         texts, known = json.loads(columns.pop("rules").tobytes()), list(latest.book)
         book = Rulebook(tuple(read_file(text, file, known).file for file, text in texts.items()))
-        program = compile_rules(book, latest.language, latest)
-        return (program, columns) if self.name_summary(program) == name else None
+        with suppress(AspectryError, LookupError):  # a trial's definitions may have no true text
+            if self.name_summary(program := compile_rules(book, latest.language, latest)) == name:
+                return program, columns
+        return None
 
 
 class Shards:

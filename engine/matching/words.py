@@ -87,7 +87,7 @@ class WordList:
     def _trie(self, index: Index | None) -> WordTrie:
         size = sum(map(len, self._groups))
         fit = size >= LONG_LIST and self.attributes != ("ORTH",) and self.has_phrases
-        if not (index and fit) or "_whole" in vars(self) or 2 * len(index.lookup("LOWER")) > size:
+        if not (index and fit) or "_whole" in vars(self) or len(index.lookup("LOWER")) > size:
             return self._whole
         return index.recall(self._narrow)
 

@@ -91,7 +91,7 @@ def mention_rows(results: Results, fields: Sequence[Field]) -> Rows:
         """A column that no summary holds, from the shards that hold the rows."""
 
         def read(shard: int, own: Ints) -> Sequence[Any]:
-            return describe(results.annotation(shard), own, results.shards[shard].corpus)
+            return describe(*results.annotate_mentions(shard, own), results.shards[shard].corpus)
 
         return lambda rows: results.for_mentions(_array(rows), read)
 

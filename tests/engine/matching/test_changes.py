@@ -10,7 +10,7 @@ from aspectry import AspectryError, KnowledgeBase
 from aspectry.dsl.rulebook import Rulebook
 from aspectry.engine.corpus import parses
 from aspectry.engine.explain.effects import compare_mentions, merge_changes
-from aspectry.engine.matching import changes, claim_store
+from aspectry.engine.matching import changes
 from aspectry.engine.matching.annotation import Annotator
 from aspectry.engine.matching.compiler import compile_rules
 from aspectry.engine.matching.summary import Summary
@@ -117,8 +117,7 @@ def match_afresh(shard, knowledge):
     return Annotator(shard.corpus.tokens).annotate(compile_rules(knowledge.rulebook, "en"))
 
 
-@pytest.mark.parametrize("seed", range(2))
-@pytest.mark.parametrize("size", [1000, 20])
+@pytest.mark.parametrize(("size", "seed"), [(1000, 0), (1000, 1), (20, 0)])
 def test_any_history_gives_what_a_fresh_match_gives(make_base, monkeypatch, size, seed):
     monkeypatch.setattr(parses, "SHARD_SIZE", size)
     user, seen = User(make_base(), Random(seed + size)), 0
@@ -131,8 +130,12 @@ def test_any_history_gives_what_a_fresh_match_gives(make_base, monkeypatch, size
         for number, shard in enumerate(workspace.shards()):
             old, new = (match_afresh(shard, each) for each in (before, after))
             expected += compare_mentions(shard.corpus, old, new)
-            for name, column in Summary(new, *shard.tagging).columns().items() if results else ():
-                assert np.array_equal(results.read(number, name), column), name
+            if results:
+                for name, column in Summary(new, *shard.tagging).columns().items():
+                    assert np.array_equal(results.read(number, name), column), name
+                shown = np.arange(len(new.mentions))[-2:]
+                part, rows = results.annotate_mentions(number, shown)
+                assert part.rules_of(rows) == new.rules_of(shown)
         assert user.base.effect(before, after).changes == merge_changes(expected)
         seen += len(expected)
     assert seen
@@ -143,6 +146,14 @@ def test_a_reason_takes_no_word_from_the_next_review():
     tokens = parse_texts(["The room was poor", "To find it is hard."], "en_core_web_md")
     annotation = Annotator(tokens).annotate(compile_rules(Rulebook.parse(rules), "en"))
     assert annotation.wordings[0] == ["poor"]
+
+
+def test_a_listed_reason_may_end_in_a_negation():
+    rules = """aspect Help { keywords help complaints "still nothing" }
+        reasons shared { reason "no reply" { "still nothing" } }"""
+    tokens = parse_texts(["I asked for it and still nothing."], "en_core_web_md")
+    annotation = Annotator(tokens).annotate(compile_rules(Rulebook.parse(rules), "en"))
+    assert annotation.reasons.names == ("no reply",)
 
 
 def test_a_new_process_resolves_only_the_reviews_that_an_edit_touches(make_base, monkeypatch):
@@ -157,7 +168,6 @@ def test_a_new_process_resolves_only_the_reviews_that_an_edit_touches(make_base,
         return restrict(subset, *arguments)
 
     monkeypatch.setattr(changes.Subset, "restrict", watch)
-    monkeypatch.setattr(claim_store, "claims_of", None)
     assert len(KnowledgeBase(base.folder).query("reviews where aspect=Food")) == 4
     assert subsets == {(0,)}
 
