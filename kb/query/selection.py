@@ -120,6 +120,7 @@ def _filter_rows(
                 passing = {items for items in set(values) if any(map(holds, items))}
             else:
                 passing = {value for value in set(values) if value is not None and holds(value)}
+                passing |= {None} if (term.operator, term.value.text) == ("=", "") else set()
             return list(compress(rows, map(passing.__contains__, values)))
 
 

@@ -105,6 +105,12 @@ def test_cells_with_no_value_are_neither_large_nor_small(query, cells):
     assert [row["a"] for row in select(parse_query(f"x {query}"), source)] == cells
 
 
+@pytest.mark.parametrize(("sign", "cells"), [("=", [None, ""]), ("!=", ["b"])])
+def test_a_missing_text_is_as_empty_as_a_blank_one(sign, cells):
+    source = Source(3, [Column.of("a", "text", [None, "b", ""])])
+    assert [row["a"] for row in select(parse_query(f'x where a{sign}""'), source)] == cells
+
+
 def test_any_line_break_stays_inside_its_csv_cell():
     text = Table.of("a", [["x\ry"], ["x\r\ny"]]).to_csv()
     assert list(csv.reader(io.StringIO(text, newline=""))) == [["a"], ["x\ny"], ["x\ny"]]
