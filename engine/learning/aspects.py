@@ -24,7 +24,7 @@ from .vocabulary import embed_if_possible
 
 FEWEST_TEXTS = 5  # that list a category, for it to become an aspect
 MOST_ASPECTS = 60
-FILE_SIZE = 24_000  # bytes for all that is learned, with up to a dozen aspects
+FILE_SIZE = 23_500  # bytes for all that is learned, with up to a dozen aspects
 ASPECT_SIZE = 400  # more for each further aspect
 LEAST_SIZE = 4_000  # for the weighted clues, whatever the rest takes
 MOST_WORDS = 40  # keywords or clues of one aspect

@@ -117,7 +117,10 @@ class Shards:
         write_whole(self._held, json.dumps(sorted(held)).encode())
 
     def _read_held(self) -> list[int]:
-        return json.loads(self._held.read_bytes()) if self._held.exists() else []
+        try:
+            return [*map(int, json.loads(self._held.read_bytes()))] if self._held.exists() else []
+        except (ValueError, TypeError) as error:
+            raise AspectryError(f"{self._held} is damaged. Restore it, or move it away.") from error
 
     def open(self, number: int) -> Shard:
         """A shard that displaces no other, and that is not kept warm."""

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from itertools import chain, groupby
@@ -29,7 +29,9 @@ from .texts import (
     parse_polarity,
 )
 
-_TOPIC = "(aspect|category|categorie|categoria|topic|theme|label|tag|code|aspecto|tema|assunto)s?"
+# Of several such columns, those with the earliest of these names hold the topics.
+_KINDS = "aspect", "topic", "theme", "tema", "assunto", "label", "categor", "tag", "code"
+_TOPIC = f"({'|'.join(_KINDS)})(o|os|s|y|ies|ia|ias)?"
 ROLES = {
     "term": "(aspect |opinion )?(term|target)|span|termo",
     "aspect": rf"((aspect|main|primary|secondary|first|second|third) )?{_TOPIC}( ?\d+)?",
@@ -79,34 +81,48 @@ class GoldTable:
             return "Label Studio's table", read_flat_export(records)
         if not (self._texts and self.rows):
             return None
-        first = self._listing[0] if self._listing else None
-        aspects = [(row, cell) for row in self.rows if (cell := row.cell(first))]
-        if self._at["term"] is None and self._are_terms(aspects):
-            self._at["term"] = self._listing.pop(0)
+        first = self._choose_listing()[:1]
+        cells = [(row, cell) for row in self.rows for n in first if (cell := row.cell(n))]
+        if self._at["term"] is None and self._are_terms(cells):
+            self._at["term"] = self._listing.pop(self._listing.index(*first))
+        self._listing = self._choose_listing()
         has_spans = self._at["term"] is not None or None not in (self._at["start"], self._at["end"])
-        has_marks = not has_spans and len(self._topics) > bool(aspects)
         unreached = [] if has_spans else self._cut_unreached()
-        if has_marks:
-            names = [
-                re.sub(r"(?i) (sentiment|polarity)$", "", self.header[n]) for n in self._topics
+        has_marks = not has_spans and len(self._topics) > bool(cells)
+        layout, texts = self._read_marks() if has_marks else self._read_lists(has_spans)
+        return layout, chain(texts, unreached)
+
+    def _choose_listing(self) -> list[int]:
+        kinds = ([n for n in self._listing if kind in fold(self.header[n])] for kind in _KINDS)
+        return next(filter(None, kinds), [])
+
+    def _read_marks(self) -> tuple[str, Iterator[GoldText | Flaw]]:
+        names = [re.sub(r"(?i) (sentiment|polarity)$", "", self.header[n]) for n in self._topics]
+        legend = make_legend(list(chain(*self._topics.values())))
+
+        def read(row: InputRow, *marks: str) -> GoldText:
+            categories = [
+                GoldCategory(name, parse_polarity(word, row.number), named=False)
+                for name, mark in zip(names, marks, strict=True)
+                if (word := legend.get(mark, mark)) is not None
             ]
-            name = f"a table of the topics {', '.join(names[:12])}" + ", ..." * (len(names) > 12)
-            legend = make_legend(list(chain(*self._topics.values())))
-            marks = (
-                dict(zip(names, m, strict=True)) for m in zip(*self._topics.values(), strict=True)
-            )
-            rows = ((row, each, legend) for row, each in zip(self.rows, marks, strict=False))
-            return name, chain(read_each(self._read_topics, rows), unreached)
+            return make_text(self._join_text(row), (), categories, row.number)
+
+        layout = f"a table of the topics {', '.join(names[:12])}" + ", ..." * (len(names) > 12)
+        return layout, read_each(read, zip(self.rows, *self._topics.values(), strict=False))
+
+    def _read_lists(self, has_spans: bool) -> tuple[str, Iterator[GoldText | Flaw]]:
         groups = defaultdict(list)
         for row in self.rows:
             groups[tuple(map(row.cell, self._texts))].append(row)
         # doccano joins a text's labels with "#", which otherwise stands before an attribute.
-        parts = [cell.split("#") for _, cell in aspects]
+        parts = [row.cell(n).split("#") for row in self.rows for n in self._listing]
         later = {name for each in parts for name in each[1:]}
         joins = "#" * (2 * len(later & {each[0] for each in parts}) > len(later))
-        layout = "a row for each span" if has_spans else "a column of topics"
-        texts = read_each(self._read_labels, ((rows, has_spans, joins) for rows in groups.values()))
-        return f"a table with {layout}", chain(texts, unreached)
+        names = ", ".join(f'"{self.header[n]}"' for n in self._listing)
+        layout = "a table with " + ("a row for each span" if has_spans else f"topics under {names}")
+        cases = ((rows, has_spans, joins) for rows in groups.values())
+        return layout, read_each(self._read_labels, cases)
 
     def _cut_unreached(self) -> list[None]:
         """Leaves out the blank rows at the end, if they are too many to be texts with no topic."""
@@ -154,24 +170,12 @@ class GoldTable:
     def _join_text(self, row: InputRow) -> str:
         return join_texts([clean_text(row.cells[column]) for column in self._texts])[0]
 
-    def _read_topics(
-        self, row: InputRow, marks: Mapping[str, str], legend: Mapping[str, str | None]
-    ) -> GoldText:
-        categories = [
-            GoldCategory(name, parse_polarity(word, row.number), named=False)
-            for name, mark in marks.items()
-            if (word := legend.get(mark, mark)) is not None
-        ]
-        return make_text(self._join_text(row), (), categories, row.number)
-
     def _read_labels(self, rows: Sequence[InputRow], has_spans: bool, joins: str) -> GoldText:
         text = rows[0].cells[self._texts[-1]] if has_spans else self._join_text(rows[0])
         spans, categories = [], []
         for row in rows:
-            term, aspect = (
-                row.cell(self._at["term"]),
-                ";".join(filter(None, map(row.cell, self._listing))),
-            )
+            term = row.cell(self._at["term"])
+            aspect = ";".join(filter(None, map(row.cell, self._listing)))
             if aspect and (child := row.cell(self._at["child"])):
                 aspect += f"#{child}"
             word = normalise_mark(row.cell(self._at["polarity"]))
@@ -186,9 +190,8 @@ class GoldTable:
                     )
                 )
             for name in re.split(rf"[;,|\n{joins}]", aspect):
-                if (
-                    label := parse_label(name.strip(" []'\""))
-                ).aspect and name.casefold() not in NO:
+                label = parse_label(name := name.strip(" []'\""))
+                if label.aspect and name.casefold() not in NO:
                     categories.append(GoldCategory(label.aspect, polarity or label.polarity, named))
         return make_text(text, spans, categories, rows[0].number)
 

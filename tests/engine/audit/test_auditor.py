@@ -85,6 +85,9 @@ def test_answers_survive_more_reviews_than_the_sample_holds(base, monkeypatch):
     assert len(base.workspace.sample().corpus) == 250
     assert auditor.score().answers == before.answers
     assert {edit.word for edit in auditor.proposals()} == proposed
+    (base.folder / "corpora" / "sample.json").write_text("[1,")
+    with pytest.raises(AspectryError, match="damaged"):
+        KnowledgeBase(base.folder).audit("Staff")
 
 
 def test_a_weighted_clue_can_be_dropped(base):

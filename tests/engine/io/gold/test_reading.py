@@ -199,6 +199,7 @@ def topics(gold):
         "Food sentiment,Staff sentiment | good,bad | ,neutral | ,",
         "Topic 1,Topic 2 | Food,Staff | Staff, | N/A,",
         "Primary theme,Secondary theme | Staff,Food | Staff, | ,",
+        "Code,Category,Topic | A7,Cafe,Food; Staff | B2,Bar,Staff | C1,Bar,",
         "Tags | Food; Staff | Staff | none",
         "label | Food#Staff | Staff | ",
         'annotation_id,mine | 1,"{""choices"": [""Food"", ""Staff""]}" | 2,Staff | 3,',
