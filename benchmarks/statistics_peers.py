@@ -6,14 +6,15 @@ The network needs `Rscript` on PATH, with bnlearn (conda-forge's r-bnlearn).
 
 import subprocess
 import time
-import tracemalloc
 from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor, wait
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import psutil
 from scipy.special import expit
 from statsmodels.miscmodels.ordinal_model import OrderedModel
 
@@ -62,16 +63,22 @@ def logit_timings() -> Iterator[Timing]:
 
 def dense_table() -> None:
     """A whole analysis in which every aspect is tied to every other: its time, and its memory."""
-    print("| Reviews x aspects | Seconds | Peak MB |\n|---|--:|--:|")
-    for aspects in (50, 100, 150):
-        matrix = simulate(10_000, aspects, dense=True)
-        seconds = _seconds(analyze, matrix)
-        tracemalloc.start()
-        analyze(matrix)
-        print(
-            f"| 10,000 x {aspects} | {seconds:.1f} | {tracemalloc.get_traced_memory()[1] >> 20} |"
-        )
-        tracemalloc.stop()
+    print("| Reviews x aspects | Seconds | Peak MB, over the imports |\n|---|--:|--:|")
+    sizes = 50, 100, 150
+    with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:  # so that each starts afresh
+        for aspects, (seconds, size) in zip(sizes, pool.map(_analyze_dense, sizes), strict=True):
+            print(f"| 10,000 x {aspects} | {seconds:.1f} | {size >> 20} |")
+
+
+def _analyze_dense(aspects: int) -> tuple[float, int]:
+    """Seconds, and the most bytes that the process grew by. tracemalloc would take minutes."""
+    matrix, process = simulate(10_000, aspects, dense=True), psutil.Process()
+    before = peak = process.memory_info().rss
+    with ThreadPoolExecutor() as pool:
+        running = pool.submit(_seconds, analyze, matrix)
+        while wait([running], timeout=0.05).not_done:
+            peak = max(peak, process.memory_info().rss)
+    return running.result(), peak - before
 
 
 def simulate(reviews: int, aspects: int, dense: bool = False) -> AspectMatrix:

@@ -110,6 +110,7 @@ class HillClimber:
         self._tolerance = max(TOLERANCE, ROUNDING * samples.reviews * log1p(samples.reviews))
         self._rank = {node: at for at, node in enumerate(order)}
         self.parents: Graph = [0] * len(allowed)
+        self._lineages = [1 << node for node in range(len(allowed))]  # each with its ancestors
         self._gains: dict[Arc, float] = {}  # of adding or dropping each arc, and nothing more
         self._moves: list[tuple[float, int, int]] = []  # a heap by gain, some of it out of date
         self._blocked: set[Arc] = set()  # moves that close a cycle, as they will until an arc goes
@@ -160,24 +161,29 @@ class HillClimber:
 
     def _closes_cycle(self, a: int, b: int) -> bool:
         """Whether b is an ancestor of a, other than as its parent."""
-        parents = self.parents
-        ancestors = unvisited = parents[a] & ~(1 << b)
-        while unvisited:
-            node = unvisited.bit_length() - 1
-            unvisited ^= 1 << node | parents[node] & ~ancestors
-            ancestors |= parents[node]
-        return bool(ancestors >> b & 1)
+        others = members(self.parents[a] & ~(1 << b))
+        return any(self._lineages[parent] >> b & 1 for parent in others)
 
     def _make(self, a: int, b: int) -> None:
-        turning = self.parents[a] >> b & 1
-        self.parents[a] &= ~(1 << b)
+        if self.parents[b] >> a & 1:
+            return self._drop(a, b)
+        if self.parents[a] >> b & 1:
+            self._drop(b, a)
+        self.parents[b] |= 1 << a
+        gained = self._lineages[a]
+        self._lineages = [each | gained if each >> b & 1 else each for each in self._lineages]
+        return self._score(b)
+
+    def _drop(self, a: int, b: int) -> None:
         self.parents[b] ^= 1 << a
+        lineages = self._lineages
+        below = [node for node, each in enumerate(lineages) if each >> b & 1]
+        for node in sorted(below, key=lambda node: lineages[node].bit_count()):  # parents first
+            above = map(lineages.__getitem__, members(self.parents[node]))
+            lineages[node] = reduce(or_, above, 1 << node)
         self._score(b)
-        if turning:
-            self._score(a)
-        if turning or not self.parents[b] >> a & 1:  # an arc has gone
-            self._offer([*self._blocked, (b, a)])
-            self._blocked.clear()
+        self._offer([*self._blocked, (b, a)])
+        self._blocked.clear()
 
     def _score(self, node: int) -> None:
         parents, scores, sample = self.parents[node], self._scores, self._sample
