@@ -64,8 +64,8 @@ def compare_mentions(
     same = (new.end.take(now) == old.end.take(was)) & (new.aspect.take(now) == aspect.take(was))
     was, now = was[same], now[same]
     gained, lost = _others(now, len(new)), _others(was, len(old))
-    yield from _by_aspect("gained", corpus, after, gained & ~_is_recast(new, gained, old))
-    yield from _by_aspect("lost", corpus, before, lost & ~_is_recast(old, lost, new))
+    yield from _by_aspect("gained", corpus, after, gained & ~_is_recast(new, gained, old, lost))
+    yield from _by_aspect("lost", corpus, before, lost & ~_is_recast(old, lost, new, gained))
     earlier, later = tags_of(before.mention_scores.take(was)), tags_of(after.mention_scores)[now]
     kinds: tuple[ChangeKind, ...] = "now negative", "now objective", "now positive"
     for tag, kind in enumerate(kinds, 1):
@@ -107,10 +107,10 @@ def spread(size: int, count: int) -> Ints:
     return (2 * np.arange(count) + 1) * size // (2 * count or 1)
 
 
-def _is_recast(mentions: Mentions, among: Mask, others: Mentions) -> Mask:
-    """Which of some mentions have no aspect, and the very span of one of the others."""
-    recast = among & (mentions.aspect == NO_ASPECT)
-    recast[recast] = np.isin(mentions[recast].keys, others.keys, assume_unique=True)
+def _is_recast(mentions: Mentions, changed: Mask, others: Mentions, rivals: Mask) -> Mask:
+    """Which `changed` mentions have no aspect, and overlap one of the `rivals` that has."""
+    recast = changed & (mentions.aspect == NO_ASPECT)
+    recast[recast] = mentions[recast].touches(others[rivals & (others.aspect != NO_ASPECT)])
     return recast
 
 
