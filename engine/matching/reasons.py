@@ -126,11 +126,13 @@ class ReasonNamer:
         self._judged = np.flatnonzero((tags != Polarity.OBJECTIVE.tag) & (mentions.aspect >= 0))
         self._aspect, self._tag = mentions.aspect[self._judged], tags[self._judged]
         topics = [program.aspects.index(lineage[-1]) for lineage in program.lineages]
-        self._topic = np.array(topics, np.intp)[self._aspect]
+        self._topics = np.array(topics, np.intp)  # of each aspect
+        self._topic = self._topics[self._aspect]
         self._numbers = {"": 0}  # of the names
         self._name = self._name_aspects(self._labels.name_aspect)
         self._phrases: list[Phrase] = []
         self._phrase = np.full(len(self._judged), NO_WORDING)  # the opinion word behind its reason
+        self._token = np.full(len(self._judged), -1)  # where that word starts
         self._thesauri = cache(self._build_thesauri)
         self._name_by_words()
         for lineage, reason in sorted(self._labels.own, key=lambda pin: len(pin[0])):
@@ -200,6 +202,7 @@ class ReasonNamer:
         order = np.argsort(2 * own + (name == 0), kind="stable")
         best = order[is_first(own[order])]
         self._name[own[best]], self._phrase[own[best]] = name[best], phrase[best]
+        self._token[own[best]] = self._words.start[word[best]]
 
     def _name_phrase(self, number: int, topic: int, tag: int) -> str:
         """A child that lists the phrase, or its commonest synonym, takes it: cold, "cold food"."""
@@ -251,7 +254,12 @@ class ReasonNamer:
             self._index.occurrences(words).token,
         )
         nearest = own[_find_nearest(starts, tokens, self._index.tokens.sentence)]
-        self._name[nearest] = self._numbers.setdefault(reason.label, len(self._numbers))
+        self._name[nearest] = number = self._numbers.setdefault(reason.label, len(self._numbers))
+        # In "the staff were not helpful", "staff" borrowed its reason from a child, so it follows.
+        if lent := self._numbers.get(self._labels.name_aspect(aspect, reason.polarity)):
+            kin = self._topic == self._topics[program.aspects.index(aspect)]
+            borrowed = kin & (self._name == lent) & (self._tag == reason.polarity.tag)
+            self._name[borrowed & ~within[self._aspect] & np.isin(self._token, tokens)] = number
 
     def _name_the_rest(self) -> None:
         """A vague opinion, such as "the food was awful", takes the nearest reason in its review."""

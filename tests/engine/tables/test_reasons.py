@@ -70,6 +70,11 @@ def test_a_reason_is_a_child_or_merged_words_or_a_last_resort(made):
     assert reasons(made, "polarity=positive and aspect=Food") == {("Food", "served hot"): 1}
 
 
+def test_a_word_pinned_in_a_child_does_not_also_give_the_child_s_own_reason(base):
+    base.define('aspect Manner { parent Staff complaints rude, surly reason "sullen" { surly } }')
+    assert [reason for aspect, reason in reasons(base) if aspect == "Staff"] == ["sullen"]
+
+
 def test_a_word_that_a_child_lists_gives_that_child_s_reason(base):
     base.define("aspect Sogginess { parent Food bad soggy except soggy }")
     assert reasons(base)["Food", "sogginess"] == 1
