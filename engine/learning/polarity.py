@@ -136,7 +136,8 @@ def _build_regression(task: LearningTask, words: Sequence[str], scored: Mask) ->
     apart = gold.terms.among(drop_overlaps(gold.terms))
     tags = np.array([Polarity(span.polarity).tag if span.polarity else 0 for span in gold.spans])
     rows = np.flatnonzero(apart & (tags > 0))
-    opinions = annotation.opinions
+    opinions = annotation.opinions  # its trial scores must not make a review seem glowing
+    opinions = replace(opinions, stray=np.zeros_like(opinions.stray))
     ties = tie_opinions(annotation.claims(Targeting), opinions, gold.terms[rows])
     terms, tokens = opinions.score[ties.word] * ties.weight, opinions.start[ties.word]
     numbers = {word: number for number, word in enumerate(words)}

@@ -16,6 +16,7 @@ from .spans import winners
 from .words import WordList
 
 THRESHOLD = 0.1  # a score no further than this from zero is objective
+GLOWING = 0.25  # a review that scores more is clearly one of praise
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +26,7 @@ class Opinions(Spans):
     score: Floats
     listed: Mask  # whether an aspect's own list scored it
     turned: Mask  # whether scaling changed its sign
+    stray: Mask  # whether it is negative in a glowing review
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,11 @@ def score_words(claims: Sequence[Claim], runner: Runner) -> Opinions:
         if isinstance(claim.effect, Scale):
             words = spans.holding(scaled_tokens(claim, spans))
             score[distinct(words[words >= 0])] *= claim.effect.factor
-    return Opinions(start, end, score, listed.take(won) > 0, score * unscaled < 0)
+    tokens = runner.index.tokens
+    documents = tokens.document_of(start)
+    glowing = pool_scores(documents, score, tokens.documents).take(documents) > GLOWING
+    turned, stray = score * unscaled < 0, glowing & (score < 0)
+    return Opinions(start, end, score, listed.take(won) > 0, turned, stray)
 
 
 def scaled_tokens(claim: Claim, words: Spans) -> Ints:
@@ -78,7 +84,8 @@ def score_mentions(ties: Ties, opinions: Opinions, size: int) -> Floats:
 def tie_opinions(claims: Sequence[Claim], opinions: Opinions, mentions: Spans) -> Ties:
     """Each opinion counts once for a mention, by its heaviest tie. One inside it has weight 1.
 
-    A mention that holds an aspect's opinion word is scored by the words inside it alone.
+    A mention that holds an aspect's opinion word is scored by the words inside it alone. A stray
+    word needs a tie of 1 or more: it mostly tells of what the writer went through before.
     """
     ties = [(opinions.start, opinions.start, 1.0)]
     ties += [
@@ -97,7 +104,8 @@ def tie_opinions(claims: Sequence[Claim], opinions: Opinions, mentions: Spans) -
     inside = mentions.holding(opinions.start.take(word)) == mention
     decided = np.zeros(len(mentions), bool)
     decided[mention[inside & opinions.listed.take(word) & scored]] = True
-    kept = scored & (weight != 0) & (inside | ~decided.take(mention))
+    loose = opinions.stray.take(word) & (abs(weight) < 1)
+    kept = scored & (weight != 0) & ~loose & (inside | ~decided.take(mention))
     return Ties(mention[kept], word[kept], weight[kept])
 
 

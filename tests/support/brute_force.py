@@ -281,7 +281,9 @@ class Reader:
                 for (a, b), score in opinions.items()
                 if start <= a < end or not decided
             )
-            scores = [s * max(sorted(ws), key=abs) for s, ws in weights if ws]
+            heaviest = [(s, max(sorted(ws), key=abs)) for s, ws in weights if ws]
+            glowing = pool(opinions.values()) > 0.25
+            scores = [s * w for s, w in heaviest if not (glowing and s < 0 and abs(w) < 1)]
             mentions.append((start, end, *facts, pool(scores)))
         return mentions, pool(opinions.values())
 

@@ -138,3 +138,17 @@ def test_a_regular_expression_cannot_hang(monkeypatch):
 def test_a_lemma_matches_as_it_is_typed(make_base):
     base = make_base("rule brand { match { a[lemma=iPhone] } extract a }")
     assert [each[0] for each in found(base, "My iPhone broke.")] == ["iPhone"]
+
+
+def test_a_loose_tie_carries_no_complaint_in_a_glowing_review(make_base):
+    base = make_base("""
+        lexicon mood { awful: -0.8, great: 0.8 }
+        aspect Stay { keywords room, trip }
+        rule scored { match { word[word in @mood] } opinion word from @mood }
+        rule firm { match { thing <-nsubj- _ -acomp-> word } opinion word about thing }
+        rule loose { match { word before thing[lower=trip] } opinion word about thing weight 0.5 }
+    """)
+    text = "The room was awful on this trip."
+    assert [m.polarity for m in base.annotate(text).mentions] == ["negative", "negative"]
+    glowing = base.annotate(f"{text} Great view, great food, great people.")
+    assert [m.polarity for m in glowing.mentions] == ["negative", "objective"]
