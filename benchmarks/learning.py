@@ -23,7 +23,7 @@ from aspectry.engine.learning.default import learn
 from aspectry.engine.learning.metrics import score
 from aspectry.engine.learning.parsed import ParsedGold
 from aspectry.engine.learning.predictions import Predictions, pool_folds, predict
-from aspectry.engine.learning.task import LearningTask
+from aspectry.engine.learning.task import Learner, LearningTask
 from aspectry.engine.learning.terms.learner import learn_terms
 from aspectry.engine.matching.spans import drop_overlaps
 from aspectry.engine.matching.words import WordList
@@ -66,7 +66,7 @@ def main(data: Path) -> None:
         naming.append((name, 100 * told.exact.f1, *map(_share, rates)))
     for name, (file, language, most) in DEVELOPMENT.items():
         *_, (training, test) = _parse(data / file, language, most).folds(3)
-        rows += _compare(f"{name} (development)", [(training, test)], test)
+        rows += _compare(f"{name} (development)", [(training, test)], test, learn_terms)
     print_table(Table.of("corpus by exact_F1 weighted_F implicit bytes", rows))
     print("\nWith the training clues and their aspects marked")
     print_table(Table.of("corpus exact_F1 found named", naming))
@@ -96,12 +96,12 @@ def _make_task(gold: ParsedGold) -> LearningTask:
     return LearningTask(gold, book, language, model)
 
 
-def _run_learner(splits: list[Split]) -> tuple[Predictions, int]:
+def _run_learner(splits: list[Split], learner: Learner = learn) -> tuple[Predictions, int]:
     """Scores the text of each rule file. Also returns the size of the last, in bytes."""
     parts, text = [], ""
     for training, test in splits:
         task = _make_task(training)
-        text = "\n\n".join(map(print_definition, learn(task)))
+        text = "\n\n".join(map(print_definition, learner(task)))
         parts.append(predict(task.given.plus(Rulebook.parse(text)), task.language, test))
     return pool_folds(parts), len(text.encode())
 
@@ -118,10 +118,12 @@ def _look_up(training: ParsedGold, test: ParsedGold) -> Spans:
     return find({term for term in marked if 2 * marked[term] >= seen[term]}, test)
 
 
-def _compare(name: str, splits: list[Split], gold: ParsedGold) -> Iterator[tuple]:
+def _compare(
+    name: str, splits: list[Split], gold: ParsedGold, learner: Learner = learn
+) -> Iterator[tuple]:
     model = DEFAULT_MODELS[gold.gold.language]
     for by, (found, size) in {
-        "rules": _run_learner(splits),
+        "rules": _run_learner(splits, learner),
         "CRF": (pool_folds([_bare(crf_spans(a, b.tokens, model)[0], b) for a, b in splits]), None),
         "dictionary": (pool_folds([_bare(_look_up(a, b), b) for a, b in splits]), None),
     }.items():
