@@ -2,20 +2,21 @@
 
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
-from math import prod
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ...dsl.diagnostics import AspectryError, did_you_mean
 from ...kb.findings import Edge, Findings, LengthBand, Method, ProbabilityTable
-from .matrix import AspectMatrix
+from .matrix import AspectMatrix, distinct_rows
 
 with warnings.catch_warnings():
     warnings.simplefilter("ignore", FutureWarning)  # pgmpy imports its own deprecated modules
     from pgmpy.base import DAG
     from pgmpy.factors.discrete import TabularCPD
     from pgmpy.models import DiscreteBayesianNetwork
+    from pgmpy.parameter_estimator import DiscreteBayesianEstimator
 
 LENGTH = "review-length"  # no aspect can have this name
 STATES = ["absent", "present"]
@@ -36,22 +37,36 @@ def fit_tables(
     band = matrix.controls.band if method == "default" else np.zeros(len(matrix), np.intp)
     lengths = [matrix.lengths[band == each] for each in range(band.max() + 1)]
     bands = tuple(LengthBand(int(x.min()), int(x.max()), len(x) / len(matrix)) for x in lengths)
-    weight, tables = 1.0 if method == "default" else 1e-12, []
-    for aspect in sorted(matrix.aspects):
-        broader, column = matrix.ancestors(aspect)[:1], matrix.column(aspect)
-        given = (*broader, *sorted(edge.source for edge in edges if edge.target == aspect))
-        cell, shape = band, (len(bands), *[2] * len(given))
-        for parent in given:
-            cell = 2 * cell + matrix.column(parent)
-        hits, totals = (
-            np.bincount(each, minlength=prod(shape)).reshape(shape) for each in (cell[column], cell)
+    states = dict.fromkeys(matrix.aspects, (0, 1)) | {LENGTH: tuple(range(len(bands)))}
+    weight = 1.0 if method == "default" else 1e-12
+    parents = {
+        aspect: (
+            *matrix.ancestors(aspect)[:1],
+            *sorted(e.source for e in edges if e.target == aspect),
         )
-        imagined = np.full(shape, matrix.count(aspect) / len(matrix))
-        if broader:  # a child never occurs without its parent
-            imagined[:, 0] = 0
-            imagined[:, 1] = matrix.count(aspect) / (matrix.count(broader[0]) or 1)
-        chances = ((hits + weight * imagined) / (totals + weight)).round(10)
-        tables.append(ProbabilityTable(aspect, given, tuple(chances.ravel().tolist())))
+        for aspect in sorted(matrix.aspects)
+    }
+    network = DiscreteBayesianNetwork([(p, a) for a in parents for p in (LENGTH, *parents[a])])
+    imagined: dict[str, Any] = {LENGTH: np.zeros((len(bands), 1))}
+    for aspect, given in parents.items():
+        order = sorted([LENGTH, *given])  # as pgmpy lays a table out
+        cells = np.indices([len(states[node]) for node in order]).reshape(len(order), -1)
+        chance = np.full(cells.shape[1], matrix.count(aspect) / len(matrix))
+        if broader := matrix.parents.get(aspect):  # a child never occurs without its parent
+            chance *= cells[order.index(broader)] / (matrix.count(broader) / len(matrix) or 1)
+        imagined[aspect] = weight * np.array([1 - chance, chance])
+    rows = distinct_rows(matrix.present, band)
+    data = pd.DataFrame(
+        matrix.present[rows.examples].view(np.int8), columns=pd.Index(matrix.aspects)
+    )
+    estimator = DiscreteBayesianEstimator(states, "dirichlet", pseudo_counts=imagined)
+    network.fit(data.assign(**{LENGTH: band[rows.examples]}), estimator, rows.counts)
+    tables = []
+    for aspect, given in parents.items():
+        fitted: Any = network.get_cpds(aspect)
+        axes = [fitted.variables.index(node) for node in (aspect, LENGTH, *given)]
+        chances = fitted.values.transpose(axes)[1].round(10).ravel().tolist()
+        tables.append(ProbabilityTable(aspect, given, tuple(chances)))
     return bands if len(bands) > 1 else (), tuple(tables)
 
 

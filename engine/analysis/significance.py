@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
-from scipy.special import stdtr, stdtrit
+from statsmodels.stats.contrast import ContrastResults
 from statsmodels.stats.multitest import multipletests
 
 Key = TypeVar("Key")
@@ -30,8 +30,9 @@ class WaldTest:
 
 def t_test(value: float, se: float, freedom: float, alpha: float = ALPHA) -> WaldTest:
     se = max(se, 1e-12)
-    margin, p = -stdtrit(freedom, alpha / 2) * se, 2 * stdtr(freedom, -abs(value) / se)
-    return WaldTest(float(value), float(value - margin), float(value + margin), float(p))
+    test = ContrastResults(t=value / se, sd=se, effect=np.array([value]), df_denom=freedom)
+    low, high = test.conf_int(alpha)[0].tolist()
+    return WaldTest(float(value), low, high, float(test.pvalue))
 
 
 def adjust_p_values(

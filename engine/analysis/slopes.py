@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from statsmodels.regression.linear_model import WLS
 
 from ..nlp.tokens import Floats, Mask
 from .controls import Codes, Controls, effective_count, weigh_groups
@@ -68,8 +69,13 @@ class Slopes:
         if min(spare, len(spreads) - 1) < 1 or (squares := y @ y) < 1e-9:
             return WaldTest()
         products, spread = self._by_unit(x * y)[varying], spreads.sum()
-        slope = products.sum() / spread
-        jackknife = np.square((products - slope * spreads) / (spread - spreads)).sum()
+        # The slope of all reviews is the weighted mean of the units' own slopes.
+        weights: Any = spreads
+        line = WLS(products / spreads, np.ones(len(spreads)), weights, hasconst=True).fit()
+        slope, jackknife = (
+            line.params[0],
+            np.square(line.resid * spreads / (spread - spreads)).sum(),
+        )
         classical = max(0, squares / spread - slope**2) / spare
         freedom = min(spare, max(1, effective_count(spreads) - 1)) if self.within else spare
         return t_test(slope, max(jackknife, classical) ** 0.5, freedom)
