@@ -12,6 +12,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.sparse import csr_array
 from scipy.special import expit
+from spacy.util import get_lang_class
 
 from ...dsl.model import Definition, Entry, Polarity
 from ...dsl.rulebook import Rulebook
@@ -111,14 +112,18 @@ def learn_polarity(task: LearningTask) -> list[Definition]:
 
 
 def _find_candidates(task: LearningTask, scored: Mask) -> list[str]:
-    """The content words of several texts that no rule ever scores."""
+    """The content words of several texts that no rule ever scores. Function words and the things
+    judged would only learn that most gold spans have one polarity."""
     tokens = task.gold.tokens
     every = np.arange(len(tokens))
     lower, size = tokens.column("LOWER").astype(np.int64), len(tokens.values["LOWER"])
     content = np.isin(tokens.strings("POS", every), CONTENT) & ~scored
+    content &= ~np.isin(lower, lower[task.gold.terms.end - 1])
     uses = np.unique(tokens.document_of(every[content]) * size + lower[content])
     common = np.flatnonzero(np.bincount(uses % size) >= FEWEST_TEXTS).tolist()
-    return [word for code in common if (word := tokens.values["LOWER"][code]).isalpha()]
+    stops = get_lang_class(task.language).Defaults.stop_words
+    words = (tokens.values["LOWER"][code] for code in common)
+    return [word for word in words if word.isalpha() and word not in stops]
 
 
 def _write(task: LearningTask, entries: Iterable[Entry]) -> list[Definition]:

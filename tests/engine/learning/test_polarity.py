@@ -47,6 +47,15 @@ def test_an_edited_lexicon_stands_and_still_counts_after_learning_again(make_bas
     ]
 
 
+def test_function_words_and_the_things_judged_get_no_score(make_base, tmp_path):
+    span = {"start": 17, "end": 22, "polarity": "positive"}
+    rows = ({"text": f"We also have the strap on unit {n}.", "spans": [span]} for n in range(80))
+    (gold := tmp_path / "gold.jsonl").write_text("\n".join(map(json.dumps, rows)), "utf-8")
+    base = make_base()
+    base.learn(gold)
+    assert base.annotate("We also have the strap.").polarity == "objective"
+
+
 def test_words_that_tell_nothing_are_not_scored(make_base, tmp_path):
     base = make_base()
     base.learn(write_gold(tmp_path / "gold.jsonl", lambda *_: "neutral"))
