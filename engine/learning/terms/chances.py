@@ -66,9 +66,9 @@ class ChanceModel:
         own = self._dense[known], self._sparse[known], hint[:, known]
 
         def predict(dual: Floats, dense: Vectors, facts: sparse.csr_array, hints: Floats) -> Floats:
-            dual = (dual.reshape(scale.shape) * scale).astype(np.float32)  # as the vectors are
-            shared = dense @ (dual @ own[0]).T + facts @ (own[1].T @ dual.T)
-            return shared.T + (dual * own[2]).sum(axis=1, keepdims=True) * hints
+            scaled = (dual.reshape(scale.shape) * scale).astype(np.float32)  # as the vectors are
+            shared = dense @ (scaled @ own[0]).T + facts @ (own[1].T @ scaled.T)
+            return shared.T + (scaled * own[2]).sum(axis=1, keepdims=True) * hints
 
         def multiply(dual: Floats) -> Floats:
             return (scale * predict(dual, *own)).ravel() + RIDGE * dual
