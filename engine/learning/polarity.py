@@ -25,11 +25,11 @@ from .task import LearningTask
 NAME = "learned_opinions"
 FEWEST_SPANS = 50
 FEWEST_TEXTS = 3  # that use a word
-FAINTEST = 0.04  # a smaller score is left out
+FAINTEST = THRESHOLD  # a smaller score could not tip a mention by itself, and is left out
 SOFTNESS = 0.15  # the width of the smoothed step that counts an error, in units of score
-PENALTIES = (2.0, 4.0, 8.0, 16.0)
+PENALTIES = (4.0, 8.0, 16.0)
 FOLDS = 4
-LEAST_GAIN = 0.005  # in accuracy, on held-out spans
+LEAST_GAIN = 0.01  # in accuracy, on held-out spans
 CONTENT = ("ADJ", "ADV", "NOUN", "VERB")
 
 _SCORING = f"""
