@@ -5,6 +5,7 @@ from dataclasses import fields, is_dataclass, replace
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from ...dsl.diagnostics import AspectryError, did_you_mean, require_choice
 from ...dsl.model import Triple
@@ -20,6 +21,7 @@ from .trends import find_periods, find_trends
 from .triples import FEWEST_TOGETHER
 
 
+@threadpool_limits.wrap(1)  # on so many small products, more threads only wait for each other
 def analyze(
     matrix: AspectMatrix,
     method: Method = "default",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import product
 from typing import Any, Literal
 
@@ -196,14 +196,22 @@ def _attributes(filters: Filters, regexes: bool) -> dict[str, Any]:
         if each.attribute == FIELD:  # spaCy knows no fields
             continue
         if isinstance(each.wanted, frozenset):
-            tests = attributes.setdefault(each.attribute, {})
-            if each.negated:
-                tests["NOT_IN"] = sorted(each.wanted.union(tests.get("NOT_IN", ())))
-            else:
-                tests["IN"] = sorted(each.wanted.intersection(tests.get("IN", each.wanted)))
+            tests, test = attributes.setdefault(each.attribute, {}), ("IN", "NOT_IN")[each.negated]
+            tests[test] = _combine(each.wanted, tests.get(test), each.negated)
         elif regexes and not each.negated:
             attributes.setdefault(each.attribute, {}).setdefault("REGEX", each.wanted)
+    for tests in attributes.values():
+        tests |= {test: list(_sort(tests[test])) for test in tests.keys() - {"REGEX"}}
     return {
         attribute: tests["IN"][0] if len(tests) == len(tests.get("IN", ())) == 1 else tests
         for attribute, tests in attributes.items()
     }
+
+
+# A rule's patterns repeat a few lists of thousands of words.
+_sort = lru_cache(256)(sorted)
+
+
+@lru_cache(256)
+def _combine(words: frozenset[str], others: frozenset[str] | None, unite: bool) -> frozenset[str]:
+    return words if others is None else words | others if unite else words & others

@@ -133,4 +133,9 @@ def fmt(session: Session, files: tuple[Path, ...], check: bool) -> None:
 @command(Task.EXCHANGE, "compile")
 def compile_(session: Session) -> None:
     """Print each rule's DependencyMatcher patterns, as JSON."""
-    echo(json.dumps(session.base.compile(), ensure_ascii=False, indent=1))
+    rules = session.base.compile()
+    echo("{")  # a rule at a time and a pattern to a line, since each spells out its word lists
+    for number, (name, patterns) in enumerate(rules.items(), 1):
+        lines = (f"\n  {json.dumps(each, ensure_ascii=False)}" for each in patterns)
+        echo(f" {json.dumps(name)}: [{','.join(lines)}\n ]{',' * (number < len(rules))}")
+    echo("}")
