@@ -8,7 +8,9 @@ from unicodedata import normalize
 from uuid import UUID
 
 import pandas as pd
+import pyarrow as pa
 import pytest
+from pyarrow.parquet import write_table
 
 from aspectry.dsl.diagnostics import AspectryError
 from aspectry.dsl.text import decode
@@ -83,7 +85,8 @@ def test_every_format_reads_the_same_from_a_file_and_a_pipe(tmp_path, monkeypatc
 
 def test_parquet_ids_may_be_uuids(tmp_path):
     ids = [UUID(int=2**128 - 1 - n) for n in range(len(TEXTS))]
-    pd.DataFrame({"id": ids, "text": TEXTS}).to_parquet(tmp_path / "r.parquet")
+    column = pa.array([each.bytes for each in ids], pa.uuid())
+    write_table(pa.table({"id": column, "text": TEXTS}), tmp_path / "r.parquet")
     assert read(tmp_path / "r.parquet") == list(zip(map(str, ids), TEXTS, strict=True))
 
 
