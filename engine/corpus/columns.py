@@ -12,7 +12,7 @@ from arro3.io import read_ipc_stream
 
 from ..nlp.tokens import Ints
 from .parses import split_rows
-from .parts import END, FIELDS
+from .parts import type_of
 
 HELD = 200_000_000  # bytes; a larger file stays open, and is read only where it is needed
 DECODED = 256  # batches that are kept
@@ -26,9 +26,7 @@ class PartColumns:
         self._file = file = BytesIO(path.read_bytes()) if is_held else path.open("rb")
         finalize(self, file.close)
         reader, self._lock = read_ipc_stream(file), Lock()
-        names = [
-            n for n in reader.schema.names if FIELDS.get(n, str) is not str or n.startswith(END)
-        ]
+        names = [name for name in reader.schema.names if type_of(name) is not str]
         self._ends, batches = [file.tell()], []  # of the header, and then of each batch
         for batch in reader:
             self._ends.append(file.tell())

@@ -52,13 +52,17 @@ def path_of(folder: Path, part: Part) -> Path:
     return folder / "reviews" / f"{part.digest}-{part.checksum:08x}.arrow"
 
 
+def type_of(column: str) -> type:
+    return np.int32 if column.startswith(END) else FIELDS.get(column, str)
+
+
 def make_batch(columns: Mapping[str, Any]) -> RecordBatch:
     """From lists or arrays, by their names."""
 
     def convert(name: str, values: Any) -> Array:
-        kind = np.int32 if name.startswith(END) else FIELDS.get(name, str)
         if isinstance(values, Array):
             return values
+        kind = type_of(name)
         return Array(values, DataType.string()) if kind is str else Array(np.array(values, kind))
 
     return RecordBatch.from_pydict({name: convert(name, each) for name, each in columns.items()})
@@ -69,12 +73,12 @@ def write_batches(path: Path, batches: Iterable[RecordBatch]) -> int:
 
     Each batch is encoded apart, since the library's writer hides the kind of any error on the way.
     """
-    rows = 0
+    rows, header = 0, b""
     path.parent.mkdir(exist_ok=True)
     with replacing(path) as file:
         for batch in batches:
-            header = _encode(Table.from_batches([], schema=batch.schema)) if rows else b""
             file.write(_encode(batch)[len(header) :])
+            header = header or _encode(Table.from_batches([], schema=batch.schema))
             rows += batch.num_rows
     return rows
 
