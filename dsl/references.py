@@ -75,6 +75,14 @@ def find_dependencies(users: Iterable[Definition], among: Iterable[Definition]) 
     return found
 
 
+def find_patterns(rule: Rule, book: Rulebook) -> list[Pattern]:
+    """Those that a rule calls, directly or through one another."""
+    if not list_names(rule, "pattern"):
+        return []
+    keys = find_dependencies([rule], book.patterns.values())
+    return [each for each in book.patterns.values() if each.key in keys]
+
+
 def find_users(definition: Definition, book: Rulebook) -> list[Definition]:
     """The definitions that name this one."""
     return [each for each in book if definition.key in find_references(each)]
@@ -115,13 +123,8 @@ def lexicon_words(lexicon: Lexicon) -> frozenset[str]:
 
 def rule_lexicons(rule: Rule, book: Rulebook) -> list[str]:
     """The lexicons that a rule uses: itself, through patterns, or through @scored."""
-    callers: list[Definition] = [rule]
-    called: set[str] = set()
-    for caller in callers:
-        new = list_names(caller, "pattern").difference(called) & book.patterns.keys()
-        callers += map(book.patterns.__getitem__, new)
-        called |= new
-    names = {name for each in callers for name in list_names(each, "lexicon")}
+    users = rule, *find_patterns(rule, book)
+    names = {name for each in users for name in list_names(each, "lexicon")}
     return sorted(
         names | book.scoring_lexicons if "scored" in names - book.lexicons.keys() else names
     )

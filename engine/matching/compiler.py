@@ -23,7 +23,7 @@ from ...dsl.model import (
     Rule,
 )
 from ...dsl.parser import read_file
-from ...dsl.references import find_dependencies, list_tests
+from ...dsl.references import find_patterns, list_tests
 from ...dsl.rulebook import Rulebook
 from ...dsl.word_lists import OPINION_KINDS, match_any
 from ...kb.knowledge import digest, meaning
@@ -129,7 +129,7 @@ class Compiler:
             return known
         actions = (self._add_growths(action, rule.body) for action in rule.actions)
         effects = tuple(effect for action in actions for effect in self._effects(action))
-        patterns = self._find_patterns(rule)
+        patterns = find_patterns(rule, self._book)
         tests = [test for each in (rule, *patterns) for test in list_tests(each)]
         names = {name for test in tests for name in test.lexicons}
         names |= {a.lexicon for a in rule.actions if isinstance(a, Opinion) and a.lexicon}
@@ -165,13 +165,6 @@ class Compiler:
             return self._book.lexicon(source.name)
         named = self._book.patterns if isinstance(source, Pattern) else self._book.aspects
         return named.get(source.name)
-
-    def _find_patterns(self, rule: Rule) -> list[Pattern]:
-        """Those that it calls, directly or through one another."""
-        if not any(block.calls for block in rule.body.walk()):
-            return []
-        keys = find_dependencies([rule], self._book.patterns.values())
-        return [each for each in self._book.patterns.values() if each.key in keys]
 
     def _add_growths(self, action: Action, body: Block) -> Action:
         """Gives an extraction the `with` of each pattern that the rule calls on its node."""
