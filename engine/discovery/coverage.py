@@ -11,8 +11,8 @@ from ...kb.query.table import Row
 from ..matching.annotation import Annotation
 from ..matching.compiler import compile_rules
 from ..matching.mentions import NO_ASPECT
-from ..matching.opinions import pool_scores, tags_of
-from ..nlp.tokens import Floats, Ints, Mask
+from ..matching.opinions import tags_of
+from ..nlp.tokens import Ints, Mask
 from .sample import ReviewSample
 
 
@@ -66,16 +66,11 @@ class AspectCoverage:
         return np.array([owner is not None for owner in self.owners], bool)
 
     @cached_property
-    def sentence_scores(self) -> Floats:
-        opinions, sentence = self.annotation.opinions, self.sample.tokens.sentence
-        return pool_scores(sentence[opinions.start], opinions.score, sentence[-1] + 1)
-
-    @cached_property
     def complaining(self) -> Mask:
         """The negative sentences, but for those of reviews with a positive rating."""
         sample, tokens = self.sample, self.sample.tokens
         tags = sample.corpus.tags[sample.reviews][tokens.document_of(tokens.sentence_bounds[:-1])]
-        return (tags_of(self.sentence_scores) == 1) & (tags != 3)
+        return (tags_of(self.annotation.sentence_scores) == 1) & (tags != 3)
 
     @cached_property
     def negative_reviews(self) -> Mask:
@@ -138,10 +133,10 @@ def list_uncovered(coverage: AspectCoverage) -> list[Row]:
     tokens, names = sample.tokens, [*sample.terms.names, None]
     term = _typical_terms(coverage)[sentences]
     sizes = np.bincount(term, minlength=len(names))[term] * (term < len(sample.terms))
-    order = np.lexsort((coverage.sentence_scores[sentences], term, -sizes))
+    order = np.lexsort((coverage.annotation.sentence_scores[sentences], term, -sizes))
     sentences, term = sentences[order], term[order]
     reviews = sample.reviews[tokens.document_of(tokens.sentence_bounds[sentences])]
-    scores = coverage.sentence_scores[sentences].round(2).tolist()
+    scores = coverage.annotation.sentence_scores[sentences].round(2).tolist()
     ids = sample.corpus.ids_of(reviews)
     cells = zip(term, ids, scores, sample.sentences(sentences), strict=True)
     return [

@@ -14,12 +14,12 @@ from ...dsl.printer import print_parts
 from ...dsl.rulebook import Rulebook
 from ..corpus.parses import split_rows
 from ..matching.excerpts import excerpt
-from ..matching.index import concatenate, distinct, group_rows
+from ..matching.index import concatenate, distinct
 from ..matching.plans import Matches
 from ..matching.results import Results
 from ..matching.shards import Shard, Shards
 from ..nlp.spans import Spans
-from ..nlp.tokens import ATTRIBUTES, Ints, Tokens
+from ..nlp.tokens import ATTRIBUTES, Ints, Tokens, group_rows
 from .effects import spread
 from .misses import is_anonymous
 

@@ -224,6 +224,12 @@ class Annotation(MentionTable):
     def size(self) -> int:
         return self.tokens.documents
 
+    @cached_property
+    def sentence_scores(self) -> Floats:
+        tokens, opinions = self.tokens, self.opinions
+        size = len(tokens.sentence_bounds) - 1
+        return pool_scores(tokens.sentence[opinions.start], opinions.score, size)
+
     def document_scores(self, aspect_words: bool = True) -> Floats:
         """Without `aspect_words`, "helpful" cannot go on to prove that Helpfulness helps."""
         start, score = self.opinions.start, self.opinions.score

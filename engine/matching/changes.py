@@ -11,9 +11,9 @@ import numpy as np
 
 from ...dsl.model import Entry
 from ..nlp.splicing import select
-from ..nlp.tokens import Ints, Mask, Tokens
+from ..nlp.tokens import Ints, Mask, Tokens, is_first
 from .claims import Claim, claims_of
-from .index import Index, concatenate, is_first, ranges
+from .index import Index, concatenate, ranges
 from .matchers import ColumnMatcher
 from .plans import Runner
 from .program import CompiledRule

@@ -10,7 +10,7 @@ import numpy as np
 
 from ...dsl.diagnostics import AspectryError
 from ..io.reviews.names import is_field
-from ..nlp.tokens import FIELD, Ints, Mask, Tokens
+from ..nlp.tokens import FIELD, Ints, Mask, Tokens, is_first
 from .occurrences import Findable, Occurrences
 from .patterns import Deferred, Disjunction, Filter, Filters, Membership
 
@@ -183,27 +183,6 @@ def distinct(numbers: Ints) -> Ints:
     """Sorted, without repeats. `np.unique` hashes, which is several times slower."""
     numbers = np.sort(numbers, kind="stable")  # quick on the sorted runs that matching gives
     return numbers.compress(is_first(numbers))
-
-
-def is_first(numbers: Ints) -> Mask:
-    """Which numbers differ from the one before."""
-    first = np.ones(len(numbers), bool)
-    np.not_equal(numbers[1:], numbers[:-1], out=first[1:])
-    return first
-
-
-def group_rows(*columns: Ints | Mask) -> tuple[Ints, Ints]:
-    """The first of each distinct row of some columns, sorted, and each row's place among those."""
-    keys = np.zeros(len(columns[0]), np.int64)
-    for column in columns:  # of -1 and up
-        radix = int(column.max(initial=0)) + 2
-        if int(keys.max(initial=0)) * radix >= 1 << 62:
-            keys = np.unique(keys, return_inverse=True)[1]
-        keys = keys * radix + column + 1
-    order = keys.argsort(kind="stable")
-    first, places = is_first(keys.take(order)), np.empty(len(keys), np.intp)
-    places[order] = first.cumsum() - 1
-    return order.compress(first), places
 
 
 def _search(pattern: str, values: Iterable[str]) -> list[str]:

@@ -7,9 +7,9 @@ import numpy as np
 
 from ...dsl.model import Veto
 from ..nlp.spans import Spans
-from ..nlp.tokens import Ints, Mask
+from ..nlp.tokens import Ints, Mask, group_rows
 from .claims import Claim
-from .index import Index, concatenate, distinct, group_rows, ranges
+from .index import Index, concatenate, distinct, ranges
 from .program import Extraction, Program
 from .spans import ranks, winners
 

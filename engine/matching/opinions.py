@@ -7,9 +7,9 @@ import numpy as np
 
 from ...dsl.model import Scale
 from ..nlp.spans import Spans
-from ..nlp.tokens import Floats, Ints, Mask
+from ..nlp.tokens import Floats, Ints, Mask, group_rows
 from .claims import Claim
-from .index import concatenate, distinct, group_rows
+from .index import concatenate, distinct
 from .plans import Runner
 from .program import Scoring, Targeting
 from .spans import winners

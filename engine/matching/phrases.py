@@ -10,8 +10,8 @@ import numpy as np
 
 from ...dsl.model import Polarity, Reason
 from ..nlp.spans import Spans
-from ..nlp.tokens import Ints, Mask, Tokens
-from .index import Index, distinct, group_rows
+from ..nlp.tokens import Ints, Mask, Tokens, group_rows
+from .index import Index, distinct
 from .inflections import inflect
 from .mentions import Mentions
 from .opinions import Opinions

@@ -14,8 +14,8 @@ import numpy as np
 
 from ...dsl.model import POLARITIES, QUALIFIERS, Entry, Polarity, Reason
 from ...dsl.names import split_name
-from ..nlp.tokens import Ints, Mask
-from .index import Index, group_rows, is_first, ranges
+from ..nlp.tokens import Ints, Mask, group_rows, is_first
+from .index import Index, ranges
 from .mentions import Mentions
 from .opinions import THRESHOLD, Opinions, Ties, score_mentions, tags_of
 from .phrases import Phrase, Thesaurus, get_thesaurus, read_phrases

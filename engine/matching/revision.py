@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..nlp.tokens import Ints, Mask
+from ..nlp.tokens import Ints, Mask, is_first
 from .annotation import Annotator
-from .index import concatenate, is_first
+from .index import concatenate
 from .program import Program
 from .reasons import find_renamed
 from .summary import MENTION_COLUMNS, REVIEW_COLUMNS, Columns, Summary

@@ -90,7 +90,7 @@ class Summary:
         """How many it has, and how many of those mention an aspect."""
         tokens, negative = (
             self.annotation.tokens,
-            np.flatnonzero(self._sentence_scores < -THRESHOLD),
+            np.flatnonzero(self.annotation.sentence_scores < -THRESHOLD),
         )
         reviews = tokens.document_of(tokens.sentence_bounds[negative])
         return np.column_stack(
@@ -141,7 +141,7 @@ class Summary:
 
     @cached_property
     def sentence_scores(self) -> Floats:
-        return self._sentence_scores[self._sentences]
+        return self.annotation.sentence_scores[self._sentences]
 
     @cached_property
     def awkwardness(self) -> Floats:
@@ -204,12 +204,6 @@ class Summary:
         """The sentences that mention an aspect."""
         size = len(self.annotation.tokens.sentence_bounds) - 1
         return np.bincount(self._sentences[self.aspects != NO_ASPECT], minlength=size) > 0
-
-    @cached_property
-    def _sentence_scores(self) -> Floats:
-        tokens, opinions = self.annotation.tokens, self.annotation.opinions
-        size = len(tokens.sentence_bounds) - 1
-        return pool_scores(tokens.sentence[opinions.start], opinions.score, size)
 
     def _count(self, reviews: Ints) -> Ints:
         return np.bincount(reviews, minlength=self.annotation.size).astype(np.int32)

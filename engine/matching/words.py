@@ -10,8 +10,8 @@ import numpy as np
 
 from ...dsl.model import Entry
 from ..nlp.spans import Spans
-from ..nlp.tokens import Floats, Ints
-from .index import TYPED, Index, distinct, is_first
+from ..nlp.tokens import Floats, Ints, is_first
+from .index import TYPED, Index, distinct
 from .inflections import inflect
 from .occurrences import Occurrences
 from .patterns import Filters, any_filter

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from spacy.strings import get_string_id  # pyright: ignore[reportAttributeAccessIssue]
 from spacy.tokens import Doc
 
-from .tokens import Mask, find_distinct
+from .tokens import Mask, group_rows
 
 Hashes = NDArray[np.uint64]
 
@@ -46,7 +46,7 @@ class AttributeRules:
         """
         columns = [number_phrase_tokens(np.append(follows, False))]
         columns += (values.tell_apart(doc) for values in self.values)
-        first, kinds = find_distinct(np.column_stack(columns))
+        first, kinds = group_rows(*columns)
         alike: dict[int, list[int]] = {}
         for token, example in enumerate(first[kinds].tolist()):
             alike.setdefault(example, []).append(token)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from spacy.ml.parser_model import ParserStepModel  # pyright: ignore[reportMissingImports]
 from spacy.tokens import Doc
 
-from .tokens import Ints, find_distinct
+from .tokens import Ints, group_rows
 
 Floats32 = NDArray[np.float32]
 
@@ -42,7 +42,7 @@ class Encoder:
             near = np.zeros(len(row_at), np.bool_)
             near[places + np.arange(-reach, reach + 1)[:, None]] = True
             windows = row_at[np.flatnonzero(near)[:, None] + (-1, 0, 1)]
-            first, row_at[near] = find_distinct(windows)
+            first, row_at[near] = group_rows(*windows.T)
             rows = layer.apply(rows, windows[first])
         return rows[row_at[places]]
 

@@ -19,7 +19,7 @@ from spacy.tokens import Doc
 from .attribute_rules import AttributeRules, Hashes, list_patterns, number_phrase_tokens
 from .layers import Encoder, Floats32, Parser, classify
 from .splicing import canonicalize
-from .tokens import ATTRIBUTES, Ints, Mask, Tokens, decode_forms, find_distinct
+from .tokens import ATTRIBUTES, Ints, Mask, Tokens, decode_forms, group_rows
 
 CLASSIFIERS = {"tagger", "morphologizer", "trainable_lemmatizer"}
 RULER = "attribute_ruler"
@@ -85,7 +85,7 @@ class FastPipeline:
         if not bounds[-1]:
             return Tokens.from_docs(docs)
         words = _table(docs, [ORTH, NORM, SPACY])
-        first, word = find_distinct(words)
+        first, word = group_rows(*words.T)
         embedded = self.embeddings.recall(words[first], lambda new: self._embed(words[first[new]]))
         tensor = self.encoder(embedded, word, lengths)
 
@@ -113,7 +113,7 @@ class FastPipeline:
         classes = (classify(output, tensor).astype(np.uint64) for output in self.outputs)
         phrase = number_phrase_tokens(follows)  # such a token is annotated where it stands
         combinations = np.column_stack([phrase, given, *classes])
-        first, form = find_distinct(combinations)
+        first, form = group_rows(*combinations.T)
         alone, joined = np.split(first, [np.count_nonzero(phrase[first] == 0)])
 
         def annotate(tokens: Ints) -> Hashes:

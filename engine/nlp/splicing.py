@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .tokens import ATTRIBUTES, FIELD, Ints, Tokens, find_distinct
+from .tokens import ATTRIBUTES, FIELD, Ints, Tokens, group_rows
 
 STEP = 2_000  # documents copied at once
 
@@ -79,7 +79,7 @@ def canonicalize(
         renumbered = np.zeros(len(names), np.int32)
         renumbered[order] = np.arange(len(order))
         strings[name], columns[name] = [names[code] for code in order], renumbered[column]
-    first, rank = find_distinct(np.column_stack(list(columns.values())))
+    first, rank = group_rows(*columns.values())
     new_form = np.zeros(len(used), np.int32)
     new_form[used] = rank
     distinct = {name: column[first] for name, column in columns.items()}

@@ -42,7 +42,7 @@ class Tokens:
         docs = list(docs)
         tables = [doc.to_array([*ATTRIBUTES, "HEAD", "IDX"]) for doc in docs if len(doc)]
         table: Any = np.concatenate([np.empty((0, len(ATTRIBUTES) + 2), np.uint64), *tables])
-        first, form = find_distinct(table[:, :-2])
+        first, form = group_rows(*table[:, :-2].T)
         return cls(
             *decode_forms(table[first, :-2], lambda key: docs[0].vocab.strings[key]),
             form.astype(np.int32),
@@ -137,19 +137,26 @@ class Tokens:
         return np.concatenate([[0], np.cumsum(np.bincount(self.sentence))])
 
 
-def find_distinct(table: Ints) -> tuple[Ints, Ints]:
-    """Where each distinct row first occurs, and which of them each row is. They are in order."""
-    keys = np.zeros(len(table), np.int64)
-    for column in table.T:
-        if (size := int(column.max(initial=0)) + 1) > 2**31:
-            column, size = np.unique(column, return_inverse=True)[1], len(column)
-        if (int(keys.max(initial=0)) + 1) * size > 2**62:
-            keys = np.unique(keys, return_inverse=True)[1]
-        keys = keys * size + column.astype(np.int64)
-    distinct, kinds = np.unique(keys, return_inverse=True)
-    first = np.full(len(distinct), len(keys))
-    np.minimum.at(first, kinds, np.arange(len(keys)))  # quicker than a stable sort
-    return first, kinds
+def group_rows(*columns: Ints | Mask) -> tuple[Ints, Ints]:
+    """The first of each distinct row of some columns, sorted, and each row's place among those."""
+    keys = np.zeros(len(columns[0]), np.int64)
+    for column in columns:  # of -1 and up
+        radix = int(column.max(initial=0)) + 2
+        if (int(keys.max(initial=0)) + 1) * radix >= 1 << 62:  # ranks leave more room
+            keys, column = (np.unique(each, return_inverse=True)[1] for each in (keys, column))
+            radix = int(column.max(initial=0)) + 2
+        keys = keys * radix + column.astype(np.int64, copy=False) + 1
+    order = keys.argsort(kind="stable")
+    first, places = is_first(keys.take(order)), np.empty(len(keys), np.intp)
+    places[order] = first.cumsum() - 1
+    return order.compress(first), places
+
+
+def is_first(numbers: Ints) -> Mask:
+    """Which numbers differ from the one before."""
+    first = np.ones(len(numbers), bool)
+    np.not_equal(numbers[1:], numbers[:-1], out=first[1:])
+    return first
 
 
 def decode_forms(
